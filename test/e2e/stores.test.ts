@@ -73,6 +73,43 @@ describe("SQLite", () => {
 
   it("exports to an empty store the same sessions, turns and tombstones", () => move(releasedFile(), newFile()))
 
+  it("restores odd ids, roles, words and times exactly", async () => {
+    const { forkleaf, json } = sandbox()
+    const texts = [
+      "",
+      " ",
+      "\0\ud800\u2028\ufeff",
+      "__proto__",
+      "Tool",
+      "title",
+      "<think>x</think>",
+      '"turns":[',
+      "null",
+    ]
+    const times = [-8.64e15, -62e12, -1, 0, 951_782_400_000, 253_402_300_800_000, 8.64e15].map((time) => new Date(time))
+    const turns = texts.flatMap((text) => times.map((timestamp) => ({ role: text, content: text, timestamp })))
+    const sessions = texts.map((text, index) => ({
+      sessionId: text,
+      project: text,
+      title: text || "Untitled",
+      source: text,
+      parentSessionId: `gone ${text}`,
+      timestamp: times[index % times.length],
+      turns: [
+        { role: text, content: text },
+        { role: text, content: text },
+      ],
+    }))
+    const backup = [
+      ...sessions,
+      { sessionId: "timed", turns: [...turns, ...turns] },
+      { sessionId: "gone ", parentSessionId: "", forgotten: true, turns: [] },
+    ].map((line) => JSON.stringify(line))
+    const store = newFile()
+    await json(["archive", "-", "--no-redact", "--store", store], { stdin: backup.join("\n") })
+    expect(lines((await forkleaf(["export", "--store", store])).stdout)).toEqual(backup)
+  })
+
   it("stays whole when the disk is full", async () => {
     const { env, home, json } = sandbox()
     const store = releasedFile()

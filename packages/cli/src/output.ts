@@ -12,8 +12,10 @@ export const printable = (text: string): string => escapeControls(text.replaceAl
 
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, " ").trim())
 
-/** One line of JSON. `JSON.stringify` alone lets C1 controls through. */
-export const jsonLine = (value: unknown): string => `${escapeControls(JSON.stringify(value))}\n`
+/** `JSON.stringify` alone lets C1 controls through. */
+export const jsonText = (value: unknown): string => escapeControls(JSON.stringify(value))
+
+export const jsonLine = (value: unknown): string => `${jsonText(value)}\n`
 
 const style =
   (on: number, off: number) =>

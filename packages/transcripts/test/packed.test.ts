@@ -93,6 +93,19 @@ describe("limits", () => {
     expect(said.map((words) => words === `user: ${"é".repeat(5 * MiB)}`)).toEqual([true, true])
   })
 
+  it("lets an exported session past the limits on a line and a dialog, but nothing that only starts like one", async () => {
+    const turn = JSON.stringify({ role: "user", content: `${"x".repeat(MiB)}é\n"},{"role":"` })
+    const session = `{"sessionId":"long","title":",\\"turns\\":[","turns":[${Array(65).fill(turn).join(",")}]}`
+    const short = '{"sessionId":"short","turns":[{"role":"user","content":"Hi"}]}\n'
+    const whole = await read(inChunks(Buffer.from(`${short}${session}\r\n${short}`), MiB))
+    expect([whole.error, whole.conversations.map(({ turns }) => turns.length)]).toEqual([undefined, [1, 65, 1]])
+    expect(whole.conversations[1]?.title).toBe(',"turns":[')
+    expect(whole.conversations[1]?.turns.every((each) => JSON.stringify(each) === turn)).toBe(true)
+
+    const cutOff = await read(inChunks(Buffer.from(short + session.slice(0, -2)), MiB))
+    expect([cutOff.error?.reason._tag, cutOff.conversations.length]).toEqual(["TooLarge", 1])
+  })
+
   it("gives up on endless input that is no transcript, or has stopped being one", async () => {
     expect((await read(endless("", '{"a":1}\n'.repeat(1000)))).error?.reason._tag).toBe("NotUnderstood")
     expect((await read(endless(chat("A"), "oops\n".repeat(1000)))).error?.reason._tag).toBe("Damaged")

@@ -5,7 +5,6 @@ import { Dialog, type Warn } from "./Dialog.ts"
 import { type Fields, fieldsOf, listOf, wordOf } from "./fields.ts"
 import type { Draft, Format, Log, MessageFormat } from "./Format.ts"
 import { type FormatName, formats } from "./formats/index.ts"
-import { maxDialogBytes, maxTurns, MiB, tooLarge } from "./limits.ts"
 import { MessageList, sessionIdIn } from "./MessageList.ts"
 import { kindOf } from "./messages.ts"
 import { sessionIdMaker, stemOf } from "./sessionId.ts"
@@ -27,7 +26,7 @@ export class Collector {
   isUnderstood = false
   /** Why the first value that was recognised, but could not be read, could not. */
   firstInvalid: string | undefined
-  private isTooLarge = false
+  private firstExcess: Reason | undefined
   private readonly formats: ReadonlyArray<Format>
   private readonly messageFormats: ReadonlyArray<MessageFormat>
   private readonly stem: string
@@ -46,9 +45,7 @@ export class Collector {
   }
 
   get excess(): Reason | undefined {
-    return this.isTooLarge || (this.log?.reader ?? this.messages).dialog.isTooLarge
-      ? tooLarge(`a conversation has more than ${maxDialogBytes / MiB} MiB of dialog, or ${maxTurns} turns`)
-      : undefined
+    return this.firstExcess ?? (this.log?.reader ?? this.messages).dialog.excess
   }
 
   /** The log that is being read, if the input is one. */
@@ -123,8 +120,8 @@ export class Collector {
 
   private finish({ dialog, cwd, remote, ...details }: Draft): void {
     this.isUnderstood = true
-    this.isTooLarge ||= dialog.isTooLarge
-    if (this.isTooLarge) return
+    this.firstExcess ??= dialog.excess
+    if (this.firstExcess !== undefined) return
     const { turns, dropped } = dialog
     const sessionId = details.sessionId ?? this.makeSessionId(turns)
     const conversation = withoutUndefined({ ...details, sessionId, turns })

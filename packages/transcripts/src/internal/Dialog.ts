@@ -1,8 +1,9 @@
 import type * as DateTime from "effect/DateTime"
 import type { Turn } from "forkleaf/core"
 import type { Dropped } from "../Transcript.ts"
+import type { Reason } from "../TranscriptError.ts"
 import { quote } from "./fields.ts"
-import { maxDialogBytes, maxTurns } from "./limits.ts"
+import { maxDialogBytes, maxSessionCharacters, maxTurns, MiB, tooLarge } from "./limits.ts"
 import { parseTime } from "./time.ts"
 
 export type Role = "user" | "assistant" | "system"
@@ -24,18 +25,37 @@ export class Dialog {
   }
   readonly warn: Warn
   private bytes = 0
+  /** The length of a restored session's Markdown. */
+  private sessionCharacters: number | undefined
 
   constructor(warn: Warn) {
     this.warn = warn
   }
 
-  get isTooLarge(): boolean {
+  /** The limit that it is past, if any. */
+  get excess(): Reason | undefined {
+    if (this.sessionCharacters !== undefined) {
+      return this.sessionCharacters > maxSessionCharacters
+        ? tooLarge(`a session has more than ${maxSessionCharacters} characters`)
+        : undefined
+    }
     return this.bytes > maxDialogBytes || this.turns.length > maxTurns
+      ? tooLarge(`a conversation has more than ${maxDialogBytes / MiB} MiB of dialog, or ${maxTurns} turns`)
+      : undefined
   }
 
   add(turn: Turn): void {
     this.bytes += Buffer.byteLength(turn.content)
     this.turns.push(turn)
+  }
+
+  /** Takes a whole session in our own format, which may be as large as the memory lets one grow. */
+  restore(turns: ReadonlyArray<Turn>): void {
+    this.turns = [...turns]
+    this.sessionCharacters = turns.reduce(
+      (sum, { role, content }) => sum + `## ${role}\n\n\n`.length + content.length,
+      0,
+    )
   }
 
   /** Adds a turn, unless it is blank. */

@@ -41,7 +41,8 @@ export class Reading {
 
   push(pieces: ReadonlyArray<Piece>): void {
     for (const piece of pieces) {
-      if (piece._tag === "Value") this.read(piece.bytes, piece.line)
+      if (piece._tag === "Value") this.read(piece.line, () => this.skim(piece.bytes) ?? this.parse(piece.bytes))
+      else if (piece._tag === "Parsed") this.read(piece.line, () => piece.value)
       else if (piece._tag === "ArrayEnd") this.collector.endList()
       else this.refusal = (piece.reason._tag === "Damaged" ? this.verdict() : undefined) ?? piece.reason
       this.refusal ??= this.collector.excess ?? this.impatience()
@@ -68,10 +69,10 @@ export class Reading {
     return this.collector.isUnderstood ? this.warnings.splice(0) : []
   }
 
-  private read(bytes: Buffer, line: number): void {
+  private read(line: number, parse: () => unknown): void {
     this.line = line
     this.values++
-    const value = this.skim(bytes) ?? this.parse(bytes)
+    const value = parse()
     this.damagedInARow = value === undefined ? this.damagedInARow + 1 : 0
     this.collector.push(value)
   }

@@ -19,7 +19,7 @@ export const command = Command.make(
     const verdict =
       problems.length === 0
         ? "no problems."
-        : `${plural(problems.length, "problem")}. Restore a backup, or rebuild with "forkleaf export | forkleaf archive - --store NEW".`
+        : `${plural(problems.length, "problem")}. Restore a backup, or rebuild with "forkleaf export | forkleaf archive - --no-redact --store NEW".`
     yield* printResult(report, () => [...problems.map(oneLine), `${counts.join(", ")}: ${verdict}`])
     if (problems.length > 0) yield* new AlreadyReported()
   }, Effect.provide(memoryLayer)),

@@ -80,7 +80,7 @@ export const archiveSources = Effect.fn("archiveSources")(
     })
 
     const bury = Effect.fnUntraced(function* ({ sessionId, parentSessionId }: Conversation) {
-      const isBuried = yield* memory.importTombstone({ sessionId, ...(parentSessionId && { parentSessionId }) })
+      const isBuried = yield* memory.importTombstone({ sessionId, parentSessionId })
       summary.statuses[isBuried ? "forgotten" : "unchanged"]++
       if (isBuried) return
       yield* progress.warn(

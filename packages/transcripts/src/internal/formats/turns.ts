@@ -32,7 +32,7 @@ export const turns: ConversationFormat<"turns"> = {
     const decoded = decode({ ...tidy(value, dialog), turns: tidied })
     if (Result.isFailure(decoded)) return `not a valid conversation (${decoded.failure.message.replace(/\s+/g, " ")})`
     const { turns: all, ...details } = decoded.success
-    for (const turn of cleanConversation(all)) dialog.add(turn)
+    dialog.restore(cleanConversation(all))
     if (dialog.turns.some(({ role }) => wordOf(role) === "tool")) {
       dialog.warn('a tool turn was kept, since this format is taken verbatim; spell its role "tool" to drop it')
     }

@@ -10,6 +10,10 @@ export class Brackets {
   private inString = false
   private skip = 0
 
+  get isTooDeep(): boolean {
+    return this.depth > maxDepth
+  }
+
   /** Gives the place after the value's last byte, or -1 if the value goes on or is past a limit. */
   scan(bytes: Buffer, from: number): number {
     let { depth, inString, items } = this
@@ -39,7 +43,7 @@ export class Brackets {
 
   /** The limit that the value is past, if any. */
   excess(line: number): Reason | undefined {
-    if (this.depth > maxDepth) return tooLarge(`the JSON at line ${line} is nested more than ${maxDepth} deep`)
+    if (this.isTooDeep) return tooLarge(`the JSON at line ${line} is nested more than ${maxDepth} deep`)
     return this.items > maxItems
       ? tooLarge(`the JSON value at line ${line} has more than ${maxItems} items`)
       : undefined

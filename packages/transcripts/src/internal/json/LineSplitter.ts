@@ -1,7 +1,20 @@
+import type { Reason } from "../../TranscriptError.ts"
 import { maxDepth, maxLineBytes, MiB, tooLarge } from "../limits.ts"
 import { Brackets } from "./Brackets.ts"
+import { exportedOrRefused, mayBeExported } from "./exported.ts"
 import { LF, type Piece, refusal, skipSpace, type Splitter } from "./Piece.ts"
 import { Unfinished } from "./Unfinished.ts"
+
+const tooLong = (line: number): Reason => tooLarge(`line ${line} is longer than ${maxLineBytes / MiB} MiB`)
+
+const excessOf = (bytes: Buffer, line: number): Reason | undefined => {
+  if (bytes.length > maxLineBytes) return tooLong(line)
+  // A shorter line cannot be past a limit, which spares nearly all of them the scan.
+  if (bytes.length <= maxDepth) return undefined
+  const brackets = new Brackets()
+  brackets.scan(bytes, 0)
+  return brackets.excess(line)
+}
 
 /** Splits on the LF byte, which no JSON string or UTF-8 character holds, so damage ends with its line. */
 export class LineSplitter implements Splitter {
@@ -18,8 +31,8 @@ export class LineSplitter implements Splitter {
       if (this.unfinished.length === 0) start = skipSpace(chunk, start, this)
       const end = chunk.indexOf(LF, start)
       const bytes = chunk.subarray(start, end < 0 ? chunk.length : end)
-      if (this.unfinished.length + bytes.length > maxLineBytes) {
-        return [...pieces, refusal(tooLarge(`line ${this.line} is longer than ${maxLineBytes / MiB} MiB`))]
+      if (this.unfinished.length + bytes.length > maxLineBytes && !mayBeExported(this.unfinished, bytes)) {
+        return [...pieces, refusal(tooLong(this.line))]
       }
       if (end < 0) {
         if (bytes.length > 0) this.unfinished.add(bytes)
@@ -35,13 +48,8 @@ export class LineSplitter implements Splitter {
   }
 
   private pieceOf(bytes: Buffer): Piece {
-    // A shorter line cannot be past a limit, which spares nearly all of them the scan.
-    if (bytes.length > maxDepth) {
-      const brackets = new Brackets()
-      brackets.scan(bytes, 0)
-      const excess = brackets.excess(this.line)
-      if (excess !== undefined) return refusal(excess)
-    }
-    return { _tag: "Value", bytes, line: this.line }
+    const { line } = this
+    const excess = excessOf(bytes, line)
+    return excess === undefined ? { _tag: "Value", bytes, line } : exportedOrRefused(bytes, line, excess)
   }
 }

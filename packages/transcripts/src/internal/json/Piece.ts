@@ -1,9 +1,11 @@
 import type { Reason } from "../../TranscriptError.ts"
 
-/** What the bytes of an input are split into. Nothing is parsed yet. */
+/** What the bytes of an input are split into. */
 export type Piece =
   /** A line, a top-level value, or an element of a top-level array. */
   | { readonly _tag: "Value"; readonly bytes: Buffer; readonly line: number }
+  /** A value that was too large to be parsed in one go. */
+  | { readonly _tag: "Parsed"; readonly value: object; readonly line: number }
   | { readonly _tag: "ArrayEnd" }
   | { readonly _tag: "Refusal"; readonly reason: Reason }
 

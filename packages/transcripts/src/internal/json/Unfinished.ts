@@ -1,5 +1,5 @@
 /// <reference lib="es2024.arraybuffer" />
-import { maxValueBytes, MiB } from "../limits.ts"
+import { maxExportedBytes, MiB } from "../limits.ts"
 
 // A large value goes into memory that grows in place and can be given back at once. As chunks, and then joined, it
 // would be there twice while it is parsed, since neither copy is collected in time.
@@ -12,18 +12,24 @@ export class Unfinished {
   private chunks: Array<Buffer> = []
   private large: ArrayBuffer | undefined
 
-  /** Copies, since the stream may use its chunk again. The caller keeps the total within `maxValueBytes`. */
+  /** Copies, since the stream may use its chunk again. The caller keeps the total within `maxExportedBytes`. */
   add(bytes: Buffer): void {
     const start = this.length
     this.length += bytes.length
     if (this.length < largeBytes) return void this.chunks.push(Buffer.from(bytes))
     if (this.large === undefined) {
-      this.large = new ArrayBuffer(start, { maxByteLength: maxValueBytes })
+      this.large = new ArrayBuffer(start, { maxByteLength: maxExportedBytes })
       new Uint8Array(this.large).set(Buffer.concat(this.chunks.splice(0)))
       ownMemory.add(this.large)
     }
     this.large.resize(this.length)
     new Uint8Array(this.large).set(bytes, start)
+  }
+
+  /** Whether the value, which goes on with `more`, starts with this ASCII text. */
+  startsWith(text: string, more: Buffer): boolean {
+    const held = this.large === undefined ? this.chunks : [Buffer.from(this.large, 0, this.length)]
+    return Buffer.concat([...held, more], text.length).toString("latin1") === text
   }
 
   /** The whole value. If all of it is in `rest`, it is not copied. */

@@ -1,5 +1,7 @@
+import type { Reason } from "../../TranscriptError.ts"
 import { maxValueBytes, MiB, tooLarge } from "../limits.ts"
 import { Brackets } from "./Brackets.ts"
+import { exportedOrRefused, mayBeExported } from "./exported.ts"
 import { type Piece, refusal, skipSpace, type Splitter } from "./Piece.ts"
 import { Unfinished } from "./Unfinished.ts"
 
@@ -13,6 +15,8 @@ export class ValueSplitter implements Splitter {
   line = 1
   private readonly unfinished = new Unfinished()
   private value: Brackets | undefined
+  /** The limit that the value is past. */
+  private excess: Reason | undefined
   private inArray = false
   /** The last line that had text outside any value. */
   private strayLine = 0
@@ -35,16 +39,18 @@ export class ValueSplitter implements Splitter {
       }
       const end = this.value.scan(chunk, at)
       const bytes = chunk.subarray(at, end < 0 ? chunk.length : end)
-      const excess =
+      this.excess ??=
         this.unfinished.length + bytes.length > maxValueBytes
           ? tooLarge(`the JSON value at line ${this.line} is larger than ${maxValueBytes / MiB} MiB`)
           : this.value.excess(this.line)
-      if (excess !== undefined) return [...pieces, refusal(excess)]
+      if (this.excess !== undefined && (this.value.isTooDeep || !mayBeExported(this.unfinished, bytes))) {
+        return [...pieces, refusal(this.excess)]
+      }
       if (end < 0) {
         this.unfinished.add(bytes)
         break
       }
-      pieces.push({ _tag: "Value", bytes: this.unfinished.finish(bytes), line: this.line })
+      pieces.push(this.finish(bytes))
       this.line += this.value.lineBreaks
       this.value = undefined
       at = end
@@ -54,9 +60,16 @@ export class ValueSplitter implements Splitter {
 
   end(): ReadonlyArray<Piece> {
     const { line, value } = this
-    const cutOff: Array<Piece> = value === undefined ? [] : [{ _tag: "Value", bytes: this.unfinished.finish(), line }]
+    const cutOff: Array<Piece> = value === undefined ? [] : [this.finish()]
     if (!this.inArray) return cutOff
     return [...cutOff, refusal({ _tag: "Damaged", detail: `its JSON array is cut off or broken from line ${line} on` })]
+  }
+
+  private finish(rest?: Buffer): Piece {
+    const { line, excess } = this
+    const bytes = this.unfinished.finish(rest)
+    this.excess = undefined
+    return excess === undefined ? { _tag: "Value", bytes, line } : exportedOrRefused(bytes, line, excess)
   }
 
   /** Takes one byte between values. */
