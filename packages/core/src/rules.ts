@@ -1,4 +1,4 @@
-// Rules that git-layer applies and users do not need. Only our own packages can import `#core/rules`.
+// Rules that git-layer and memory-tree apply and users do not need. Only our own packages can import `#core/rules`.
 export { COMPACTOR_ROLE, dialogPaths, inLayout, isKeeper, isWithin, layoutOf, pathsClearedAtBirth } from "./dialog.ts"
 export { inReadingOrder } from "./AgentContext.ts"
 export { ancestorsOf } from "./agentId.ts"

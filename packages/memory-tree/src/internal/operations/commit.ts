@@ -3,11 +3,13 @@ import * as Effect from "effect/Effect"
 import type { LeafMeta, LeafStatus } from "forkleaf/archivist"
 import { encodeTermStream } from "../index/termStream.ts"
 import { partsOf, replaceParts, saveChunkIds, type StoredPart } from "../sql/leafRows.ts"
+import { allLinks, saveLinks } from "../sql/linkRows.ts"
 import { exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
 import { ancestorsOf, leavesOfSessions, markStale, saveNodes, waitingIn } from "../sql/nodeRows.ts"
-import { saveTombstones, tombstonesOf } from "../sql/tombstoneRows.ts"
-import { planCommit } from "../tree/commitPlan.ts"
+import { allTombstones, saveTombstones, tombstonesOf } from "../sql/tombstoneRows.ts"
+import { planCommit, type Stored } from "../tree/commitPlan.ts"
 import type { Leaf } from "../tree/leaves.ts"
+import { eldersOf } from "../tree/lineage.ts"
 import { fromParts, isSamePart, toParts } from "../tree/parts.ts"
 import { nextToSeal } from "../tree/sealing.ts"
 import { addToIndex } from "./indexing.ts"
@@ -58,6 +60,18 @@ const writeLeaves = Effect.fnUntraced(function* (
   if (above.length > 0) yield* markStale(db, above)
 })
 
+/** The tombstones that could keep these copies out, and the links that lead up to them. */
+const forgottenAbove = Effect.fnUntraced(function* (
+  db: Namespace,
+  copies: ReadonlyArray<LeafMeta>,
+  leaves: Stored["leaves"],
+) {
+  const hasNewSubAgent = copies.some((copy) => !leaves.has(copy.sessionId) && eldersOf(copy).length > 0)
+  const sessionIds = copies.map((copy) => copy.sessionId)
+  const forgotten = yield* hasNewSubAgent ? allTombstones(db) : tombstonesOf(db, sessionIds)
+  return { forgotten, links: hasNewSubAgent && forgotten.length > 0 ? yield* allLinks(db) : [] }
+})
+
 /** Stores copies of sessions, with their index, in one transaction. */
 export const commit = (db: Namespace, copies: ReadonlyArray<LeafMeta>): Query<ReadonlyArray<Committed>> =>
   exclusively(
@@ -72,18 +86,15 @@ export const commit = (db: Namespace, copies: ReadonlyArray<LeafMeta>): Query<Re
         db,
         nodes.map((node) => node.key),
       )
-      const forgotten = yield* tombstonesOf(
-        db,
-        copies.flatMap((copy) => [copy.sessionId, copy.parentSessionId ?? []].flat()),
-      )
       const leaves = new Map(
         nodes.map((node) => [node.sessionId, { node, text: fromParts(parts.get(node.key) ?? []) }]),
       )
 
-      const plan = planCommit(copies, { leaves, forgotten }, { nextKey, now })
+      const plan = planCommit(copies, { leaves, ...(yield* forgottenAbove(db, copies, leaves)) }, { nextKey, now })
       if (plan.changed.length > 0) yield* writeLeaves(db, plan.changed, parts, nextKey())
       yield* saveChunkIds(db, plan.chunkIds)
       yield* saveTombstones(db, plan.tombstones)
+      yield* saveLinks(db, plan.links)
 
       const results: Array<Committed> = plan.outcomes.map(({ status }) => ({ status }))
       const lastInTree = new Map(

@@ -5,11 +5,13 @@ import * as Stream from "effect/Stream"
 import type { Conversation } from "forkleaf/core"
 import type { StoreError } from "../../errors.ts"
 import { partsOf } from "../sql/leafRows.ts"
+import { allLinks } from "../sql/linkRows.ts"
 import type { Namespace } from "../sql/Namespace.ts"
 import { allNodes } from "../sql/nodeRows.ts"
 import { allTombstones } from "../sql/tombstoneRows.ts"
 import { inBatches } from "../tree/leaves.ts"
-import type { Node } from "../tree/Node.ts"
+import { linksAbove } from "../tree/lineage.ts"
+import { kinOf, type Node } from "../tree/Node.ts"
 import { fromParts, type LeafText } from "../tree/parts.ts"
 import { toTurn } from "../tree/StoredTurn.ts"
 
@@ -24,6 +26,13 @@ const toConversation = (
   ...(parentSessionId !== undefined && { parentSessionId }),
   ...(turns.at(-1)?.time === undefined && { timestamp: DateTime.makeUnsafe(endedAt) }),
   turns: turns.map(toTurn),
+})
+
+/** Sessions with no turns that join a stored one to its ancestors, so that `forget` reaches as far in the copy. */
+const silentSessions = Effect.fnUntraced(function* (db: Namespace) {
+  const links = yield* allLinks(db)
+  const stored = links.length === 0 ? [] : kinOf(yield* allNodes(db))
+  return linksAbove(stored, links).map((link): Conversation => ({ ...link, turns: [] }))
 })
 
 /** Sessions in the order of their arrival, then tombstones. No transaction stays open, so a slow reader delays no one. */
@@ -49,5 +58,5 @@ export const exportAll = (db: Namespace): Stream.Stream<Conversation, SqlError |
     forgotten: true,
     turns: [],
   }))
-  return Stream.concat(sessions, tombstones)
+  return sessions.pipe(Stream.concat(Stream.fromArrayEffect(silentSessions(db))), Stream.concat(tombstones))
 }

@@ -2,25 +2,24 @@ import * as Effect from "effect/Effect"
 import { extractive } from "../../Summariser.ts"
 import { deleteBookmarks } from "../sql/bookmarkRows.ts"
 import { deleteLeafRows } from "../sql/leafRows.ts"
+import { allLinks } from "../sql/linkRows.ts"
 import { deleteEverything, exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
-import { ancestorsOf, childrenOf, deleteNodes, leavesOfSessions, leavesOfSubAgents } from "../sql/nodeRows.ts"
-import { deleteTombstones, saveTombstones, tombstonesOf, tombstonesOfSubAgents } from "../sql/tombstoneRows.ts"
+import { allNodes, ancestorsOf, childrenOf, deleteNodes, leavesOfSessions } from "../sql/nodeRows.ts"
+import { allTombstones, deleteTombstones, saveTombstones, tombstonesOf } from "../sql/tombstoneRows.ts"
 import { extractSummary } from "../tree/extractSummary.ts"
-import type { Node, Tombstone } from "../tree/Node.ts"
+import { distinctKin, familyOf, type Kin } from "../tree/lineage.ts"
+import { kinOf, type Node, type Tombstone } from "../tree/Node.ts"
 import { findNode } from "./browse.ts"
 import { removeFromIndex } from "./indexing.ts"
 import { requestFor, saveSummary } from "./summaries.ts"
 
-/** A session and its sub-agents, however deep, whether they are stored or already forgotten. */
+/** A session and its sub-agents, however deep, whether they are stored, already forgotten, or never spoke. */
 const family = Effect.fnUntraced(function* (db: Namespace, sessionId: string) {
-  const members = new Set([sessionId])
-  for (let generation = [sessionId]; generation.length > 0;) {
-    const found = [...(yield* leavesOfSubAgents(db, generation)), ...(yield* tombstonesOfSubAgents(db, generation))]
-    generation = found.flatMap(({ sessionId }) => (sessionId === undefined || members.has(sessionId) ? [] : sessionId))
-    for (const member of generation) members.add(member)
-  }
-  return [...members]
+  const known = [...kinOf(yield* allNodes(db)), ...(yield* allTombstones(db)), ...(yield* allLinks(db))]
+  return familyOf(sessionId, distinctKin(known))
 })
+
+const idsOf = (sessions: ReadonlyArray<Kin>): ReadonlyArray<string> => sessions.map((kin) => kin.sessionId)
 
 /** Written again from what is left, by the pure default, since it must be done in the same transaction. */
 const rewriteWithout = Effect.fnUntraced(function* (db: Namespace, removed: ReadonlyArray<Node>) {
@@ -43,18 +42,15 @@ export const forget = Effect.fnUntraced(function* (db: Namespace, id: string) {
     db,
     Effect.fnUntraced(function* () {
       const sessionId = (yield* findNode(db, id))?.sessionId ?? id
-      const leaves = yield* leavesOfSessions(db, yield* family(db, sessionId))
+      const members = yield* family(db, sessionId)
+      const leaves = yield* leavesOfSessions(db, idsOf(members))
       const keys = leaves.map((leaf) => leaf.key)
-      const tombstones = leaves.map((leaf) => ({
-        sessionId: leaf.sessionId ?? sessionId,
-        parentSessionId: leaf.parentSessionId,
-      }))
-      yield* saveTombstones(db, [...tombstones, { sessionId }])
+      yield* saveTombstones(db, members)
       yield* deleteNodes(db, leaves)
       yield* deleteLeafRows(db, keys)
       yield* removeFromIndex(db, new Set(keys))
       yield* rewriteWithout(db, leaves)
-      return tombstones.map((tombstone) => tombstone.sessionId)
+      return idsOf(kinOf(leaves))
     }),
   )
   return { sessionIds, erased: yield* db.scrub }
@@ -64,7 +60,7 @@ export const unforget = (db: Namespace, sessionId: string): Query<{ readonly ses
   exclusively(
     db,
     Effect.fnUntraced(function* () {
-      const sessionIds = (yield* tombstonesOf(db, yield* family(db, sessionId))).map((tombstone) => tombstone.sessionId)
+      const sessionIds = idsOf(yield* tombstonesOf(db, idsOf(yield* family(db, sessionId))))
       yield* deleteTombstones(db, sessionIds)
       // Sources that were read while it was forgotten have to be read again.
       if (sessionIds.length > 0) yield* deleteBookmarks(db)

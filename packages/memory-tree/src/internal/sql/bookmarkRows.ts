@@ -1,11 +1,12 @@
 import * as Effect from "effect/Effect"
 import { digest } from "../tree/Node.ts"
+import { IS_LINK } from "./linkRows.ts"
 import { escape, insertRows, type Namespace, type Query, unescape } from "./Namespace.ts"
 
 export const bookmarksUnder = ({ sql, mine }: Namespace, prefix: string): Query<ReadonlyMap<string, string>> =>
   Effect.map(
     sql<{ name: string; value: string }>`SELECT name, value FROM forkleaf_bookmarks
-      WHERE ${mine} AND substr(name, 1, length(${escape(prefix)})) = ${escape(prefix)}`,
+      WHERE ${mine} AND NOT ${sql.literal(IS_LINK)} AND substr(name, 1, length(${escape(prefix)})) = ${escape(prefix)}`,
     (rows) => new Map(rows.map((row) => [unescape(row.name), unescape(row.value)])),
   )
 
@@ -18,4 +19,4 @@ export const saveBookmarks = (db: Namespace, entries: ReadonlyMap<string, string
   )
 
 export const deleteBookmarks = ({ sql, mine }: Namespace): Query<unknown> =>
-  sql`DELETE FROM forkleaf_bookmarks WHERE ${mine}`
+  sql`DELETE FROM forkleaf_bookmarks WHERE ${mine} AND NOT ${sql.literal(IS_LINK)}`

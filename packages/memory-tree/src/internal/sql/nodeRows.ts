@@ -74,7 +74,6 @@ export const nodesWithKeys = having<number>("key", (keys) => keys)
 export const nodesWithIds = having<string>("id", (ids) => ids.map(escape))
 export const childrenOf = having<string>("parent_id", (ids) => ids.map(escape))
 export const leavesOfSessions = having<string>("session_key", (ids) => ids.map(digest))
-export const leavesOfSubAgents = having<string>("parent_session_key", (ids) => ids.map(digest))
 
 export const allNodes = (db: Namespace): Query<ReadonlyArray<Node>> => select(db, db.sql`TRUE`)
 export const allSummaries = (db: Namespace): Query<ReadonlyArray<Node>> => select(db, db.sql`session_key IS NULL`)

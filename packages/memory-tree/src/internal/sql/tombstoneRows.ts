@@ -28,11 +28,6 @@ export const allTombstones = (db: Namespace): Query<ReadonlyArray<Tombstone>> =>
 export const tombstonesOf = (db: Namespace, sessionIds: ReadonlyArray<string>): Query<ReadonlyArray<Tombstone>> =>
   select(db, db.sql`session_key ${db.isOneOf(sessionIds.map(digest))}`)
 
-export const tombstonesOfSubAgents = (
-  db: Namespace,
-  sessionIds: ReadonlyArray<string>,
-): Query<ReadonlyArray<Tombstone>> => select(db, db.sql`parent_session_key ${db.isOneOf(sessionIds.map(digest))}`)
-
 export const saveTombstones = (db: Namespace, tombstones: ReadonlyArray<Tombstone>): Query<void> =>
   insertRows(
     db,

@@ -1,5 +1,6 @@
 import * as DateTime from "effect/DateTime"
 import type { TreeNode } from "../../nodes.ts"
+import type { Kin } from "./lineage.ts"
 
 /** A leaf or a summary as it is stored. Times are epoch milliseconds. */
 export interface Node {
@@ -26,10 +27,11 @@ export interface Node {
   readonly source: string | undefined
 }
 
-export interface Tombstone {
-  readonly sessionId: string
-  readonly parentSessionId?: string | undefined
-}
+export type Tombstone = Kin
+
+/** The sessions of the leaves among these nodes. */
+export const kinOf = (nodes: ReadonlyArray<Node>): ReadonlyArray<Kin> =>
+  nodes.flatMap(({ sessionId, parentSessionId }) => (sessionId === undefined ? [] : { sessionId, parentSessionId }))
 
 /** A short stand-in for a name of any length, which an index can hold. JSON keeps lone surrogates apart. */
 export const digest = (name: unknown): string =>

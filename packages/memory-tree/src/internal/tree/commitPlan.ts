@@ -1,5 +1,7 @@
 import type { LeafMeta, LeafStatus } from "forkleaf/archivist"
+import { ancestorsOf } from "#core/rules"
 import { type Leaf, withCopy } from "./leaves.ts"
+import { descendantsOf, distinctKin, type Kin } from "./lineage.ts"
 import type { Tombstone } from "./Node.ts"
 
 export interface CommitPlan {
@@ -7,26 +9,35 @@ export interface CommitPlan {
   readonly outcomes: ReadonlyArray<{ readonly status: LeafStatus; readonly leaf?: Leaf | undefined }>
   readonly changed: ReadonlyArray<Leaf>
   readonly chunkIds: ReadonlyMap<string, number>
-  /** For sub-agents first seen after their parent was forgotten, so that their own sub-agents stay out too. */
+  /** For sub-agents first seen after an ancestor was forgotten, so that their own sub-agents stay out too. */
   readonly tombstones: ReadonlyArray<Tombstone>
+  /** Sub-agents that have no turns, and whose id does not tell their parent. */
+  readonly links: ReadonlyArray<Kin>
 }
+
+/** What the store holds that bears on some copies. */
+export interface Stored {
+  readonly leaves: ReadonlyMap<string | undefined, Leaf>
+  readonly forgotten: ReadonlyArray<Tombstone>
+  readonly links: ReadonlyArray<Kin>
+}
+
+const needsLink = ({ sessionId, parentSessionId }: Kin): boolean =>
+  parentSessionId !== undefined && !ancestorsOf(sessionId).includes(parentSessionId)
 
 /** What archiving these copies, one after another, does to the sessions that they name. */
 export const planCommit = (
   copies: ReadonlyArray<LeafMeta>,
-  stored: { readonly leaves: ReadonlyMap<string | undefined, Leaf>; readonly forgotten: ReadonlyArray<Tombstone> },
+  stored: Stored,
   fresh: { readonly nextKey: () => number; readonly now: number },
 ): CommitPlan => {
   const leaves = new Map(stored.leaves)
-  const forgotten = new Set<string | undefined>(stored.forgotten.map((tombstone) => tombstone.sessionId))
+  const newcomers = distinctKin([...copies, ...stored.links]).filter((kin) => !leaves.has(kin.sessionId))
+  const tombstones = descendantsOf(stored.forgotten, newcomers)
+  const forgotten = new Set([...stored.forgotten, ...tombstones].map((tombstone) => tombstone.sessionId))
   const chunkIds = new Map<string, number>()
-  const tombstones: Array<Tombstone> = []
   const outcomes = copies.map((meta): CommitPlan["outcomes"][number] => {
     const before = leaves.get(meta.sessionId)
-    if (before === undefined && forgotten.has(meta.parentSessionId)) {
-      forgotten.add(meta.sessionId)
-      tombstones.push(meta)
-    }
     if (forgotten.has(meta.sessionId)) return { status: "forgotten" }
     const outcome =
       meta.turns.length === 0 ? ({ status: "empty", leaf: before } as const) : withCopy(before, meta, fresh)
@@ -37,5 +48,6 @@ export const planCommit = (
     return outcome
   })
   const changed = [...leaves].filter(([id, leaf]) => leaf !== stored.leaves.get(id)).map(([, leaf]) => leaf)
-  return { outcomes, changed, chunkIds, tombstones }
+  const links = copies.filter((copy) => copy.turns.length === 0 && needsLink(copy))
+  return { outcomes, changed, chunkIds, tombstones, links }
 }
