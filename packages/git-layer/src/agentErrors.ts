@@ -60,9 +60,15 @@ export class TransferConflict extends Data.TaggedError("TransferConflict")<{
   readonly agent: string
   readonly into: string
   readonly paths: Paths
+  /** Those of `paths` in which the work builds on commits of the project that the target lacks. */
+  readonly needsCommits?: Paths
 }> {
   override get message(): string {
-    return `The work of ${this.agent} conflicts with ${this.into} in ${listed(this.paths)}. Nothing was changed. Update the agent from that branch, settle those files (a compactor renames them), and transfer again.`
+    const { agent, into, paths, needsCommits } = this
+    const what = `The work of ${agent} conflicts with ${into} in ${listed(paths)}. Nothing was changed.`
+    const how = "Update the agent from that branch, settle those files (a compactor renames them), and transfer again."
+    if (needsCommits === undefined) return `${what} ${how}`
+    return `${what} In ${listed(needsCommits)} it builds on commits that are not the agent's and that ${into} lacks: merge those into ${into} first, if they belong there. Otherwise: ${how}`
   }
 }
 
@@ -87,9 +93,19 @@ export class UncommittedChanges extends Data.TaggedError("UncommittedChanges")<{
 export type RemoveRefusal =
   | { readonly _tag: "LiveChildren"; readonly ids: Paths }
   | { readonly _tag: "UncommittedWork"; readonly paths: Paths }
-  | { readonly _tag: "UntransferredWork"; readonly paths: Paths }
-  /** Force does not help: the folder is the repository itself, or `git worktree lock` protects it. */
-  | { readonly _tag: "ProtectedWorktree"; readonly worktree: string }
+  | {
+      readonly _tag: "UntransferredWork"
+      readonly paths: Paths
+      /** Those of `paths` that are repositories inside the worktree, with files or commits that exist nowhere else. */
+      readonly repositories?: Paths
+    }
+  /** The folder is the repository itself, or `git worktree lock` protects it. Force does not help with either. */
+  | {
+      readonly _tag: "ProtectedWorktree"
+      readonly worktree: string
+      /** Set if the cause is instead that the worktree is on another branch, or on none. Force then leaves it whole. */
+      readonly hasLeftBranch?: boolean
+    }
 
 export class RemoveRefused extends Data.TaggedError("RemoveRefused")<{
   readonly agent: string
@@ -103,8 +119,14 @@ export class RemoveRefused extends Data.TaggedError("RemoveRefused")<{
       case "UncommittedWork":
         return `${agent} has uncommitted work: ${listed(reason.paths)}. Commit and transfer it, or use force to discard it.`
       case "UntransferredWork":
+        if (reason.repositories !== undefined) {
+          return `The worktree of ${agent} holds repositories with uncommitted files, unpushed commits or stashes: ${listed(reason.repositories)}. Push that work or move them elsewhere, or use force to discard it.`
+        }
         return `${agent} has untransferred work: ${listed(reason.paths)}. Transfer it (move any file out of messages/ first), or use force.`
       case "ProtectedWorktree":
+        if (reason.hasLeftBranch) {
+          return `The worktree ${reason.worktree} has left the agent's branch, so it may hold work that no transfer has seen. Run "git switch agents/${agent}" there and merge that work, or use force, which leaves the worktree as it is.`
+        }
         return `${agent} is checked out in ${reason.worktree}, which is the main worktree or is locked. Switch it to another branch, or unlock it.`
     }
   }

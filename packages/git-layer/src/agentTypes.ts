@@ -37,6 +37,8 @@ export interface Dispatched {
   /** The dispatch commit. */
   readonly commit: string
   readonly worktree: string | null
+  /** The parent's uncommitted files, which a child does not get. It is absent if there are none. */
+  readonly leftOut?: ReadonlyArray<string>
 }
 
 export interface AgentInfo {

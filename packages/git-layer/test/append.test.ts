@@ -55,11 +55,14 @@ describe("append", () => {
     }
   })
 
-  it("does not pass over a worktree that has left the branch, and remove leaves it whole", async () => {
+  it("does not pass over a worktree that has left the branch, and a forced remove leaves it whole", async () => {
     const { agents, root, gitIn, status } = await family()
     gitIn(root.worktree, "switch", "-c", "experiment")
     await expect(agents.edit(root, { "b.txt": "" })).rejects.toMatchObject({ _tag: "InvalidRequest" })
-    await agents.remove(root.id)
+    const saysSo = { message: expect.stringContaining("has left the agent's branch") }
+    await expect(agents.transfer(root.id, { into: "main" })).rejects.toMatchObject({ _tag: "InvalidRequest", ...saysSo })
+    await expect(agents.remove(root.id)).rejects.toMatchObject({ _tag: "RemoveRefused", ...saysSo })
+    await agents.remove(root.id, { force: true })
     expect(status(root.worktree)).toBe("?? b.txt")
   })
 

@@ -21,7 +21,7 @@ describe("transfer", () => {
 
     const { commit, paths, leftOut } = await agents.transfer("kid")
     expect(paths).toEqual(['-"語\n*', "a.txt", "b.bin", "dir", "dir/x", "file", "file/y", "link", "run.sh"])
-    expect(leftOut).toEqual(["draft.txt", "messages/notes.txt"])
+    expect(leftOut).toEqual(["draft.txt", "messages/notes.txt", "descriptions/d", "skills/k"])
     expect(git("log", "-1", "--format=%H %P%n%B", root.branch)).toBe(
       `${commit} ${before}\nwork-product transfer [${child.id}]\n\nForkleaf-Source: ${child.id} ${tip.commit}`,
     )

@@ -18,9 +18,16 @@ const CLEARED = new Set(
 
 const PINNED_ENV = { GIT_TERMINAL_PROMPT: "0", GIT_EDITOR: ":", GIT_OPTIONAL_LOCKS: "0", LANGUAGE: "C" }
 
+/** The events of githooks(5) that happen in a local repository. */
+const HOOK_EVENTS =
+  `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg
+   post-commit pre-rebase post-checkout post-merge pre-push post-rewrite reference-transaction pre-auto-gc
+   post-index-change`.split(/\s+/)
+
 /** Settings by which a user's configuration could change a result, or run a program of its own. */
 const PINNED_CONFIG = Object.entries({
   "core.hooksPath": devNull,
+  ...Object.fromEntries(HOOK_EVENTS.map((event) => [`hook.${event}.enabled`, "false"])),
   "core.fsmonitor": "false",
   "core.ignoreStat": "false",
   "commit.gpgSign": "false",

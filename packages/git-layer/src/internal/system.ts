@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs"
 import { setTimeout } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import { RepositoryFileError } from "../agentErrors.ts"
@@ -15,6 +16,10 @@ export const orNothing = <A>(action: () => A): A | undefined => {
     return undefined
   }
 }
+
+/** A small file's text, or nothing if it is not there. Most are not, and asking first is cheaper than an exception. */
+export const textOf = (file: string): string | undefined =>
+  existsSync(file) ? orNothing(() => readFileSync(file, "utf8")) : undefined
 
 /** Waits in real time, because other processes do not follow a `TestClock`. */
 export const pause = (millis: number): Effect.Effect<void> => Effect.promise(() => setTimeout(millis))

@@ -6,7 +6,7 @@ import type { Dispatched } from "forkleaf/git-layer"
 import { UnreadableInput, UsageError } from "../../failure.ts"
 import { optionalFlag, textFlag } from "../../flags.ts"
 import type { Globals } from "../../globals.ts"
-import { dim, oneLine, printResult } from "../../output.ts"
+import { dim, oneLine, printResult, warn } from "../../output.ts"
 
 /** The flags that `start` and `fork` share. */
 export const birthFlags = {
@@ -41,8 +41,9 @@ export const readBirthFiles = Effect.fnUntraced(function* (soul: string | undefi
 })
 
 /** In a pipe, only the id, so that a script can keep it: `id=$(forkleaf start …)`. */
-export const printDispatched = (agent: Dispatched): Effect.Effect<void, never, Globals> =>
-  printResult(agent, () => [
-    agent.id,
-    ...(process.stdout.isTTY && agent.worktree !== null ? [dim(oneLine(agent.worktree))] : []),
-  ])
+export const printDispatched = Effect.fnUntraced(function* (agent: Dispatched): Effect.fn.Return<void, never, Globals> {
+  const { id, worktree, leftOut } = agent
+  yield* printResult(agent, () => [id, ...(process.stdout.isTTY && worktree !== null ? [dim(oneLine(worktree))] : [])])
+  if (leftOut !== undefined)
+    yield* warn(`the child lacks its parent's uncommitted files: ${leftOut.map(oneLine).join(", ")}`)
+})

@@ -5,15 +5,16 @@ import { entryPath, type Layout, parseEntry, printEntry } from "forkleaf/core"
 import { COMPACTOR_ROLE, inLayout, parseEntryPath } from "#core/rules"
 import { InvalidRequest, UncommittedChanges } from "../../agentErrors.ts"
 import type { NewEntry } from "../../agentTypes.ts"
+import { requireOnBranch } from "../repo/activity.ts"
 import { type Agent, findAgent } from "../repo/branches.ts"
 import { entrySubject } from "../repo/commitMessages.ts"
 import { findDispatch } from "../repo/commits.ts"
 import { type Change, diffTrees, layoutAt, listFiles, pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { untrackedInTheWay, worktreeMadeFor } from "../repo/worktree.ts"
+import { untrackedInTheWay } from "../repo/worktree.ts"
 import { moveBranch, stageAll } from "../writing/steps.ts"
 import { writeCommit } from "../writing/writeCommits.ts"
-import { asWriterOf, commitOn } from "../writing/writer.ts"
+import { asWriterOf, commitEntryOn } from "../writing/writer.ts"
 
 const invalid = (message: string) => new InvalidRequest({ message })
 
@@ -40,7 +41,7 @@ const entryPathsOf = (repo: Repository, agent: Agent, layout: Layout) =>
 const appendEntry = Effect.fnUntraced(function* (repo: Repository, agent: Agent, entry: NewEntry) {
   const layout = yield* layoutAt(repo, agent.commit)
   const file = yield* fileFor(entry, layout, yield* entryPathsOf(repo, agent, layout))
-  return { path: file.path, commit: yield* commitOn(repo, agent, [file], `${entrySubject(agent.id, file.path)}\n`) }
+  return { path: file.path, commit: yield* commitEntryOn(repo, agent, file, `${entrySubject(agent.id, file.path)}\n`) }
 })
 
 /** The deletions that are undone: of the goal, which tells the layout, and of entries, unless a compactor made them. */
@@ -59,11 +60,8 @@ const refusedDeletions = Effect.fnUntraced(function* (
 
 const appendAll = Effect.fnUntraced(function* (repo: Repository, agent: Agent, entry: NewEntry) {
   const { ref, commit: from, worktree } = agent
-  if (worktree === null) {
-    const strayed = worktreeMadeFor(repo, ref)
-    if (strayed === undefined) return yield* appendEntry(repo, agent, entry)
-    return yield* invalid(`The worktree ${strayed} has left the agent's branch. Switch it back to commit its changes.`)
-  }
+  yield* requireOnBranch(repo, agent)
+  if (worktree === null) return yield* appendEntry(repo, agent, entry)
   const layout = yield* layoutAt(repo, from)
   const committed = yield* entryPathsOf(repo, agent, layout)
   // A bad entry is refused before anything is staged.

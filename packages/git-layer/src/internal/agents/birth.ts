@@ -5,6 +5,7 @@ import { inLayout, layoutOf } from "#core/rules"
 import { InvalidRequest, RevisionNotFound } from "../../agentErrors.ts"
 import type { Dispatched, StartOptions } from "../../agentTypes.ts"
 import { lineOf } from "../command.ts"
+import { recordBirth } from "../merging/ledger.ts"
 import { branchNameOf, LIVE, listBranches, lookUpAgent, RETIRED } from "../repo/branches.ts"
 import { type Dispatch, dispatchMessage } from "../repo/commitMessages.ts"
 import { listDispatches } from "../repo/commits.ts"
@@ -53,7 +54,10 @@ interface ForkPoint {
 
 export const resolveForkPoint = Effect.fnUntraced(function* (repo: Repository, revision: string) {
   const commit = yield* resolveRevision(repo, revision)
-  const found = yield* existingPaths(repo, commit, [...branchScopedPaths("flat"), inLayout("goal.md", "nested")])
+  const atTheTop = yield* existingPaths(repo, commit, [".", inLayout("goal.md", "nested")])
+  // On macOS and Windows, a project's Skills/ and an agent's skills/ would be one folder.
+  const ownPaths = [...branchScopedPaths("flat"), inLayout("goal.md", "nested")]
+  const found = atTheTop.filter((path) => ownPaths.includes(path.toLowerCase()))
   const layout = layoutOf((path) => found.includes(path))
   // A project may have a goal.md of its own.
   const isAgents =
@@ -83,6 +87,7 @@ export const giveBirth = Effect.fnUntraced(function* (repo: Repository, birth: B
   const edits = [...deleting(cleared), ...ownFiles(options, layout)]
   const commit = yield* writeCommit(repo, { parents: [forkPoint], edits, message: dispatchMessage(birth) })
   const worktree = options.worktree === false ? null : join(repo.agentsDir, id)
+  yield* recordBirth(repo, id)
   yield* withLock(repo, LIVE + id, createBranch(repo, LIVE + id, commit, worktree))
   const dispatched: Dispatched = { id, branch: branchNameOf(id), commit, worktree }
   return dispatched

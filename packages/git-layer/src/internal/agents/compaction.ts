@@ -12,7 +12,7 @@ import { readTranscript } from "./context.ts"
 const byPath = (files: ReadonlyArray<TreeFile>): DialogFiles => new Map(files.map(({ path, id }) => [path, id]))
 
 /** The work files that an agent has changed since its birth. */
-export const ownWork = (repo: Repository, birth: string, tip: string, layout: Layout): Read<ReadonlyArray<string>> =>
+const ownWork = (repo: Repository, birth: string, tip: string, layout: Layout): Read<ReadonlyArray<string>> =>
   Effect.map(diffTrees(repo, birth, tip), (changes) =>
     pathsOf(changes).filter((path) => !isWithin(path, branchScopedPaths(layout))),
   )
@@ -28,7 +28,7 @@ export const prepareCompaction = Effect.fnUntraced(function* (
   const dialogAt = (commit: string) => listFiles(repo, commit, dialogPaths(layout))
   const sinceFork = [parent.commit, `^${dispatch.commit}`]
   const [lastTransfer] = yield* listCommits(repo, sinceFork, ["-1", `--grep=${sourcePattern(compactor.id)}`])
-  const [landedAt = dispatch.commit] = sourcesOf(lastTransfer?.message ?? "")
+  const landedAt = sourcesOf(lastTransfer?.message ?? "")[0]?.commit ?? dispatch.commit
   const log = yield* listChanges(repo, parent.commit, [dispatch.commit], dialogPaths(layout))
   const [own, parents] = [yield* dialogAt(compactor.commit), yield* dialogAt(parent.commit)]
   const plan = planCompaction({

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { assembleContext, branchScopedPaths, type Layout, parseEntry } from "forkleaf/core"
-import { inLayout, inReadingOrder, parseEntryPath } from "#core/rules"
+import { inReadingOrder, parseEntryPath } from "#core/rules"
 import { findAgent } from "../repo/branches.ts"
 import { layoutAt, listFiles, readFiles, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
@@ -25,10 +25,4 @@ export const readTranscript = Effect.fnUntraced(function* (
     transcript: parsed.flatMap((result) => (Result.isSuccess(result) ? [result.success] : [])),
     malformed: parsed.flatMap((result) => (Result.isFailure(result) ? [result.failure] : [])),
   }
-})
-
-/** Files under `messages/` that are no entries. They are work, but no transfer takes them. */
-export const strayFiles = Effect.fnUntraced(function* (repo: Repository, commit: string, layout: Layout) {
-  const files = yield* listFiles(repo, commit, [inLayout("messages", layout)])
-  return files.flatMap(({ path }) => (parseEntryPath(path, layout) ? [] : [path]))
 })

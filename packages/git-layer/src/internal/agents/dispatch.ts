@@ -1,15 +1,18 @@
 import { createHash, randomInt } from "node:crypto"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import { branchScopedPaths, type DialogOptions, type ForkLimits, makeAgentId, parseAgentId } from "forkleaf/core"
 import { ancestorsOf, forkRefusal, inLayout, isKeeper, pathsClearedAtBirth } from "#core/rules"
 import { ForkRefused, InvalidRequest } from "../../agentErrors.ts"
-import type { ForkOptions, StartOptions } from "../../agentTypes.ts"
+import type { Dispatched, ForkOptions, StartOptions } from "../../agentTypes.ts"
 import { type Agent, branchNameOf, isAgent, isLive, LIVE, listBranches, pickAgent, RETIRED } from "../repo/branches.ts"
 import { DEFAULT_ROLE, type Dispatch } from "../repo/commitMessages.ts"
 import { findDispatch } from "../repo/commits.ts"
-import { layoutAt } from "../repo/objects.ts"
+import { layoutAt, outside, type Read } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import { uncommittedPaths } from "../repo/worktree.ts"
 import { LINEAGE, withLock } from "../writing/lock.ts"
 import { type Birth, checkOptions, giveBirth, resolveForkPoint } from "./birth.ts"
 
@@ -52,6 +55,15 @@ const unusedId = (parent: string, time: DateTime.Utc, nonce: number, used: Reado
   return used.some((agent) => agent.id === id) ? unusedId(parent, DateTime.add(time, { seconds: 1 }), nonce, used) : id
 }
 
+/** A child starts from a commit, so it lacks these. The transcript is passed over: it may be long, and is no work. */
+const uncommittedWork = (repo: Repository, { worktree }: Agent): Read<Pick<Dispatched, "leftOut">> => {
+  const isNested = worktree !== null && existsSync(join(worktree, inLayout("goal.md", "nested")))
+  const transcript = inLayout("messages", isNested ? "nested" : "flat")
+  return Effect.map(uncommittedPaths(repo, worktree, outside([transcript])), (leftOut) =>
+    leftOut.length === 0 ? {} : { leftOut },
+  )
+}
+
 const forkAlone = Effect.fnUntraced(function* (
   repo: Repository,
   wanted: string,
@@ -63,13 +75,18 @@ const forkAlone = Effect.fnUntraced(function* (
   const live = known.filter(isLive)
   const parent = yield* pickAgent(repo, live, wanted)
 
+  const [parentLayout, leftOut] = yield* Effect.all(
+    [layoutAt(repo, parent.commit), from === undefined ? uncommittedWork(repo, parent) : Effect.succeed({})],
+    { concurrency: "unbounded" },
+  )
+
   const nonce = key === undefined ? randomNonce() : nonceOf(parent.id, key)
   const earlier = live.find(
     ({ id }) => key !== undefined && ancestorsOf(id).at(-1) === parent.id && hasNonce(id, nonce),
   )
   if (earlier !== undefined) {
     const { commit } = (yield* findDispatch(repo, earlier)) ?? earlier
-    return { id: earlier.id, branch: branchNameOf(earlier.id), commit, worktree: earlier.worktree }
+    return { id: earlier.id, branch: branchNameOf(earlier.id), commit, worktree: earlier.worktree, ...leftOut }
   }
 
   const keeps = isKeeper(role, { keepers })
@@ -81,7 +98,7 @@ const forkAlone = Effect.fnUntraced(function* (
   if (reason !== undefined) return yield* new ForkRefused({ parent: parent.id, reason })
 
   const point = from === undefined ? undefined : yield* resolveForkPoint(repo, from)
-  const layout = point?.layout ?? (yield* layoutAt(repo, parent.commit))
+  const layout = point?.layout ?? parentLayout
   const birth: Birth = {
     id: unusedId(parent.id, yield* DateTime.now, nonce, known),
     role,
@@ -91,7 +108,7 @@ const forkAlone = Effect.fnUntraced(function* (
     layout,
     cleared: pathsClearedAtBirth(role, { keepers, layout }),
   }
-  return yield* giveBirth(repo, birth, options)
+  return { ...(yield* giveBirth(repo, birth, options)), ...leftOut }
 })
 
 export const fork = Effect.fn("Agents.fork")(function* (

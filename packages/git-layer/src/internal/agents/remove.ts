@@ -1,70 +1,19 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { ancestorsOf, COMPACTOR_ROLE } from "#core/rules"
 import { type RemoveRefusal, RemoveRefused } from "../../agentErrors.ts"
 import type { Removed } from "../../agentTypes.ts"
-import { lineOf } from "../command.ts"
-import { type Agent, type Branch, findAgent, HEADS, isAgent, listBranches, RETIRED } from "../repo/branches.ts"
-import { sourcePattern } from "../repo/commitMessages.ts"
-import { findDispatch, listCommits } from "../repo/commits.ts"
-import { diffTrees, layoutAt, pathsOf } from "../repo/objects.ts"
+import { strayedWorktree } from "../repo/activity.ts"
+import { type Agent, findAgent, HEADS, listBranches, RETIRED } from "../repo/branches.ts"
+import { layoutAt } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { gitDirOf, uncommittedPaths } from "../repo/worktree.ts"
 import { LINEAGE, withLock } from "../writing/lock.ts"
 import { retireBranch } from "../writing/steps.ts"
 import { asWriterOf } from "../writing/writer.ts"
-import { ownWork, prepareCompaction } from "./compaction.ts"
-import { strayFiles } from "./context.ts"
-import { mergeWork } from "./merge.ts"
-
-/** The branches that have had a transfer from this agent. */
-const receiversOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent, branches: ReadonlyArray<Branch>) {
-  const revisions = [...branches.map(({ commit }) => commit), `^${agent.commit}`]
-  const transfers = yield* listCommits(repo, revisions, [`--grep=${sourcePattern(agent.id)}`])
-  if (transfers.length === 0) return []
-  const containing = transfers.map(({ commit }) => `--contains=${commit}`)
-  const refs = lineOf(yield* repo.git("read", ["for-each-ref", "--format=%(refname)", ...containing, HEADS])).split(
-    "\n",
-  )
-  return branches.filter(({ ref }) => refs.includes(ref))
-})
-
-/** Repositories inside the worktree that the agent added or moved on. A transfer takes none of their commits. */
-const innerRepositories = Effect.fnUntraced(function* (repo: Repository, { commit, worktree }: Agent, birth: string) {
-  if (worktree === null) return []
-  const links = (yield* diffTrees(repo, birth, commit)).filter(({ after }) => after?.mode === "160000")
-  return pathsOf(links).filter((path) => existsSync(join(worktree, path, ".git")))
-})
-
-/** The work that no branch it could have gone to has: its parent, a receiver, or a branch of the project. */
-const untransferredWork = Effect.fnUntraced(function* (
-  repo: Repository,
-  agent: Agent,
-  branches: ReadonlyArray<Branch>,
-) {
-  const layout = yield* layoutAt(repo, agent.commit)
-  const dispatch = yield* findDispatch(repo, agent)
-  const immovable = [
-    ...(yield* strayFiles(repo, agent.commit, layout)),
-    ...(yield* innerRepositories(repo, agent, (dispatch ?? agent).commit)),
-  ]
-  if (immovable.length > 0) return immovable
-  const parent = branches.filter(isAgent).find(({ id }) => id === ancestorsOf(agent.id).at(-1))
-  if (dispatch?.role === COMPACTOR_ROLE && parent !== undefined) {
-    const { paths, conflicts } = yield* prepareCompaction(repo, agent, dispatch, parent)
-    if (paths.length + conflicts.length > 0) return [...conflicts, ...paths]
-  }
-  let missing = dispatch === undefined ? undefined : yield* ownWork(repo, dispatch.commit, agent.commit, layout)
-  const receivers = yield* receiversOf(repo, agent, branches)
-  for (const holder of new Set([parent ?? [], receivers, branches.filter((branch) => !isAgent(branch))].flat())) {
-    if (missing?.length === 0) break
-    const { changes, conflicts } = yield* mergeWork(repo, holder, agent)
-    const lacking = [...new Set([...pathsOf(changes), ...conflicts])]
-    if (missing === undefined || lacking.length < missing.length) missing = lacking
-  }
-  return missing ?? []
-})
+import { innerRepositoriesWithWork } from "./innerRepositories.ts"
+import { strayFiles } from "./leftOut.ts"
+import { untransferredWork } from "./untransferred.ts"
 
 const refusalOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent, force: boolean) {
   const refuse = (reason: RemoveRefusal) => reason
@@ -73,12 +22,18 @@ const refusalOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent, f
     return refuse({ _tag: "ProtectedWorktree", worktree })
   }
   if (force) return undefined
-  const branches = (yield* listBranches(repo, HEADS)).filter(({ ref }) => ref !== agent.ref)
-  const ids = branches.flatMap(({ id }) => (id?.startsWith(`${agent.id}-`) ? [id] : []))
+  const strayed = strayedWorktree(repo, agent)
+  if (strayed !== undefined) return refuse({ _tag: "ProtectedWorktree", worktree: strayed, hasLeftBranch: true })
+  const others = (yield* listBranches(repo, HEADS)).filter(({ ref }) => ref !== agent.ref)
+  const ids = others.flatMap(({ id }) => (id?.startsWith(`${agent.id}-`) ? [id] : []))
   if (ids.length > 0) return refuse({ _tag: "LiveChildren", ids })
   const uncommitted = yield* uncommittedPaths(repo, worktree)
   if (uncommitted.length > 0) return refuse({ _tag: "UncommittedWork", paths: uncommitted })
-  const paths = yield* untransferredWork(repo, agent, branches)
+  const strays = yield* strayFiles(repo, agent.commit, yield* layoutAt(repo, agent.commit))
+  const repositories = yield* innerRepositoriesWithWork(repo, worktree)
+  if (repositories.length > 0)
+    return refuse({ _tag: "UntransferredWork", paths: [...strays, ...repositories], repositories })
+  const paths = strays.length > 0 ? strays : yield* untransferredWork(repo, agent, others)
   return paths.length > 0 ? refuse({ _tag: "UntransferredWork", paths }) : undefined
 })
 
@@ -88,6 +43,9 @@ export const remove = Effect.fn("Agents.remove")(function* (repo: Repository, wa
     if (reason !== undefined) return yield* new RemoveRefused({ agent: agent.id, reason })
     const { id, ref, commit, worktree } = agent
     yield* retireBranch(repo, { _tag: "Retire", ref, worktree, commit, retiredRef: RETIRED + id })
+    const strayed = strayedWorktree(repo, agent)
+    if (strayed !== undefined)
+      yield* Effect.logWarning(`The worktree ${strayed} had left the agent's branch, so it stays.`)
     const removed: Removed = { id, commit, ref: RETIRED + id }
     return removed
   })

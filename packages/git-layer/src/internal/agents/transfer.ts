@@ -1,6 +1,9 @@
 import * as Effect from "effect/Effect"
 import { ancestorsOf, COMPACTOR_ROLE } from "#core/rules"
 import { InvalidRequest, TransferConflict, UnresolvedConflicts } from "../../agentErrors.ts"
+import { recordSent } from "../merging/ledger.ts"
+import { filesSent, filesWithMarkers, type Merged, mergeWork, originalPathOf } from "../merging/merge.ts"
+import { requireOnBranch } from "../repo/activity.ts"
 import { type Agent, type Branch, HEADS, listBranches, pickAgent, pickBranch } from "../repo/branches.ts"
 import { compactionMessage, transferMessage, updateMessage } from "../repo/commitMessages.ts"
 import { type DispatchCommit, findDispatch } from "../repo/commits.ts"
@@ -10,13 +13,28 @@ import { requireLinked, uncommittedPaths } from "../repo/worktree.ts"
 import { applying } from "../writing/writeCommits.ts"
 import { asWriterOf, commitOn } from "../writing/writer.ts"
 import { prepareCompaction } from "./compaction.ts"
-import { strayFiles } from "./context.ts"
-import { filesWithMarkers, mergeWork, originalPathOf } from "./merge.ts"
+import { strayFiles, workOnOwnPaths } from "./leftOut.ts"
 
 const sourceOf = ({ id, ref, commit }: Branch) => ({ name: id ?? ref.slice(HEADS.length), commit })
 
-const conflict = (agent: Agent, target: Branch, paths: ReadonlyArray<string>) =>
-  new TransferConflict({ agent: agent.id, into: sourceOf(target).name, paths: [...new Set(paths.map(originalPathOf))] })
+const conflict = (
+  agent: Agent,
+  target: Branch,
+  conflicts: ReadonlyArray<string>,
+  withheld: ReadonlyArray<string> = [],
+) => {
+  const paths = [...new Set(conflicts.map(originalPathOf))]
+  const needsCommits = paths.filter((path) => withheld.includes(path))
+  const into = sourceOf(target).name
+  return new TransferConflict({ agent: agent.id, into, paths, ...(needsCommits.length > 0 && { needsCommits }) })
+}
+
+const shallow = (agent: Agent, other: Branch) =>
+  new InvalidRequest({
+    message:
+      `This clone is shallow, and lacks the history that shows what ${agent.id} and ${sourceOf(other).name} share. ` +
+      `Nothing was changed. Run "git fetch --unshallow", and try again.`,
+  })
 
 /** An agent, and the branch that it exchanges work with: the one named, or else its parent. */
 const findBothSides = Effect.fnUntraced(function* (repo: Repository, wanted: string, named: string | undefined) {
@@ -36,13 +54,19 @@ const findBothSides = Effect.fnUntraced(function* (repo: Repository, wanted: str
   return yield* new InvalidRequest({ message: `${agent.id} ${why}. Name the other branch, such as main.` })
 })
 
+/** The ledger is written first: a version that it lists in vain does less harm than one that it lacks. */
+const commitMerge = Effect.fnUntraced(function* (repo: Repository, target: Branch, merged: Merged, message: string) {
+  yield* recordSent(repo, yield* filesSent(repo, merged), target.ref)
+  return yield* commitOn(repo, target, applying(merged.changes), message)
+})
+
 const landWork = Effect.fnUntraced(function* (repo: Repository, agent: Agent, target: Branch) {
-  const merged = yield* mergeWork(repo, target, agent)
-  if (merged.conflicts.length > 0) return yield* conflict(agent, target, merged.conflicts)
+  const merged = (yield* mergeWork(repo, agent, target, "transfer")) ?? (yield* shallow(agent, target))
+  if (merged.conflicts.length > 0) return yield* conflict(agent, target, merged.conflicts, merged.base.withheld)
   if (merged.changes.length === 0) return { commit: null, paths: [], leftOut: [] }
   const marked = yield* filesWithMarkers(repo, merged)
   if (marked.length > 0) return yield* new UnresolvedConflicts({ agent: agent.id, paths: marked })
-  const commit = yield* commitOn(repo, target, applying(merged.changes), transferMessage(sourceOf(agent)))
+  const commit = yield* commitMerge(repo, target, merged, transferMessage(sourceOf(agent)))
   return { commit, paths: pathsOf(merged.changes), leftOut: [] }
 })
 
@@ -73,12 +97,16 @@ export const transfer = Effect.fn("Agents.transfer")(function* (
   }
   // Read first, so that nothing can fail once the commit has landed.
   yield* requireLinked(repo, agent)
+  yield* requireOnBranch(repo, agent)
+  const layout = yield* layoutAt(repo, agent.commit)
   const uncommitted = yield* uncommittedPaths(repo, agent.worktree)
-  const strays = yield* strayFiles(repo, agent.commit, yield* layoutAt(repo, agent.commit))
+  const strays = yield* strayFiles(repo, agent.commit, layout)
+  const isWorker = dispatch !== undefined && compaction === undefined
+  const misplaced = isWorker ? yield* workOnOwnPaths(repo, dispatch.commit, agent.commit, layout) : []
   const { commit, paths, leftOut } = yield* compaction === undefined
     ? asWriterOf(repo, other, (target) => landWork(repo, agent, target))
     : asWriterOf(repo, other, (parent) => landCompaction(repo, agent, compaction, parent))
-  return { commit, paths, leftOut: [...new Set([...uncommitted, ...strays, ...leftOut])] }
+  return { commit, paths, leftOut: [...new Set([...uncommitted, ...strays, ...misplaced, ...leftOut])] }
 })
 
 export const update = Effect.fn("Agents.update")(function* (
@@ -91,13 +119,11 @@ export const update = Effect.fn("Agents.update")(function* (
     repo,
     seen,
     Effect.fnUntraced(function* (agent) {
-      const { changes, conflicts } = yield* mergeWork(repo, agent, other)
+      const merged = (yield* mergeWork(repo, agent, other, "update")) ?? (yield* shallow(agent, other))
+      const { changes, conflicts } = merged
       // A conflict in a binary file changes nothing, but the commit must still record that it was seen.
       if (changes.length === 0 && conflicts.length === 0) return { commit: null, conflicts }
-      return {
-        commit: yield* commitOn(repo, agent, applying(changes), updateMessage(agent.id, sourceOf(other))),
-        conflicts,
-      }
+      return { commit: yield* commitMerge(repo, agent, merged, updateMessage(agent.id, sourceOf(other))), conflicts }
     }),
   )
 })

@@ -43,7 +43,7 @@ export const entrySubject = (id: string, path: string): string =>
   `transcript ${path.replace(/^.*\/(\d+)-(.*)\.\w+$/, "$1: $2")} [${id}]`
 
 /** An agent's id or a branch's name, and the commit whose work was taken from it. */
-interface Source {
+export interface Source {
   readonly name: string
   readonly commit: string
 }
@@ -54,17 +54,30 @@ export const sourcePattern = (id: string): string => `^Forkleaf-Source: ${id} `
 
 const ONLY_DIALOG = "Forkleaf-Scope: dialog"
 
-export const transferMessage = (source: Source): string =>
-  `work-product transfer [${source.name}]\n\n${sourceTrailer(source)}`
+export const transferSubject = (id: string): string => `work-product transfer [${id}]`
+
+export const updateSubject = (id: string): string => `work-product update [${id}]`
+
+export const transferMessage = (source: Source): string => `${transferSubject(source.name)}\n\n${sourceTrailer(source)}`
 
 export const compactionMessage = (source: Source): string => `${transferMessage(source)}${ONLY_DIALOG}\n`
 
-export const updateMessage = (id: string, source: Source): string =>
-  `work-product update [${id}]\n\n${sourceTrailer(source)}`
+export const updateMessage = (id: string, source: Source): string => `${updateSubject(id)}\n\n${sourceTrailer(source)}`
 
-export const sourcesOf = (message: string): ReadonlyArray<string> =>
-  message.split("\n").flatMap((line) => /^Forkleaf-Source: [^ ]+ ([\da-f]{40}|[\da-f]{64})$/.exec(line)?.[1] ?? [])
+/** `git merge --squash` indents the messages that it quotes. */
+const SOURCE_TRAILER = /^ *Forkleaf-Source: (\S+) ([\da-f]{40}|[\da-f]{64})$/gm
 
-/** The commits whose work this one has, beside its parents'. A compaction takes none of its source's work. */
-export const workSourcesOf = (message: string): ReadonlyArray<string> =>
-  hasLine(message, ONLY_DIALOG) ? [] : sourcesOf(message)
+export const sourcesOf = (message: string): ReadonlyArray<Source> =>
+  Array.from(message.matchAll(SOURCE_TRAILER), ([, name = "", commit = ""]) => ({ name, commit }))
+
+/** It lands a compactor's summaries, as forkleaf or as litany writes that. */
+export const isCompaction = (message: string): boolean =>
+  hasLine(message, ONLY_DIALOG) || message.startsWith("compaction base [")
+
+/** The commits that this one says it took work from. A compaction takes none of its source's work. */
+export const workSourcesOf = (message: string): ReadonlyArray<Source> =>
+  isCompaction(message) ? [] : sourcesOf(message)
+
+/** As `git revert` and the forges' buttons write it. */
+export const isRevert = (message: string): boolean =>
+  /^revert\b/i.test(message) || /^This reverts commit /m.test(message)

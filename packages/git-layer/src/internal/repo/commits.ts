@@ -6,6 +6,7 @@ import type { Repository } from "./repository.ts"
 
 export interface Commit {
   readonly commit: string
+  readonly tree: string
   readonly parents: ReadonlyArray<string>
   readonly epochSeconds: number
   readonly message: string
@@ -17,15 +18,15 @@ export const listCommits = (
   revisions: ReadonlyArray<string>,
   flags: ReadonlyArray<string> = [],
 ): Read<ReadonlyArray<Commit>> => {
-  const args = ["rev-list", "--no-commit-header", "--format=%x00%at %H %P%n%B", "-E", ...flags, "--stdin"]
+  const args = ["rev-list", "--no-commit-header", "--format=%x00%at %H %T %P%n%B", "-E", ...flags, "--stdin"]
   return Effect.map(repo.git("read", args, { stdin: asLines(revisions) }), (output) =>
     lineOf(output)
       .split("\0")
       .slice(1)
       .map((record) => {
         const end = record.indexOf("\n")
-        const [time, commit = "", ...parents] = record.slice(0, end).trim().split(" ")
-        return { commit, parents, epochSeconds: Number(time), message: record.slice(end + 1) }
+        const [time, commit = "", tree = "", ...parents] = record.slice(0, end).trim().split(" ")
+        return { commit, tree, parents, epochSeconds: Number(time), message: record.slice(end + 1) }
       }),
   )
 }
@@ -61,7 +62,27 @@ export interface CommitChanges extends Commit {
   readonly changes: ReadonlyArray<Change>
 }
 
-/** What each commit of a branch did to `paths`, oldest first, in two processes. Commits that `since` has are left out. */
+/** What each of `commits` did to `paths`, against its first parent, in one process. */
+export const withChanges = Effect.fnUntraced(function* (
+  repo: Repository,
+  commits: ReadonlyArray<Commit>,
+  paths: ReadonlyArray<string>,
+  flags: ReadonlyArray<string> = [],
+) {
+  if (commits.length === 0) return []
+  const stdin = asLines(commits.map(({ commit, parents }) => [commit, ...parents.slice(0, 1)].join(" ")))
+  const args = ["diff-tree", ...RAW_DIFF, ...flags, "--root", "--stdin", "--", ...paths]
+  const records = recordsOf(yield* repo.git("read", args, { stdin }), "latin1").values()
+  const byCommit = new Map<string, Array<Change>>()
+  let current: Array<Change> = []
+  for (const record of records) {
+    if (record.startsWith(":")) current.push(parseChange(record, records))
+    else byCommit.set(record, (current = []))
+  }
+  return commits.map((commit): CommitChanges => ({ ...commit, changes: byCommit.get(commit.commit) ?? [] }))
+})
+
+/** What each commit of a branch did to `paths`, oldest first. Commits that `since` has are left out. */
 export const listChanges = Effect.fnUntraced(function* (
   repo: Repository,
   tip: string,
@@ -69,14 +90,5 @@ export const listChanges = Effect.fnUntraced(function* (
   paths: ReadonlyArray<string>,
 ) {
   const commits = yield* listCommits(repo, [tip, ...since.map((old) => `^${old}`)], ["--first-parent", "--reverse"])
-  const stdin = asLines(commits.map(({ commit, parents }) => [commit, ...parents.slice(0, 1)].join(" ")))
-  const output = yield* repo.git("read", ["diff-tree", ...RAW_DIFF, "--root", "--stdin", "--", ...paths], { stdin })
-  const records = recordsOf(output, "latin1").values()
-  const byCommit = new Map<string, Array<Change>>()
-  let current: Array<Change> = []
-  for (const record of records) {
-    if (record.startsWith(":")) current.push(parseChange(record, records.next().value ?? ""))
-    else byCommit.set(record, (current = []))
-  }
-  return commits.map((commit): CommitChanges => ({ ...commit, changes: byCommit.get(commit.commit) ?? [] }))
+  return yield* withChanges(repo, commits, paths)
 })

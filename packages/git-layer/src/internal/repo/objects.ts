@@ -13,6 +13,10 @@ export interface Version {
   readonly id: string
 }
 
+/** No version, which stands for no file, is the same as no version. */
+export const isSame = (a: Version | undefined, b: Version | undefined): boolean =>
+  a?.id === b?.id && a?.mode === b?.mode
+
 export interface TreeFile extends Version {
   readonly path: string
 }
@@ -21,6 +25,8 @@ export interface Change {
   readonly path: string
   /** The path as git has it, which need not be UTF-8. */
   readonly bytes: Buffer
+  /** Set only where renames were asked for. `before` is then the file at this path. */
+  readonly renamedFrom?: Buffer
   readonly before: Version | undefined
   readonly after: Version | undefined
 }
@@ -59,7 +65,11 @@ export const layoutAt = (repo: Repository, commit: string): Read<Layout> =>
   )
 
 /** The content of each object, in one process. What is missing, or is no file, gives nothing. */
-export const readBlobs = Effect.fnUntraced(function* (repo: Repository, names: ReadonlyArray<string>) {
+export const readBlobs = Effect.fnUntraced(function* (
+  repo: Repository,
+  names: ReadonlyArray<string>,
+  encoding: BufferEncoding = "utf8",
+) {
   if (names.length === 0) return []
   const output = bufferOf(yield* repo.git("read", ["cat-file", "--batch", "--buffer"], { stdin: asLines(names) }))
   let offset = 0
@@ -67,7 +77,7 @@ export const readBlobs = Effect.fnUntraced(function* (repo: Repository, names: R
     const start = output.indexOf("\n", offset) + 1
     const [, type, size] = output.toString("latin1", offset, start - 1).split(" ")
     offset = size === undefined ? start : start + Number(size) + 1
-    return type === "blob" ? output.toString("utf8", start, offset - 1) : undefined
+    return type === "blob" ? output.toString(encoding, start, offset - 1) : undefined
   })
 })
 
@@ -85,11 +95,19 @@ export const readFiles = Effect.fnUntraced(function* (repo: Repository, files: R
 
 const versionOf = (mode = "", id = ""): Version | undefined => (mode === "000000" ? undefined : { mode, id })
 
-/** Reads one change of `--raw -z` output, from its two records in latin1. */
-export const parseChange = (header: string, path: string): Change => {
-  const [oldMode, newMode, oldId, newId] = header.slice(1).split(" ")
-  const bytes = Buffer.from(path, "latin1")
-  return { path: bytes.toString(), bytes, before: versionOf(oldMode, oldId), after: versionOf(newMode, newId) }
+/** Reads one change of `--raw -z` output in latin1: its header, and then one path, or two for a rename. */
+export const parseChange = (header: string, records: Iterator<string, undefined>): Change => {
+  const [oldMode, newMode, oldId, newId, status = ""] = header.slice(1).split(" ")
+  const nextPath = () => Buffer.from(records.next().value ?? "", "latin1")
+  const renamed = status.startsWith("R") ? { renamedFrom: nextPath() } : {}
+  const bytes = nextPath()
+  return {
+    path: bytes.toString(),
+    bytes,
+    ...renamed,
+    before: versionOf(oldMode, oldId),
+    after: versionOf(newMode, newId),
+  }
 }
 
 export const RAW_DIFF = ["-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"]
@@ -99,12 +117,16 @@ export const diffTrees = (
   from: string,
   to: string,
   flags: ReadonlyArray<string> = [],
+  paths: ReadonlyArray<string> = [],
 ): Read<ReadonlyArray<Change>> =>
-  Effect.map(repo.git("read", ["diff-tree", ...RAW_DIFF, ...flags, from, to, "--"]), (output) =>
-    recordsOf(output, "latin1").flatMap((record, index, records) =>
-      index % 2 === 0 ? [parseChange(record, records[index + 1] ?? "")] : [],
-    ),
-  )
+  Effect.map(repo.git("read", ["diff-tree", ...RAW_DIFF, ...flags, from, to, "--", ...paths]), (output) => {
+    const records = recordsOf(output, "latin1").values()
+    return Array.from(records, (header) => parseChange(header, records))
+  })
+
+/** The pathspecs for everything but `paths`. */
+export const outside = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
+  paths.map((path) => `:(exclude,literal)${path}`)
 
 export const readRef = (repo: Repository, ref: string): Read<string | undefined> =>
   Effect.map(

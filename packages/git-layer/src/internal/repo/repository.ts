@@ -23,6 +23,8 @@ export interface Repository {
   readonly committer: string
   /** The user has chosen what git must flush to disk. */
   readonly setsFsync: boolean
+  /** The arguments that start git's automatic maintenance, unless the user has turned it off. */
+  readonly maintenance: ReadonlyArray<string> | undefined
   readonly git: <const Op extends string>(
     op: Op,
     args: ReadonlyArray<string>,
@@ -32,10 +34,39 @@ export interface Repository {
 
 const FATAL = 128
 
-const isSupported = (version: string): boolean => {
+const isAtLeast = (version: string, wantedMinor: number): boolean => {
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? []
-  return major > 2 || (major === 2 && minor >= 38)
+  return major > 2 || (major === 2 && minor >= wantedMinor)
 }
+
+/** The settings that we read, by their names in git's own letter case. */
+type Settings = ReadonlyMap<string, string>
+
+const SETTINGS = "^(core\\.fsync.*|maintenance\\.auto(detach)?|gc\\.autodetach|hook\\..+\\.command)$"
+
+const parseSettings = (listing: string): Settings =>
+  new Map(
+    listing.split("\0").map((record) => {
+      const [name = "", value = "true"] = record.split("\n")
+      return [name, value]
+    }),
+  )
+
+const isOff = (value: string | undefined): boolean => /^(false|no|off|0|)$/i.test(value ?? "true")
+
+/** The caller of `git maintenance` reads these settings for it, as `git commit` does. */
+const maintenanceOf = (version: string, settings: Settings): Repository["maintenance"] => {
+  if (isOff(settings.get("maintenance.auto"))) return undefined
+  const waits = isOff(settings.get("maintenance.autodetach") ?? settings.get("gc.autodetach"))
+  const detach = isAtLeast(version, 47) && !waits ? ["--detach"] : []
+  return ["maintenance", "run", "--auto", "--quiet", ...detach]
+}
+
+/** The runner turns hooks off by event, which git 2.54 does not understand. It needs each one's name. */
+const hooksOff = (settings: Settings): ReadonlyArray<string> =>
+  [...settings.keys()]
+    .filter((name) => name.startsWith("hook."))
+    .map((name) => `--config-env=${name.replace(/command$/, "enabled")}=FORKLEAF_HOOKS`)
 
 const ask = (cwd: string, args: ReadonlyArray<string>, okExitCodes: ReadonlyArray<number> = []) =>
   GitRunner.use((git) => Effect.map(git.run("open repository", { cwd, args, okExitCodes }), lineOf))
@@ -56,13 +87,13 @@ export const openRepository = Effect.fn("Agents.open")(function* (given: string)
   const runner = yield* GitRunner
   const folder = resolve(given)
   const version = yield* ask(folder, ["version"])
-  if (!isSupported(version)) return yield* new UnsupportedGit({ found: version })
-  const [commonDir, author, committer, fsync] = yield* Effect.all(
+  if (!isAtLeast(version, 38)) return yield* new UnsupportedGit({ found: version })
+  const [commonDir, author, committer, listing] = yield* Effect.all(
     [
       ask(folder, ["rev-parse", "--path-format=absolute", "--git-common-dir"]),
       identity(folder, "GIT_AUTHOR_IDENT"),
       identity(folder, "GIT_COMMITTER_IDENT"),
-      ask(folder, ["config", "--get-regexp", "^core\\.fsync"], [1]),
+      ask(folder, ["config", "-z", "--get-regexp", SETTINGS], [1]),
     ],
     { concurrency: "unbounded" },
   )
@@ -70,6 +101,8 @@ export const openRepository = Effect.fn("Agents.open")(function* (given: string)
   const home = main ?? commonDir
   // Named outright, so that safe.bareRepository=explicit allows it.
   const bareEnv = main === undefined ? { GIT_DIR: commonDir } : undefined
+  const settings = parseSettings(listing)
+  const noHooks = hooksOff(settings)
   const repository: Repository = {
     folder,
     home,
@@ -78,9 +111,15 @@ export const openRepository = Effect.fn("Agents.open")(function* (given: string)
     agentsDir: main === undefined ? join(dirname(commonDir), "agents") : `${main}.agents`,
     author,
     committer,
-    setsFsync: fsync !== "",
-    git: (op, args, { cwd = home, ...options } = {}) =>
-      runner.run(op, { ...options, cwd, args, env: cwd === home ? bareEnv : undefined }),
+    setsFsync: [...settings.keys()].some((name) => name.startsWith("core.fsync")),
+    maintenance: maintenanceOf(version, settings),
+    git: (op, args, { cwd = home, env, ...options } = {}) =>
+      runner.run(op, {
+        ...options,
+        cwd,
+        args: [...noHooks, ...args],
+        env: { ...(cwd === home && bareEnv), ...(noHooks.length > 0 && { FORKLEAF_HOOKS: "false" }), ...env },
+      }),
   }
   return repository
 })

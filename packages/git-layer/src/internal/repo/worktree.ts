@@ -65,17 +65,21 @@ export const discardWorktree = (repo: Repository, ref: string, worktree: string 
 }
 
 /** Version 1 of this format is fixed, whatever the user's settings. */
-const status = (repo: Repository, cwd: string, untracked: "all" | "no") => {
+const status = (repo: Repository, cwd: string, untracked: "all" | "no", paths: ReadonlyArray<string> = []) => {
   const flags = ["--porcelain=v1", "-z", "--no-renames", "--ignore-submodules=none", `--untracked-files=${untracked}`]
-  return Effect.map(repo.git("read", ["status", ...flags], { cwd }), (output) =>
+  return Effect.map(repo.git("read", ["status", ...flags, "--", ...paths], { cwd }), (output) =>
     recordsOf(output).map((record) => ({ path: record.slice(3), isUnmerged: /^(U.|.U|AA|DD)/.test(record) })),
   )
 }
 
-export const uncommittedPaths = (repo: Repository, worktree: string | null): Read<ReadonlyArray<string>> =>
+export const uncommittedPaths = (
+  repo: Repository,
+  worktree: string | null,
+  paths: ReadonlyArray<string> = [],
+): Read<ReadonlyArray<string>> =>
   worktree === null
     ? Effect.succeed([])
-    : Effect.map(status(repo, worktree, "all"), (found) => [...new Set(pathsOf(found))])
+    : Effect.map(status(repo, worktree, "all", paths), (found) => [...new Set(pathsOf(found))])
 
 const filesAt = (worktree: string, path: string): ReadonlyArray<string> => {
   const stats = orNothing(() => lstatSync(join(worktree, path)))
@@ -101,15 +105,16 @@ export const untrackedInTheWay = (worktree: string, changes: ReadonlyArray<Chang
     .filter((path) => !leaving.has(path))
 }
 
-/** Fails if `changes` would touch anything uncommitted. Other uncommitted changes are no obstacle. */
+/** Fails if `changes` would touch anything uncommitted. Otherwise it gives the worktree's unmerged files. */
 export const requireRoomFor = Effect.fnUntraced(function* (
   repo: Repository,
-  worktree: string | null,
+  worktree: string,
   changes: ReadonlyArray<Change>,
 ) {
-  if (worktree === null) return
   const changed = new Set(pathsOf(changes))
-  const dirty = (yield* status(repo, worktree, "no")).filter(({ path, isUnmerged }) => isUnmerged || changed.has(path))
+  const uncommitted = yield* status(repo, worktree, "no")
+  const dirty = uncommitted.filter(({ path }) => changed.has(path))
   const paths = [...new Set([...pathsOf(dirty), ...untrackedInTheWay(worktree, changes)])]
-  if (paths.length > 0) yield* new UncommittedChanges({ worktree, paths })
+  if (paths.length > 0) return yield* new UncommittedChanges({ worktree, paths })
+  return pathsOf(uncommitted.filter(({ isUnmerged }) => isUnmerged))
 })

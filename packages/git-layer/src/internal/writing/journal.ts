@@ -20,6 +20,10 @@ const Move = Schema.TaggedStruct("Move", {
   staged: Schema.String,
   /** The writer has told its caller that the commit failed, so the ref must not be moved for it. */
   givenUp: Schema.optional(Schema.Boolean),
+  /** The index has followed the branch, and the files have not. */
+  filesBehind: Schema.optional(Schema.Boolean),
+  /** The commit adds this one file, and the index has unmerged ones, so that git can check out nothing more. */
+  onlyFile: Schema.optional(Schema.String),
 })
 export type Move = typeof Move.Type
 

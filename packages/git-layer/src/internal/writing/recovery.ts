@@ -4,13 +4,16 @@ import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { GitError } from "../../GitError.ts"
 import { lineOf, recordsOf } from "../command.ts"
-import { type Change, diffTrees, readRef } from "../repo/objects.ts"
+import { activityOn } from "../repo/activity.ts"
+import { type Change, diffTrees, pathsOf, readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { blockedFolderOf, discardWorktree, gitDirOf } from "../repo/worktree.ts"
 import { onDisk, orNothing, pause } from "../system.ts"
+import { checkOut, indexInfo } from "./checkOut.ts"
 import { journaled, type Move, type PendingStep, pendingStepOf, refsWithPendingSteps, type Step } from "./journal.ts"
 import { ifUnlocked } from "./lock.ts"
-import { checkOut, moveRef } from "./steps.ts"
+import { moveRef } from "./steps.ts"
+import { writeCommit } from "./writeCommits.ts"
 
 /** A lock file of git's belongs to a step only if it appeared this soon after the step began. */
 const STEP_MILLIS = 10_000
@@ -56,21 +59,45 @@ const setAside = (worktree: string, rescueDir: string, change: Change): void => 
   rmSync(file)
 }
 
+/** The changes of a move that `head` still has, and that the worktree has not followed. */
+const staleChanges = Effect.fnUntraced(function* (repo: Repository, cwd: string, move: Move, head: string) {
+  const differing = (...flags: ReadonlyArray<string>) => {
+    const args = [
+      "diff",
+      ...flags,
+      "--name-only",
+      "-z",
+      "--no-renames",
+      "--no-relative",
+      "--ignore-submodules=none",
+      head,
+      "--",
+    ]
+    return Effect.map(repo.git("read", args, { cwd }), (output) => recordsOf(output))
+  }
+  const behind = new Set([...(yield* differing("--cached")), ...(move.filesBehind ? yield* differing() : [])])
+  const changedSince = new Set(pathsOf(yield* diffTrees(repo, move.to, head)))
+  const changes = yield* diffTrees(repo, move.staged, move.to)
+  return changes.filter(({ path, after }) => {
+    // git no longer looks at a file that has left the index.
+    const isLeftOnDisk = move.filesBehind && after === undefined && existsSync(join(cwd, path))
+    return (behind.has(path) || isLeftOnDisk) && !changedSince.has(path)
+  })
+})
+
 /** Puts the files that have not followed the branch back to a known state, and checks them out again. */
-const bringAlong = Effect.fnUntraced(function* (repo: Repository, cwd: string, move: Move) {
-  const listing = ["diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=none", move.to, "--"]
-  const behind = new Set(recordsOf(yield* repo.git("read", listing, { cwd })))
-  const stale = (yield* diffTrees(repo, move.staged, move.to)).filter(({ path }) => behind.has(path))
+const bringAlong = Effect.fnUntraced(function* (repo: Repository, cwd: string, move: Move, head: string) {
+  const stale = yield* staleChanges(repo, cwd, move, head)
   if (stale.length === 0) return
   const rescueDir = join(repo.commonDir, "forkleaf", "rescued", move.to)
   yield* onDisk(() => stale.forEach((change) => setAside(cwd, rescueDir, change)))
   if (existsSync(rescueDir))
     yield* Effect.logWarning(`Files edited during an unfinished write are kept in ${rescueDir}`)
-  const absent = { mode: "0", id: "0".repeat(move.to.length) }
-  const entries = stale.flatMap(({ bytes, before: { mode, id } = absent }) => [`${mode} ${id}\t`, bytes, "\0"])
-  const stdin = Buffer.concat(entries.map((chunk) => Buffer.from(chunk)))
-  yield* repo.git("commit", ["update-index", "-z", "--index-info"], { cwd, stdin })
-  yield* checkOut(repo, "update worktree", cwd, move)
+  const old = stale.map(({ bytes, before }) => ({ bytes, version: before }))
+  const edits = old.map(({ bytes, version }) => ({ path: bytes, version }))
+  const staged = yield* writeCommit(repo, { parents: [head], edits, message: "stale files\n" })
+  yield* repo.git("commit", ["update-index", "-z", "--index-info"], { cwd, stdin: indexInfo(old, head.length) })
+  yield* checkOut(repo, cwd, { ...move, staged, to: head, givenUp: true })
 })
 
 const complete = Effect.fnUntraced(function* (repo: Repository, step: Step) {
@@ -82,11 +109,13 @@ const complete = Effect.fnUntraced(function* (repo: Repository, step: Step) {
     return
   }
   // The killed writer's git may be about to move the ref. Making the same move leaves no doubt.
-  if (tip === step.from && !step.givenUp) yield* Effect.ignore(moveRef(repo, step))
+  if (tip === step.from && !step.givenUp && activityOn(repo, step.ref) === undefined)
+    yield* Effect.ignore(moveRef(repo, step))
   if (step.worktree === null || !existsSync(join(step.worktree, ".git"))) return
   const cwd = step.worktree
   const head = lineOf(yield* repo.git("read", ["rev-parse", "HEAD"], { cwd }))
-  if (head === step.to) yield* bringAlong(repo, cwd, step)
+  // A person may have committed there since.
+  if (head === step.to || (step.filesBehind && head === tip)) yield* bringAlong(repo, cwd, step, head)
 })
 
 /** Completes the unfinished step of a branch, if it has one. The caller holds that branch's lock. */

@@ -1,43 +1,20 @@
 // The steps that change refs and worktrees. The caller of each holds the branch's lock.
 import * as Effect from "effect/Effect"
-import type { GitError, GitErrors } from "../../GitError.ts"
+import type { GitError } from "../../GitError.ts"
 import { type GitOutput, lineOf } from "../command.ts"
 import type { Repository } from "../repo/repository.ts"
 import { discardWorktree } from "../repo/worktree.ts"
-import { onDisk, retryWhile } from "../system.ts"
+import { onDisk } from "../system.ts"
 import { addWorktree } from "./addWorktree.ts"
+import { checkOut, patiently, rehearse } from "./checkOut.ts"
 import { beginStep, endStep, journaled, type Move, type Step } from "./journal.ts"
-
-/** An editor that runs `git status` holds the index's lock for a moment. */
-const patiently = retryWhile(/\.lock': File exists/)
-
-/** Changes just the files in which the two trees differ, and leaves other uncommitted changes as they are. */
-export const checkOut = <const Op extends "commit" | "update worktree">(
-  repo: Repository,
-  op: Op,
-  cwd: string,
-  { staged, to }: Move,
-  flags: ReadonlyArray<string> = [],
-): Effect.Effect<GitOutput, GitErrors<Op>> =>
-  patiently(repo.git(op, ["read-tree", "-m", "-u", ...flags, staged, to], { cwd }))
 
 /** git does nothing unless the ref is still at `from`. An empty `from` means that it must not exist. */
 export const moveRef = (
   repo: Repository,
   { ref, from, to }: Pick<Move, "ref" | "from" | "to">,
-): Effect.Effect<GitOutput, GitError<"commit">> => repo.git("commit", ["update-ref", "-m", "forkleaf", ref, to, from])
-
-/** Finds out, before the ref moves, whether the worktree can follow. */
-const rehearse = (repo: Repository, cwd: string, move: Move) => {
-  const dryRun = checkOut(repo, "commit", cwd, move, ["--dry-run"])
-  // To read-tree, a file that was only touched looks changed until the index is refreshed.
-  const refresh = patiently(repo.git("commit", ["update-index", "--refresh"], { cwd, okExitCodes: [1] }))
-  return Effect.catchIf(
-    dryRun,
-    ({ reason }) => reason._tag === "NonZeroExit" && reason.stderr.includes("not uptodate"),
-    () => Effect.andThen(refresh, dryRun),
-  )
-}
+): Effect.Effect<GitOutput, GitError<"commit">> =>
+  patiently(repo.git("commit", ["update-ref", "-m", "forkleaf", ref, to, from]))
 
 /** Moves a branch, and brings its worktree along. */
 export const moveBranch = Effect.fnUntraced(function* (repo: Repository, fields: Omit<Move, "_tag">) {
@@ -48,7 +25,7 @@ export const moveBranch = Effect.fnUntraced(function* (repo: Repository, fields:
     Effect.andThen(moveRef(repo, move)),
     Effect.tapError(() => beginStep(repo, { ...move, givenUp: true })),
   )
-  if (worktree !== null) yield* checkOut(repo, "update worktree", worktree, move)
+  if (worktree !== null) yield* checkOut(repo, worktree, move)
   yield* endStep(repo, move)
 }, Effect.uninterruptible)
 

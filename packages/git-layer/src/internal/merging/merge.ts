@@ -2,11 +2,11 @@ import * as Effect from "effect/Effect"
 import { branchScopedPaths } from "forkleaf/core"
 import { inLayout, isWithin } from "#core/rules"
 import { lineOf, recordsOf } from "../command.ts"
-import type { Branch } from "../repo/branches.ts"
+import type { Agent, Branch } from "../repo/branches.ts"
 import { asLines, type Change, diffTrees, layoutAt, pathsOf, readFiles } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { deleting, writeCommits } from "../writing/writeCommits.ts"
-import { mergeGraph } from "./bases.ts"
+import { type Base, findBase } from "./base.ts"
 
 export interface Merged {
   /** What the target gains, with markers in the files that conflict. */
@@ -15,6 +15,9 @@ export interface Merged {
   /** The target's work before and after, as trees. */
   readonly before: string
   readonly after: string
+  /** The source's work. */
+  readonly theirs: string
+  readonly base: Base
 }
 
 // git labels a conflict with the names that it was given, and takes anything shaped like `git describe` as a name.
@@ -26,25 +29,42 @@ const MARKER = "^(<{7,}|>{7,}) forkleaf-(ours|theirs)-0-g[0-9a-f]{40}"
 const scopedPathsOf = (repo: Repository, { id, commit }: Branch) =>
   id === undefined ? Effect.succeed([]) : Effect.map(layoutAt(repo, commit), branchScopedPaths)
 
-/** A three-way merge of two branches' work, made on throw-away commits that lack the branch-scoped paths. */
-export const mergeWork = Effect.fnUntraced(function* (repo: Repository, target: Branch, source: Branch) {
-  const [ofTarget, ofSource] = [yield* scopedPathsOf(repo, target), yield* scopedPathsOf(repo, source)]
-  const edits = deleting([...new Set([...ofTarget, ...ofSource])])
-  const graph = yield* mergeGraph(repo, target.commit, source.commit)
-  const commits = [...graph.keys()]
+/** git 2.38 cannot be told a merge's base. So the base and two children of it are written, without the `skipped` paths. */
+const writeSides = Effect.fnUntraced(function* (
+  repo: Repository,
+  base: Base,
+  sides: ReadonlyArray<Branch>,
+  skipped: ReadonlyArray<string>,
+) {
+  const commits = [...sides.map(({ commit }) => commit), ...(base.commit === undefined ? [] : [base.commit])]
   const stdin = asLines(commits.map((commit) => `${commit}^{tree}`))
   const trees = lineOf(yield* repo.git("read", ["cat-file", "--batch-check=%(objectname)"], { stdin })).split("\n")
-  const stripped = yield* writeCommits(
-    repo,
-    "merge",
-    [...graph].map(([commit, bases], index) => {
-      const parents = bases.map((base) => commits.indexOf(base))
-      return { parents, tree: trees[index], edits, message: `work of ${commit}\n` }
-    }),
-  )
-  const [before = "", theirs = ""] = [target, source].map(({ commit }) => stripped[commits.indexOf(commit)])
+  const edits = deleting(skipped)
+  const [, ...written] = yield* writeCommits(repo, "merge", [
+    { parents: [], tree: trees[sides.length], edits: [...edits, ...base.edits], message: "base\n" },
+    ...sides.map(({ commit }, index) => ({ parents: [0], tree: trees[index], edits, message: `work of ${commit}\n` })),
+  ])
+  return written
+})
 
-  const flags = ["--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"]
+/**
+ * A three-way merge of the work of an agent and another branch, into either of them. Nothing, if a shallow clone
+ * lacks the history that would tell what they share.
+ */
+export const mergeWork = Effect.fnUntraced(function* (
+  repo: Repository,
+  agent: Agent,
+  other: Branch,
+  direction: "transfer" | "update",
+) {
+  const [target, source] = direction === "transfer" ? [other, agent] : [agent, other]
+  const [ofTarget, ofSource] = [yield* scopedPathsOf(repo, target), yield* scopedPathsOf(repo, source)]
+  const skipped = [...new Set([...ofTarget, ...ofSource])]
+  const base = yield* findBase(repo, agent, other, { skipped, withholds: direction === "transfer" })
+  if (base === undefined) return undefined
+  const [before = "", theirs = ""] = yield* writeSides(repo, base, [target, source], skipped)
+
+  const flags = ["--write-tree", "-z", "--name-only", "--no-messages"]
   const args = ["merge-tree", ...flags, labelled("ours", before), labelled("theirs", theirs)]
   // The attributes that choose merge drivers are read from the worktree.
   const output = yield* repo.git("merge", args, { cwd: target.worktree ?? repo.home, okExitCodes: [1] })
@@ -52,9 +72,8 @@ export const mergeWork = Effect.fnUntraced(function* (repo: Repository, target: 
   const changes = yield* diffTrees(repo, before, after)
 
   // Between agents of different layouts, one's work can lie where the other keeps its own files.
-  const [base] = graph.get(source.commit) ?? []
   const isMixed = source.id !== undefined && target.id !== undefined && ofTarget[0] !== ofSource[0]
-  const theirChanges = isMixed && base !== undefined ? pathsOf(yield* diffTrees(repo, base, source.commit)) : []
+  const theirChanges = isMixed && base.commit ? pathsOf(yield* diffTrees(repo, base.commit, source.commit)) : []
   const stranded = theirChanges.filter((path) => isWithin(path, ofTarget))
   // Nor may work replace the folder of a nested agent, or make a flat agent look like one.
   const marker = inLayout("goal.md", "nested")
@@ -62,7 +81,8 @@ export const mergeWork = Effect.fnUntraced(function* (repo: Repository, target: 
 
   const unnamed = output.exitCode !== 0 && conflicted.length === 0 ? ["."] : []
   const conflicts = [...conflicted, ...unnamed, ...stranded, ...pathsOf(changes.filter(isHarmful))]
-  const merged: Merged = { changes: changes.filter((change) => !isHarmful(change)), conflicts, before, after }
+  const harmless = changes.filter((change) => !isHarmful(change))
+  const merged: Merged = { changes: harmless, conflicts, before, after, theirs, base }
   return merged
 })
 
@@ -79,3 +99,10 @@ export const filesWithMarkers = Effect.fnUntraced(function* (repo: Repository, {
 
 /** A file that meets a folder is moved aside under a longer name, which exists only if the merge is committed. */
 export const originalPathOf = (path: string): string => path.replace(/~forkleaf-(ours|theirs)-0-g[\da-f]+$/, "")
+
+/** The source's versions of the files that the merge changes. */
+export const filesSent = Effect.fnUntraced(function* (repo: Repository, { before, theirs, changes }: Merged) {
+  const changed = new Set(pathsOf(changes))
+  const differing = yield* diffTrees(repo, before, theirs)
+  return differing.filter(({ path }) => changed.has(path)).map(({ bytes, after }) => ({ bytes, version: after }))
+})

@@ -1,0 +1,63 @@
+// A change that two branches both made is usually a transfer that lost its trailer, but it can be a coincidence. The
+// ledger tells which: it lists the versions of files that were really sent from this repository, and to where.
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import * as Effect from "effect/Effect"
+import type { RepositoryFileError } from "../../agentErrors.ts"
+import type { Version } from "../repo/objects.ts"
+import type { Repository } from "../repo/repository.ts"
+import { onDisk } from "../system.ts"
+import { digest } from "../writing/lock.ts"
+
+export interface FileVersion {
+  readonly bytes: Buffer
+  readonly version: Version | undefined
+}
+
+export interface Ledger {
+  /** Whether the agent was born here, so that all of its transfers are listed. */
+  readonly covers: (id: string) => boolean
+  /** The refs to which this version was sent. */
+  readonly destinationsOf: (file: FileVersion) => ReadonlyArray<string>
+}
+
+const BORN = "born"
+
+const fileOf = (repo: Repository): string => join(repo.commonDir, "forkleaf", "ledger")
+
+const keyOf = ({ bytes, version }: FileVersion): string =>
+  digest(`${version?.mode} ${version?.id} ${bytes.toString("latin1")}`)
+
+/** One write of whole lines, so that writers need no lock. */
+const append = (repo: Repository, lines: ReadonlyArray<string>): Effect.Effect<void, RepositoryFileError> =>
+  onDisk(() => {
+    mkdirSync(dirname(fileOf(repo)), { recursive: true })
+    appendFileSync(fileOf(repo), lines.map((line) => `${line}\n`).join(""))
+  })
+
+export const recordBirth = (repo: Repository, id: string): Effect.Effect<void, RepositoryFileError> =>
+  append(repo, [`${id} ${BORN}`])
+
+export const recordSent = (
+  repo: Repository,
+  files: ReadonlyArray<FileVersion>,
+  ref: string,
+): Effect.Effect<void, RepositoryFileError> =>
+  append(
+    repo,
+    files.map((file) => `${keyOf(file)} ${ref}`),
+  )
+
+export const readLedger = Effect.fnUntraced(function* (repo: Repository) {
+  const text = yield* onDisk(() => (existsSync(fileOf(repo)) ? readFileSync(fileOf(repo), "utf8") : ""))
+  const entries = new Map<string, ReadonlyArray<string>>()
+  for (const line of text.split("\n")) {
+    const [key = "", value = ""] = line.split(" ")
+    entries.set(key, [...(entries.get(key) ?? []), value])
+  }
+  const ledger: Ledger = {
+    covers: (id) => entries.get(id)?.includes(BORN) ?? false,
+    destinationsOf: (file) => entries.get(keyOf(file)) ?? [],
+  }
+  return ledger
+})

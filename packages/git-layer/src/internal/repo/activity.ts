@@ -1,0 +1,60 @@
+// What a person is in the middle of. git keeps this in files of each worktree, and has no command that lists it.
+import { readdirSync } from "node:fs"
+import { dirname, join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import { InvalidRequest } from "../../agentErrors.ts"
+import { orNothing, textOf } from "../system.ts"
+import type { Repository } from "./repository.ts"
+import { worktreeMadeFor } from "./worktree.ts"
+
+/** The files that name a branch which git will set when the activity ends, dropping whatever it gained meanwhile. */
+const ACTIVITIES = [
+  { file: "rebase-merge/head-name", doing: "rebased", end: 'Finish that, or run "git rebase --abort"' },
+  { file: "rebase-merge/update-refs", doing: "rebased", end: 'Finish that, or run "git rebase --abort"' },
+  { file: "rebase-apply/head-name", doing: "rebased", end: 'Finish that, or run "git rebase --abort"' },
+  { file: "BISECT_START", doing: "bisected", end: 'Run "git bisect reset"' },
+]
+
+/** Why a branch must not be written to now, if a worktree is rebasing or bisecting it. */
+export const activityOn = (repo: Repository, ref: string): string | undefined => {
+  const name = ref.replace(/^refs\/heads\//, "")
+  const records = join(repo.commonDir, "worktrees")
+  const linked = (orNothing(() => readdirSync(records)) ?? []).map((id) => join(records, id))
+  for (const gitDir of [repo.commonDir, ...linked]) {
+    const activity = ACTIVITIES.find(({ file }) => {
+      const lines = textOf(join(gitDir, file))?.split("\n") ?? []
+      return lines.includes(ref) || lines.includes(name)
+    })
+    if (activity === undefined) continue
+    const link = textOf(join(gitDir, "gitdir"))?.trimEnd()
+    const worktree = link === undefined ? repo.home : dirname(resolve(gitDir, link))
+    return `The branch ${name} is being ${activity.doing} in ${worktree}. ${activity.end} there, and try again.`
+  }
+  return undefined
+}
+
+export const requireIdle = (repo: Repository, ref: string): Effect.Effect<void, InvalidRequest> => {
+  const message = activityOn(repo, ref)
+  return message === undefined ? Effect.void : Effect.fail(new InvalidRequest({ message }))
+}
+
+interface Checkout {
+  readonly ref: string
+  readonly worktree: string | null
+}
+
+/** The worktree that was made for an agent, if it is now on another branch or on none. */
+export const strayedWorktree = (repo: Repository, { ref, worktree }: Checkout): string | undefined =>
+  worktree === null ? worktreeMadeFor(repo, ref) : undefined
+
+/** What is done in a worktree that has left the agent's branch would be passed over in silence. */
+export const requireOnBranch = (repo: Repository, agent: Checkout): Effect.Effect<void, InvalidRequest> => {
+  const strayed = strayedWorktree(repo, agent)
+  if (strayed === undefined) return Effect.void
+  const branch = agent.ref.replace(/^refs\/heads\//, "")
+  const message =
+    activityOn(repo, agent.ref) ??
+    `The worktree ${strayed} has left the agent's branch, so work done there is not the agent's. ` +
+      `Run "git switch ${branch}" there, and merge any commits that you made meanwhile.`
+  return Effect.fail(new InvalidRequest({ message }))
+}
