@@ -60,7 +60,10 @@ describe("append", () => {
     gitIn(root.worktree, "switch", "-c", "experiment")
     await expect(agents.edit(root, { "b.txt": "" })).rejects.toMatchObject({ _tag: "InvalidRequest" })
     const saysSo = { message: expect.stringContaining("has left the agent's branch") }
-    await expect(agents.transfer(root.id, { into: "main" })).rejects.toMatchObject({ _tag: "InvalidRequest", ...saysSo })
+    await expect(agents.transfer(root.id, { into: "main" })).rejects.toMatchObject({
+      _tag: "InvalidRequest",
+      ...saysSo,
+    })
     await expect(agents.remove(root.id)).rejects.toMatchObject({ _tag: "RemoveRefused", ...saysSo })
     await agents.remove(root.id, { force: true })
     expect(status(root.worktree)).toBe("?? b.txt")

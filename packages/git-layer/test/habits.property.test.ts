@@ -6,11 +6,21 @@ import { expect, it } from "@effect/vitest"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Dispatched } from "forkleaf/git-layer"
 import { agentsOf, read, repository, write } from "./support.ts"
 
 const OWNERS = ["person", "agent0", "agent1", "agent2", "agent3"]
-const ofAgents = ["edit", "edit", "edit", "undo", "transfer", "transfer", "transfer", "update", "remove"] as const
+const ofAgents = [
+  "edit",
+  "edit",
+  "deliver",
+  "deliver",
+  "deliver",
+  "undo",
+  "transfer",
+  "transfer",
+  "update",
+  "remove",
+] as const
 const ofPerson = ["commit", "reword", "amend", "squash", "revert", "pick", "drop", "pause"] as const
 const kinds = [...ofAgents, ...ofPerson]
 
@@ -31,8 +41,12 @@ const play = async (steps: ReadonlyArray<readonly [number, number, number]>) => 
 
   /** Every file, and every line of the shared one, by a name that starts with its owner's. */
   const holdings = (ref: string): Holdings => {
-    const files = git("ls-tree", "-r", ref, ...OWNERS).split("\n").filter(Boolean)
-    const lines = git("show", `${ref}:shared`).split("\n").filter((line) => line.includes("="))
+    const files = git("ls-tree", "-r", ref, ...OWNERS)
+      .split("\n")
+      .filter(Boolean)
+    const lines = git("show", `${ref}:shared`)
+      .split("\n")
+      .filter((line) => line.includes("="))
     return Object.fromEntries([...files.map((one) => one.split("\t").reverse()), ...lines.map((one) => one.split("="))])
   }
   const only = (all: Holdings, isWanted: (name: string) => boolean) =>
@@ -46,22 +60,23 @@ const play = async (steps: ReadonlyArray<readonly [number, number, number]>) => 
   }
 
   let born = 1
-  const alive: Array<Dispatched & { owner: string }> = []
+  const alive: Array<{ id: string; branch: string; commit: string; worktree: string | null; owner: string }> = []
   const hire = async (from: string) => {
     if (born < OWNERS.length) alive.push({ ...(await agents.start({ goal: "g", from })), owner: OWNERS[born++]! })
   }
   await hire("main")
   await hire("release")
 
-  const refusals: Array<string> = []
   /** Gives whether it went through. If not, it must have changed nothing, and said why. */
   const attempt = async (operation: () => Promise<unknown>) => {
     const before = git("for-each-ref")
-    const error = await operation().then(() => undefined, (failure) => failure)
+    const error = await operation().then(
+      () => undefined,
+      (failure) => failure,
+    )
     if (error === undefined) return true
     expect(["TransferConflict", "InvalidRequest", "RemoveRefused"]).toContain(error._tag)
     expect([git("for-each-ref"), error.message]).toEqual([before, expect.stringMatching(/\w+ \w+/)])
-    refusals.push(error._tag)
     return false
   }
 
@@ -80,7 +95,13 @@ const play = async (steps: ReadonlyArray<readonly [number, number, number]>) => 
     try {
       git(...args)
     } catch {
-      for (const undo of [["rebase", "--abort"], ["reset", "--hard"]]) try { git(...undo) } catch {}
+      for (const undo of [
+        ["rebase", "--abort"],
+        ["reset", "--hard"],
+      ])
+        try {
+          git(...undo)
+        } catch {}
     }
   }
 
@@ -98,6 +119,10 @@ const play = async (steps: ReadonlyArray<readonly [number, number, number]>) => 
       edit: () => {
         change(agent.worktree!, agent.owner, pick, word)
         return agents.edit(agent, {})
+      },
+      deliver: async () => {
+        await actions.edit()
+        await transfer(agent, branch)
       },
       undo: () => {
         change(agent.worktree!, agent.owner, pick % 6, "0")
@@ -143,7 +168,6 @@ const play = async (steps: ReadonlyArray<readonly [number, number, number]>) => 
         await transfer(agent, branch, () => git("rebase", "--abort"))
       },
     }
-    if (process.env.FORKLEAF_TRACE) console.log(index, kind, agent.owner, branch, pick, refusals.splice(0))
     await actions[kind]()
   }
   for (const agent of alive) await transfer(agent, "main")

@@ -1,19 +1,17 @@
-// Works out the base of a merge, file by file: the crossings decide, and this file carries them out.
+// The base of a merge, in four steps: read each branch's line of commits, sort their changes into the histories of
+// files, decide what has crossed between the branches in each, and add that to the newest commit that they share.
 import * as Effect from "effect/Effect"
 import { lineOf } from "../command.ts"
 import type { Agent, Branch } from "../repo/branches.ts"
-import { workSourcesOf } from "../repo/commitMessages.ts"
-import { diffTrees, isSame, outside, readBlobs, type Version } from "../repo/objects.ts"
+import { diffTrees, isSame, outside, readBlobs } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { type Edit, writeCommits } from "../writing/writeCommits.ts"
-import { type Crossing, crossingsOf, type Meeting, type Patch } from "./crossings.ts"
+import { baseOfFile, readSources } from "./baseOfFile.ts"
+import { type Crossing, crossingsOf } from "./crossings.ts"
 import { fileHistories, type FileHistory, keyOf, type Step } from "./fileHistories.ts"
 import { readLedger } from "./ledger.ts"
 import { likenessOf } from "./likeness.ts"
-import { type Graph, type Line, readFormerReverts, readGraph, readLine } from "./lines.ts"
-import { mergeFile } from "./mergeFile.ts"
-
-type Maybe = Version | undefined
+import { type Line, readFormerReverts, readGraph, readLine } from "./lines.ts"
 
 export interface Base {
   /** The newest commit that both have, if there is one, and what turns its tree into the base. */
@@ -24,91 +22,6 @@ export interface Base {
   /** How many of the agent's commits of work are newer than the last that the other branch received. */
   readonly behind: number
 }
-
-/** What the two versions have in common, on top of `base`. Where they conflict, that is what was `sent`. */
-const inCommon = Effect.fnUntraced(function* (repo: Repository, base: Maybe, received: Maybe, sent: Maybe) {
-  const both = yield* mergeFile(repo, base, received, sent)
-  // Seen from their union, each side has taken out what only the other has.
-  const { version } = yield* mergeFile(repo, both.version, sent, received)
-  return { version, hasConflicts: both.hasConflicts }
-})
-
-/** Whether the receiving commit either took or rewrote each line that was sent. */
-const answersAll = Effect.fnUntraced(function* (repo: Repository, base: Maybe, { sent, receipt }: Meeting) {
-  const unedited = yield* mergeFile(repo, base, sent, receipt.before)
-  const { version } = yield* mergeFile(repo, receipt.before, receipt.after, unedited.version)
-  return isSame(version, receipt.after)
-})
-
-const afterMeeting = Effect.fnUntraced(function* (repo: Repository, base: Maybe, meeting: Meeting) {
-  const { version, hasConflicts } = yield* inCommon(repo, base, meeting.receipt.after, meeting.sent)
-  if (!hasConflicts || meeting.conflicts === "settled") return version
-  return meeting.conflicts === "edited" && (yield* answersAll(repo, base, meeting)) ? version : base
-})
-
-/** For each commit that names a source: the files in which the source differs from it. */
-type Sources = ReadonlyMap<string, ReadonlyMap<string, Maybe>>
-
-/** A person may have amended the commit, so it is believed only as far as its source agrees. */
-const afterPatch = Effect.fnUntraced(function* (
-  repo: Repository,
-  base: Maybe,
-  { why, step }: Patch,
-  path: string,
-  sources: Sources,
-) {
-  if (why === "reverted") return (yield* mergeFile(repo, step.before, step.after, base)).version
-  let { after } = step
-  if (takesFromSource({ why, step })) {
-    const differences = sources.get(step.commit.commit)
-    if (differences === undefined) return base
-    const agreed = yield* inCommon(repo, step.before, after, differences.has(path) ? differences.get(path) : after)
-    if (agreed.hasConflicts && why === "borrowed") return base
-    after = agreed.version
-  }
-  return (yield* mergeFile(repo, step.before, base, after)).version
-})
-
-const takesFromSource = ({ why, step }: Pick<Patch, "why" | "step">): boolean =>
-  why === "rewritten" || (why === "borrowed" && step.commit.borrowedBy === "update")
-
-const readSources = Effect.fnUntraced(function* (
-  repo: Repository,
-  graph: Graph,
-  crossings: ReadonlyArray<Crossing>,
-  skipped: ReadonlyArray<string>,
-) {
-  const sources = new Map<string, ReadonlyMap<string, Maybe>>()
-  for (const crossing of crossings) {
-    if (crossing._tag !== "Patch" || !takesFromSource(crossing)) continue
-    const { commit, message } = crossing.step.commit
-    const source = workSourcesOf(message).at(-1)?.commit ?? ""
-    // A source outside the graph is one that both sides have, or that this clone lacks.
-    if (sources.has(commit) || !graph.has(source)) continue
-    const differences = yield* diffTrees(repo, commit, source, [], outside(skipped))
-    sources.set(commit, new Map(differences.map(({ bytes, after }) => [keyOf(bytes), after])))
-  }
-  const all: Sources = sources
-  return all
-})
-
-const baseOfFile = Effect.fnUntraced(function* (
-  repo: Repository,
-  start: Maybe,
-  { bytes }: FileHistory,
-  crossings: ReadonlyArray<Crossing>,
-  sources: Sources,
-) {
-  // Once the two sides have had the very same file, nothing earlier matters.
-  const last = crossings.findLastIndex((one) => one._tag === "Meeting" && isSame(one.sent, one.receipt.after))
-  let base = start
-  for (const crossing of crossings.slice(Math.max(last, 0))) {
-    base = yield* crossing._tag === "Meeting"
-      ? afterMeeting(repo, base, crossing)
-      : afterPatch(repo, base, crossing, keyOf(bytes), sources)
-  }
-  return base
-})
 
 /** Lines are compared only where whole versions leave a change of the agent's, and one of the other's, unexplained. */
 const needsLines = ({ ofAgent, ofOther }: FileHistory): boolean => {

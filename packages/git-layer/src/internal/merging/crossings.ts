@@ -3,8 +3,9 @@
 import * as Arr from "effect/Array"
 import * as Order from "effect/Order"
 import type { Branch } from "../repo/branches.ts"
-import { isRevert, subjectOf, transferSubject, updateSubject, workSourcesOf } from "../repo/commitMessages.ts"
+import { isRevert, subjectOf, updateSubject, workSourcesOf } from "../repo/commitMessages.ts"
 import { isSame, type Version } from "../repo/objects.ts"
+import { type Copied, findCopied } from "./copies.ts"
 import { type FileHistory, type Step, versionAt } from "./fileHistories.ts"
 import type { Ledger } from "./ledger.ts"
 import type { Likeness } from "./likeness.ts"
@@ -78,58 +79,15 @@ const declaredMeetings = (
   return meetings
 }
 
-/** The agent's step that `copy` looks like, and the one after which the agent's file was most like the copy. */
-const findOriginal = (copy: Step, candidates: ReadonlyArray<Step>, { repeats, distance }: Likeness) => {
-  const alike = candidates.find((step) => repeats(copy, step) > 0)
-  if (alike === undefined) return undefined
-  const later = candidates.filter(({ place }) => place >= alike.place)
-  const [nearest = alike] = Arr.sortWith(later, (step) => distance(step.after, copy.after), Order.Number)
-  return { alike, nearest }
-}
-
-type Original = NonNullable<ReturnType<typeof findOriginal>>
-
-/**
- * Whether the two sides merely had the same idea. That matters only if one of them has since dropped it: taken for a
- * transfer, the change would then be undone on the other side too.
- */
-const isCoincidence = (copy: Step, { alike, nearest }: Original, file: FileHistory, evidence: Evidence): boolean => {
-  const { ledger, likeness } = evidence
-  const { owner = "", message, borrowedBy, epochSeconds } = alike.commit
-  const wasSent = (version: Version | undefined) => ledger.destinationsOf({ bytes: file.bytes, version }).length > 0
-  const isDropped = (step: Step, steps: ReadonlyArray<Step>) =>
-    steps.some((later) => later.place > step.place && likeness.undoes(later, step))
-
-  if (!isDropped(alike, file.ofAgent) && !isDropped(copy, file.ofOther)) return false
-  if (borrowedBy !== undefined || workSourcesOf(message).length > 0) return false
-  if (subjectOf(copy.commit.message) === transferSubject(owner)) return false
-  const isPicked = copy.commit.epochSeconds === epochSeconds && subjectOf(copy.commit.message) === subjectOf(message)
-  if (isPicked || wasSent(nearest.after)) return false
-  return ledger.covers(owner) || !isSame(copy.after, nearest.after)
-}
-
-/** A transfer that has lost its trailer, or any other commit that repeats a change of the agent's. */
-const undeclaredMeeting = (copy: Step, reached: number, file: FileHistory, evidence: Evidence): Meeting | undefined => {
-  const { ledger, likeness, other } = evidence
-  const candidates = file.ofAgent.filter(({ place }) => place > reached)
-  const original = findOriginal(copy, candidates, likeness)
-  if (original === undefined || isCoincidence(copy, original, file, evidence)) return undefined
-  const { alike, nearest } = original
-  const destinationsOf = (version: Version | undefined) => ledger.destinationsOf({ bytes: file.bytes, version })
-  const isAmendedTransfer =
-    destinationsOf(nearest.after).includes(other.ref) &&
-    destinationsOf(copy.after).length === 0 &&
-    likeness.repeats(copy, alike) >= 1 / 2
-  return {
-    _tag: "Meeting",
-    agentAt: nearest.place,
-    otherAt: copy.place,
-    sender: alike.commit.borrowedBy === undefined ? "agent" : "other",
-    sent: nearest.after,
-    receipt: copy,
-    conflicts: isAmendedTransfer ? "edited" : "unrelated",
-  }
-}
+const undeclaredMeeting = (copy: Step, { step, isOwnWork, isAmendedTransfer }: Copied): Meeting => ({
+  _tag: "Meeting",
+  agentAt: step.place,
+  otherAt: copy.place,
+  sender: isOwnWork ? "agent" : "other",
+  sent: step.after,
+  receipt: copy,
+  conflicts: isAmendedTransfer ? "edited" : "unrelated",
+})
 
 /** A transfer from a commit that the agent has since amended or rebased away. */
 const isFromRewritten = ({ message, took, tookDirectly }: LineCommit, { agent }: Evidence): boolean => {
@@ -151,16 +109,18 @@ const revertPatches = (revert: Step, received: ReadonlyArray<Step>, places: Plac
 
 /** What the other side has received of the file, and reverted, in its order. */
 const crossingsOnOtherSide = (file: FileHistory, evidence: Evidence): ReadonlyArray<Crossing> => {
-  const declared = declaredMeetings("agent", file.ofAgent, evidence.other.line, file.ofOther)
-  const { likeness } = evidence
+  const { likeness, ledger, other } = evidence
+  const declared = declaredMeetings("agent", file.ofAgent, other.line, file.ofOther)
   const ownWork = file.ofAgent.filter(({ commit }) => commit.borrowedBy === undefined)
   const found: Array<Crossing> = [...declared]
   // The agent's steps up to this place are known to have arrived.
   let reached = -1
   for (const step of file.ofOther) {
     const places = { agentAt: -1, otherAt: step.place }
-    const hasArrived = ({ place }: Step) => found.some(({ agentAt, otherAt }) => agentAt >= place && otherAt < step.place)
-    const isReverting = isRevert(step.commit.message) || file.formerReverts.some((old) => likeness.repeats(step, old) > 0)
+    const hasArrived = ({ place }: Step) =>
+      found.some(({ agentAt, otherAt }) => agentAt >= place && otherAt < step.place)
+    const isReverting =
+      isRevert(step.commit.message) || file.formerReverts.some((old) => likeness.repeats(step, old) > 0)
     const arrived = isReverting ? ownWork.filter(hasArrived) : []
     const reverted = arrived.find((own) => likeness.undoes(step, own))
     if (reverted !== undefined) {
@@ -171,10 +131,10 @@ const crossingsOnOtherSide = (file: FileHistory, evidence: Evidence): ReadonlyAr
     if (isFromRewritten(step.commit, evidence)) found.push({ _tag: "Patch", ...places, why: "rewritten", step })
     const own = declared.find(({ otherAt }) => otherAt === step.place)
     reached = Math.max(reached, own?.agentAt ?? -1)
-    const meeting = undeclaredMeeting(step, reached, file, evidence)
-    if (meeting === undefined || (own !== undefined && isSame(own.sent, meeting.sent))) continue
-    found.push(meeting)
-    if (isSame(meeting.sent, step.after)) reached = meeting.agentAt
+    const copied = findCopied(step, reached, file, { likeness, ledger, ref: other.ref })
+    if (copied === undefined || (own !== undefined && isSame(own.sent, copied.step.after))) continue
+    found.push(undeclaredMeeting(step, copied))
+    if (isSame(copied.step.after, step.after)) reached = copied.step.place
   }
   return found
 }
@@ -205,8 +165,11 @@ export const crossingsOf = (file: FileHistory, evidence: Evidence, withholds: bo
   const toAgent = declaredMeetings("other", file.ofOther, evidence.agent.line, file.ofAgent)
   const crossings = Arr.sort([...crossingsOnOtherSide(file, evidence), ...toAgent], inOrder)
   for (const patch of patchesOnAgentSide(file, evidence, withholds)) {
-    const next = crossings.findIndex(({ agentAt }) => agentAt >= patch.agentAt)
-    crossings.splice(next === -1 ? crossings.length : next, 0, patch)
+    // It follows all that came earlier in the agent's line.
+    const previous = crossings.findLastIndex(({ _tag, agentAt }) =>
+      _tag === "Patch" ? agentAt >= 0 : agentAt < patch.agentAt,
+    )
+    crossings.splice(previous + 1, 0, patch)
   }
   return crossings
 }

@@ -17,8 +17,8 @@ export interface FileVersion {
 export interface Ledger {
   /** Whether the agent was born here, so that all of its transfers are listed. */
   readonly covers: (id: string) => boolean
-  /** The refs to which this version was sent. */
-  readonly destinationsOf: (file: FileVersion) => ReadonlyArray<string>
+  /** Whether this version was sent to the branch `ref` or, without one, to any. */
+  readonly wasSent: (file: FileVersion, ref?: string) => boolean
 }
 
 const BORN = "born"
@@ -36,7 +36,7 @@ const append = (repo: Repository, lines: ReadonlyArray<string>): Effect.Effect<v
   })
 
 export const recordBirth = (repo: Repository, id: string): Effect.Effect<void, RepositoryFileError> =>
-  append(repo, [`${id} ${BORN}`])
+  append(repo, [`${digest(id)} ${BORN}`])
 
 export const recordSent = (
   repo: Repository,
@@ -45,19 +45,15 @@ export const recordSent = (
 ): Effect.Effect<void, RepositoryFileError> =>
   append(
     repo,
-    files.map((file) => `${keyOf(file)} ${ref}`),
+    files.map((file) => `${keyOf(file)} ${digest(ref)}`),
   )
 
 export const readLedger = Effect.fnUntraced(function* (repo: Repository) {
   const text = yield* onDisk(() => (existsSync(fileOf(repo)) ? readFileSync(fileOf(repo), "utf8") : ""))
-  const entries = new Map<string, ReadonlyArray<string>>()
-  for (const line of text.split("\n")) {
-    const [key = "", value = ""] = line.split(" ")
-    entries.set(key, [...(entries.get(key) ?? []), value])
-  }
+  // Few merges ask anything, so it is searched and not parsed.
   const ledger: Ledger = {
-    covers: (id) => entries.get(id)?.includes(BORN) ?? false,
-    destinationsOf: (file) => entries.get(keyOf(file)) ?? [],
+    covers: (id) => text.includes(`${digest(id)} ${BORN}`),
+    wasSent: (file, ref) => text.includes(`${keyOf(file)} ${ref === undefined ? "" : digest(ref)}`),
   }
   return ledger
 })

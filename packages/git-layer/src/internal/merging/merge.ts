@@ -3,10 +3,11 @@ import { branchScopedPaths } from "forkleaf/core"
 import { inLayout, isWithin } from "#core/rules"
 import { lineOf, recordsOf } from "../command.ts"
 import type { Agent, Branch } from "../repo/branches.ts"
-import { asLines, type Change, diffTrees, layoutAt, pathsOf, readFiles } from "../repo/objects.ts"
+import { asLines, type Change, diffTrees, layoutAt, pathsOf, type Read, readFiles } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { deleting, writeCommits } from "../writing/writeCommits.ts"
 import { type Base, findBase } from "./base.ts"
+import type { FileVersion } from "./ledger.ts"
 
 export interface Merged {
   /** What the target gains, with markers in the files that conflict. */
@@ -15,7 +16,8 @@ export interface Merged {
   /** The target's work before and after, as trees. */
   readonly before: string
   readonly after: string
-  /** The source's work. */
+  /** The work that both have, and the source's. */
+  readonly common: string
   readonly theirs: string
   readonly base: Base
 }
@@ -40,11 +42,10 @@ const writeSides = Effect.fnUntraced(function* (
   const stdin = asLines(commits.map((commit) => `${commit}^{tree}`))
   const trees = lineOf(yield* repo.git("read", ["cat-file", "--batch-check=%(objectname)"], { stdin })).split("\n")
   const edits = deleting(skipped)
-  const [, ...written] = yield* writeCommits(repo, "merge", [
+  return yield* writeCommits(repo, "merge", [
     { parents: [], tree: trees[sides.length], edits: [...edits, ...base.edits], message: "base\n" },
     ...sides.map(({ commit }, index) => ({ parents: [0], tree: trees[index], edits, message: `work of ${commit}\n` })),
   ])
-  return written
 })
 
 /**
@@ -62,7 +63,7 @@ export const mergeWork = Effect.fnUntraced(function* (
   const skipped = [...new Set([...ofTarget, ...ofSource])]
   const base = yield* findBase(repo, agent, other, { skipped, withholds: direction === "transfer" })
   if (base === undefined) return undefined
-  const [before = "", theirs = ""] = yield* writeSides(repo, base, [target, source], skipped)
+  const [common = "", before = "", theirs = ""] = yield* writeSides(repo, base, [target, source], skipped)
 
   const flags = ["--write-tree", "-z", "--name-only", "--no-messages"]
   const args = ["merge-tree", ...flags, labelled("ours", before), labelled("theirs", theirs)]
@@ -82,7 +83,7 @@ export const mergeWork = Effect.fnUntraced(function* (
   const unnamed = output.exitCode !== 0 && conflicted.length === 0 ? ["."] : []
   const conflicts = [...conflicted, ...unnamed, ...stranded, ...pathsOf(changes.filter(isHarmful))]
   const harmless = changes.filter((change) => !isHarmful(change))
-  const merged: Merged = { changes: harmless, conflicts, before, after, theirs, base }
+  const merged: Merged = { changes: harmless, conflicts, before, after, common, theirs, base }
   return merged
 })
 
@@ -100,9 +101,8 @@ export const filesWithMarkers = Effect.fnUntraced(function* (repo: Repository, {
 /** A file that meets a folder is moved aside under a longer name, which exists only if the merge is committed. */
 export const originalPathOf = (path: string): string => path.replace(/~forkleaf-(ours|theirs)-0-g[\da-f]+$/, "")
 
-/** The source's versions of the files that the merge changes. */
-export const filesSent = Effect.fnUntraced(function* (repo: Repository, { before, theirs, changes }: Merged) {
-  const changed = new Set(pathsOf(changes))
-  const differing = yield* diffTrees(repo, before, theirs)
-  return differing.filter(({ path }) => changed.has(path)).map(({ bytes, after }) => ({ bytes, version: after }))
-})
+/** The source's versions of the files that it has changed since the base. */
+export const filesSent = (repo: Repository, { common, theirs }: Merged): Read<ReadonlyArray<FileVersion>> =>
+  Effect.map(diffTrees(repo, common, theirs), (changes) =>
+    changes.map(({ bytes, after }) => ({ bytes, version: after })),
+  )

@@ -13,7 +13,8 @@ export interface MergedFile {
   readonly hasConflicts: boolean
 }
 
-type Maybe = Version | undefined
+/** No version stands for no file. */
+export type Maybe = Version | undefined
 
 /** `git merge-file` exits with the number of conflicts. */
 const CONFLICT_COUNTS = Array.from({ length: 127 }, (_, index) => index + 1)
@@ -36,7 +37,7 @@ const mergeTexts = Effect.fnUntraced(function* (repo: Repository, texts: Readonl
   return { id, hasConflicts }
 }, Effect.scoped)
 
-/** A three-way merge of one file. No version stands for no file. */
+/** A three-way merge of one file. */
 export const mergeFile = Effect.fnUntraced(function* (repo: Repository, base: Maybe, preferred: Maybe, other: Maybe) {
   const result = (version: Maybe, hasConflicts = false): MergedFile => ({ version, hasConflicts })
   if (isSame(preferred, other) || isSame(base, other)) return result(preferred)
