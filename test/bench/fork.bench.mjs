@@ -42,6 +42,8 @@ const prepare = async (entries) => {
     ),
   )
   git(repo, ["fast-import", "--quiet"], commits.join(""))
+  // A parent usually has a worktree, in which a fork looks for uncommitted files.
+  git(repo, ["worktree", "add", "-q", `${repo}.parent`, root.branch])
 
   const fork = () => call("fork", root.id, { goal: "Work" })
   const plain = (round) => {
