@@ -8,7 +8,8 @@ import type { Conversation } from "forkleaf/core"
 import type { NodeNotFound, StoreError } from "./errors.ts"
 import { ChosenNamespace, makeServices } from "./internal/services.ts"
 import type { Database } from "./internal/sql/Database.ts"
-import { IN_MEMORY, openSqlite } from "./internal/sql/sqlite.ts"
+import { openSqlite } from "./internal/sql/sqlite.ts"
+import { IN_MEMORY } from "./internal/sql/sqliteFile.ts"
 import type { NodeContent, ReadOptions, SearchHit, SearchOptions, TreeNode } from "./nodes.ts"
 import type { SummariserError } from "./Summariser.ts"
 
@@ -73,7 +74,7 @@ export class MemoryTree extends Context.Service<
     readonly setBookmarks: (entries: ReadonlyMap<string, string>) => Effect.Effect<void, StoreError>
   }
 >()("forkleaf/memory-tree/MemoryTree") {
-  /** A SQLite file, created on first use. Any number of processes may share it. */
+  /** A SQLite file, created on first use. Any number of processes may share it, and a read-only one can be read. */
   static readonly layerSqlite = (
     options: MemoryTreeOptions & { readonly path: string },
   ): Layer.Layer<MemoryTree | TreeLeafSink, StoreError> => layerOver(openSqlite(options.path), options)

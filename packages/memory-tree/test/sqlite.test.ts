@@ -7,8 +7,9 @@ import { DatabaseSync } from "@photostructure/sqlite"
 import * as Effect from "effect/Effect"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { afterAll } from "vitest"
+import { openSqlite } from "../src/internal/sql/sqlite.ts"
 import { behavesAsAMemoryTree } from "./suite/index.ts"
-import { archive, archiveMany, chat, found, using } from "./suite/support.ts"
+import { archive, archiveMany, chat, found, using, walkedSessions } from "./suite/support.ts"
 
 const root = mkdtempSync(join(tmpdir(), "forkleaf-"))
 afterAll(() => rmSync(root, { recursive: true }))
@@ -90,6 +91,35 @@ describe("the SQLite file", () => {
       expect(filesWith("vortumnal", store.path)).toEqual([])
     }).pipe(using(store))
   })
+
+  it.effect("is closed with its Layer, and then holds everything by itself, even while another has it open", () =>
+    Effect.gen(function* () {
+      const store = newStore()
+      const sessionsInCopy = Effect.suspend(() => {
+        const copy = newStore(join(mkdtempSync(join(root, "copy-")), "copy.db"))
+        execFileSync("cp", [store.path, copy.path])
+        return using(copy)(walkedSessions)
+      })
+      yield* using(store)(archiveMany(1))
+      expect([readdirSync(dirname(store.path)), yield* sessionsInCopy]).toEqual([["memory.db"], ["s0"]])
+      const whileOpen = Effect.andThen(using(store)(archiveMany(2)), sessionsInCopy)
+      expect(yield* using(store)(whileOpen)).toEqual(["s0", "s1"])
+      expect(readdirSync(dirname(store.path))).toEqual(["memory.db"])
+    }),
+  )
+
+  it.effect("is synced in full at each commit, and takes every table that is made", () =>
+    Effect.gen(function* () {
+      const { sql } = yield* openSqlite(newStore().path)
+      const settings = yield* Effect.all([
+        sql`PRAGMA fullfsync`,
+        sql`PRAGMA store.synchronous`,
+        sql`PRAGMA store.journal_mode`,
+      ])
+      expect(settings.flat()).toEqual([{ fullfsync: 1 }, { synchronous: 2 }, { journal_mode: "wal" }])
+      expect((yield* Effect.flip(sql`CREATE TABLE astray (name)`))._tag).toBe("SqlError")
+    }),
+  )
 
   it.effect("can be open twice in one process", () => {
     const store = newStore()

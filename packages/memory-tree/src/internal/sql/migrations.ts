@@ -5,6 +5,8 @@ import { type Database, transaction } from "./Database.ts"
 
 /** The words of the schema that differ between databases. */
 interface Dialect {
+  /** Goes before the name of a table or an index that is being made. */
+  readonly schema: string
   readonly bytes: string
   readonly float: string
   readonly long: string
@@ -13,9 +15,9 @@ interface Dialect {
 
 /** Step n takes a store from format n to n + 1. A released step never changes. */
 const steps: ReadonlyArray<(dialect: Dialect) => ReadonlyArray<string>> = [
-  ({ bytes, float, long, tableOptions }) => {
+  ({ schema, bytes, float, long, tableOptions }) => {
     const table = (name: string, columns: string): string =>
-      `CREATE TABLE forkleaf_${name} (namespace TEXT NOT NULL, ${columns}) ${tableOptions}`
+      `CREATE TABLE ${schema}forkleaf_${name} (namespace TEXT NOT NULL, ${columns}) ${tableOptions}`
     const time = (name: string): string => `${name} ${float} NOT NULL CHECK (abs(${name}) <= 8.64e15)`
     return [
       table("namespaces", "last_key INTEGER NOT NULL, PRIMARY KEY (namespace)"),
@@ -28,10 +30,10 @@ const steps: ReadonlyArray<(dialect: Dialect) => ReadonlyArray<string>> = [
         project TEXT, source TEXT, title TEXT NOT NULL, summariser TEXT, summary TEXT,
         PRIMARY KEY (namespace, key)`,
       ),
-      "CREATE UNIQUE INDEX forkleaf_nodes_session ON forkleaf_nodes (namespace, session_key)",
-      "CREATE INDEX forkleaf_nodes_id ON forkleaf_nodes (namespace, id)",
-      "CREATE INDEX forkleaf_nodes_parent ON forkleaf_nodes (namespace, parent_id, tree)",
-      "CREATE INDEX forkleaf_nodes_time ON forkleaf_nodes (namespace, ended_at, started_at, tree, key)",
+      `CREATE UNIQUE INDEX ${schema}forkleaf_nodes_session ON forkleaf_nodes (namespace, session_key)`,
+      `CREATE INDEX ${schema}forkleaf_nodes_id ON forkleaf_nodes (namespace, id)`,
+      `CREATE INDEX ${schema}forkleaf_nodes_parent ON forkleaf_nodes (namespace, parent_id, tree)`,
+      `CREATE INDEX ${schema}forkleaf_nodes_time ON forkleaf_nodes (namespace, ended_at, started_at, tree, key)`,
       table(
         "parts",
         `leaf INTEGER NOT NULL, first_turn INTEGER NOT NULL, terms ${bytes} NOT NULL, turns TEXT NOT NULL,

@@ -89,7 +89,7 @@ export const openPostgres = Effect.fnUntraced(function* (
     reasonFor,
   }
   yield* migrate(database, {
-    dialect: { bytes: "BYTEA", float: "DOUBLE PRECISION", long: "BIGINT", tableOptions: "" },
+    dialect: { schema: "", bytes: "BYTEA", float: "DOUBLE PRECISION", long: "BIGINT", tableOptions: "" },
     readFormat: readFormat(sql, location),
     lock: sql`SELECT count(*) FROM pg_advisory_xact_lock(${MIGRATION_LOCK})`,
     writeFormat: Effect.all([

@@ -1,6 +1,5 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
-import { dirname, resolve } from "node:path"
+import { resolve } from "node:path"
 import type * as Sqlite from "@photostructure/sqlite"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -10,8 +9,7 @@ import { StoreError } from "../../errors.ts"
 import { type Database, failuresOf } from "./Database.ts"
 import { FORMAT, migrate } from "./migrations.ts"
 import { isLocked, pause, sqlErrorOf, sqliteClient } from "./sqliteClient.ts"
-
-export const IN_MEMORY = ":memory:"
+import { accessTo, IN_MEMORY } from "./sqliteFile.ts"
 
 /** "leaf" in ASCII. It tells our files from other programs' databases. */
 const APPLICATION_ID = 0x6c656166
@@ -19,9 +17,11 @@ const CHECKPOINT_ATTEMPTS = 300
 
 const reasonFor = (error: SqlError): StoreError["reason"] => {
   const detail = error.message
-  if (/not a database/.test(detail)) return { _tag: "NotAStore", detail }
+  if (/not a database|same text encoding/.test(detail)) return { _tag: "NotAStore", detail }
   if (/disk is full|ENOSPC|EDQUOT/.test(detail)) return { _tag: "Full", detail }
-  if (/readonly|EACCES|EPERM|EROFS/.test(detail)) return { _tag: "AccessDenied", detail }
+  if (/readonly/.test(detail))
+    return { _tag: "AccessDenied", detail: `it can be read, but its file or folder is read-only (${detail})` }
+  if (/EACCES|EPERM|EROFS/.test(detail)) return { _tag: "AccessDenied", detail }
   if (/unable to open|null bytes|\bE[A-Z]+\b/.test(detail)) return { _tag: "CannotOpen", detail }
   // SQLite reports a quota, or a limit on the file's size, as an I/O error.
   if (/disk I\/O/.test(detail))
@@ -30,35 +30,59 @@ const reasonFor = (error: SqlError): StoreError["reason"] => {
   return { _tag: /malformed|no such|constraint/i.test(detail) ? "Damaged" : "Unavailable", detail }
 }
 
-/** Made here, since SQLite would let others read it. Its WAL takes the same mode. */
-const createPrivately = (path: string): void => {
-  if (existsSync(path)) return
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-  writeFileSync(path, "", { flag: "a", mode: 0o600 })
-}
-
-const connect = (path: string): Sqlite.DatabaseSyncInstance => {
-  if (path !== IN_MEMORY) createPrivately(path)
+const connect = (): Sqlite.DatabaseSyncInstance => {
   // Required here, so that PostgreSQL's users and commands without a store never load the native addon.
   const { DatabaseSync }: typeof Sqlite = createRequire(import.meta.url)("@photostructure/sqlite")
-  return new DatabaseSync(path)
+  return new DatabaseSync(IN_MEMORY)
 }
 
+const disconnect = (connection: Sqlite.DatabaseSyncInstance): Effect.Effect<void> =>
+  Effect.forEach(
+    [
+      // Only the last to leave empties the WAL. This brings the file up to date while others stay.
+      () => connection.exec("PRAGMA store.wal_checkpoint(PASSIVE)"),
+      () => connection.exec("DETACH store"),
+      () => connection.close(),
+    ],
+    (step) => Effect.ignore(Effect.try(step)),
+    { discard: true },
+  )
+
+/**
+ * The driver cannot finalise a statement, and SQLite closes no connection until all of its statements are collected as
+ * garbage. But it does close a file that is detached. So the file is attached, as `store`, to an empty database.
+ */
+const attach = Effect.fnUntraced(function* (location: string) {
+  const access = yield* Effect.try({ try: () => accessTo(location), catch: sqlErrorOf })
+  const connection = yield* Effect.acquireRelease(Effect.try({ try: connect, catch: sqlErrorOf }), disconnect)
+  const sql = yield* sqliteClient(connection, access.hasChanged)
+  // A table made without `store.` before its name then fails, where it would be lost at the next close.
+  yield* sql`PRAGMA main.max_page_count = 1`
+  // On macOS, a plain fsync leaves a commit in the drive's cache.
+  yield* sql`PRAGMA fullfsync = ON`
+  // In this mode SQLite reads a WAL without a -shm file.
+  if (access.hasChanged !== undefined) yield* sql`PRAGMA locking_mode = EXCLUSIVE`
+  yield* sql`ATTACH ${access.name} AS store`
+  yield* sql`PRAGMA store.synchronous = FULL`
+  return { sql, isWritable: access.isWritable }
+})
+
 const readFormat = Effect.fnUntraced(function* (sql: SqlClient, store: string) {
-  const [header] = yield* sql<{ application: number; format: number; tables: number }>`
-    SELECT application_id AS application, user_version AS format, (SELECT count(*) FROM sqlite_schema) AS tables
-    FROM pragma_application_id, pragma_user_version`
-  if (header?.application === APPLICATION_ID) return header.format
-  if (header?.application === 0 && header.tables === 0) return 0
+  // In this order, since another process may be making the store: once there are tables, the header is written too.
+  const [schema] = yield* sql<{ tables: number }>`SELECT count(*) AS tables FROM store.sqlite_schema`
+  const [owner] = yield* sql<{ application_id: number }>`PRAGMA store.application_id`
+  const [format] = yield* sql<{ user_version: number }>`PRAGMA store.user_version`
+  if (owner?.application_id === APPLICATION_ID) return format?.user_version ?? 0
+  if (owner?.application_id === 0 && schema?.tables === 0) return 0
   return yield* new StoreError({ store, reason: { _tag: "NotAStore", detail: "it is another program's database" } })
 })
 
 /** Deleted words linger in free space and in the WAL. So rewrite the file, then empty the WAL once no one reads it. */
 const scrub = Effect.fnUntraced(
   function* (sql: SqlClient) {
-    yield* sql`VACUUM`
+    yield* sql`VACUUM store`
     for (let attempt = 0; attempt < CHECKPOINT_ATTEMPTS; attempt++) {
-      const [checkpoint] = yield* sql<{ busy: number }>`PRAGMA wal_checkpoint(TRUNCATE)`
+      const [checkpoint] = yield* sql<{ busy: number }>`PRAGMA store.wal_checkpoint(TRUNCATE)`
       if (checkpoint?.busy === 0) return true
       yield* pause
     }
@@ -72,11 +96,7 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
   // Made absolute, so that a name such as `file:x` is never read as a URI.
   const location = path === IN_MEMORY ? path : resolve(path)
   return Effect.gen(function* () {
-    const connection = yield* Effect.acquireRelease(
-      Effect.try({ try: () => connect(location), catch: sqlErrorOf }),
-      (open) => Effect.ignore(Effect.try(() => open.close())),
-    )
-    const sql = yield* sqliteClient(connection)
+    const { sql, isWritable } = yield* attach(location)
     const database: Database = {
       sql,
       location,
@@ -86,22 +106,21 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
       guardWrite: Effect.void,
       isOneOf: (values) => sql`IN (SELECT value FROM json_each(${JSON.stringify(values)}))`,
       scrub: scrub(sql),
-      integrityProblems: Effect.map(sql<{ integrity_check: string }>`PRAGMA integrity_check`, (rows) =>
+      integrityProblems: Effect.map(sql<{ integrity_check: string }>`PRAGMA store.integrity_check`, (rows) =>
         rows.map((row) => row.integrity_check).filter((finding) => finding !== "ok"),
       ),
       reasonFor,
     }
     yield* migrate(database, {
-      dialect: { bytes: "BLOB", float: "REAL", long: "INTEGER", tableOptions: "STRICT" },
+      dialect: { schema: "store.", bytes: "BLOB", float: "REAL", long: "INTEGER", tableOptions: "STRICT" },
       readFormat: readFormat(sql, location),
       lock: Effect.void,
       writeFormat: Effect.all([
-        sql.unsafe(`PRAGMA application_id = ${APPLICATION_ID}`),
-        sql.unsafe(`PRAGMA user_version = ${FORMAT}`),
+        sql.unsafe(`PRAGMA store.application_id = ${APPLICATION_ID}`),
+        sql.unsafe(`PRAGMA store.user_version = ${FORMAT}`),
       ]),
     })
-    yield* sql`PRAGMA journal_mode = WAL`
-    yield* sql`PRAGMA synchronous = FULL`
+    if (isWritable) yield* sql`PRAGMA store.journal_mode = WAL`
     return database
   }).pipe(failuresOf({ location, reasonFor }))
 }

@@ -1,6 +1,7 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite"
 import * as Effect from "effect/Effect"
 import * as Reactivity from "effect/reactivity/Reactivity"
+import * as Result from "effect/Result"
 import * as Semaphore from "effect/Semaphore"
 import * as SqlClient from "effect/sql/SqlClient"
 import type { Connection, Row } from "effect/sql/SqlConnection"
@@ -10,6 +11,7 @@ import * as Stream from "effect/Stream"
 
 const LOCK_WAIT_MS = 120_000
 const CACHED_STATEMENTS = 64
+const CHANGED = "it was written to while it was open for reading only, and has to be opened again"
 
 export const sqlErrorOf = (cause: unknown): SqlError =>
   new SqlError({ reason: new UnknownError({ cause, message: cause instanceof Error ? cause.message : String(cause) }) })
@@ -34,7 +36,7 @@ const whenUnlocked = <A>(attempt: Effect.Effect<A, SqlError>, since?: number): E
     return keepWaiting ? Effect.andThen(pause, whenUnlocked(attempt, start)) : Effect.fail(error)
   })
 
-const connectionTo = (database: DatabaseSyncInstance): Connection => {
+const connectionTo = (database: DatabaseSyncInstance, hasChanged: () => boolean): Connection => {
   const statements = new Map<string, StatementSyncInstance>()
   const prepare = (text: string): StatementSyncInstance => {
     const statement = statements.get(text) ?? database.prepare(text)
@@ -43,7 +45,13 @@ const connectionTo = (database: DatabaseSyncInstance): Connection => {
     return statement
   }
   const execute = (text: string, params: ReadonlyArray<unknown>): Effect.Effect<ReadonlyArray<Row>, SqlError> =>
-    whenUnlocked(Effect.try({ try: (): ReadonlyArray<Row> => prepare(text).all(...params), catch: sqlErrorOf }))
+    whenUnlocked(
+      Effect.suspend(() => {
+        const rows = Result.try({ try: (): ReadonlyArray<Row> => prepare(text).all(...params), catch: sqlErrorOf })
+        // Rows, and errors too, may then come from a mix of old and new pages.
+        return hasChanged() ? Effect.fail(sqlErrorOf(CHANGED)) : Effect.fromResult(rows)
+      }),
+    )
   const executeValues: Connection["executeValues"] = (text, params) =>
     Effect.map(execute(text, params), (rows) => rows.map((row) => Object.values(row)))
   return {
@@ -57,10 +65,13 @@ const connectionTo = (database: DatabaseSyncInstance): Connection => {
 }
 
 /** A `SqlClient` over one connection. Effect's own SQLite client needs Node 22. */
-export const sqliteClient = (database: DatabaseSyncInstance): Effect.Effect<SqlClient.SqlClient> =>
+export const sqliteClient = (
+  database: DatabaseSyncInstance,
+  hasChanged = (): boolean => false,
+): Effect.Effect<SqlClient.SqlClient> =>
   SqlClient.make({
     ...SqlClient.makeSqliteAcquirers({
-      connection: Effect.succeed(connectionTo(database)),
+      connection: Effect.succeed(connectionTo(database, hasChanged)),
       semaphore: Semaphore.makeUnsafe(1),
       isTransaction: () => database.isTransaction,
     }),
