@@ -10,8 +10,8 @@ const key = "a-key-for-the-mock"
 
 const reply = (status, body) => (response) =>
   response.writeHead(status, { "content-type": "application/json", "retry-after": "0" }).end(body)
-const answer = (content) => {
-  const choices = [{ index: 0, finish_reason: "stop", message: { role: "assistant", content } }]
+const answer = (content, finish_reason = "stop", more = {}) => {
+  const choices = [{ index: 0, finish_reason, message: { role: "assistant", content, ...more } }]
   return reply(200, JSON.stringify({ id: "1", object: "chat.completion", created: 1, model: "mock", choices }))
 }
 const refusal = (status, message) => reply(status, JSON.stringify({ error: { message } }))
@@ -29,8 +29,10 @@ const setUp = async (...script) => {
 
   const box = sandbox()
   await box.json(["archive", "-"], { stdin: turnsLine("a", ["A grey heron."]) + turnsLine("b", ["An old oak."]) })
-  const seal = (env = {}) =>
-    box.forkleaf(["seal", "--force", "--model", "mock"], { env: { OPENAI_BASE_URL: url, OPENAI_API_KEY: key, ...env } })
+  const seal = (env = {}, ...flags) =>
+    box.forkleaf(["seal", "--force", "--model", "mock", ...flags], {
+      env: { OPENAI_BASE_URL: url, OPENAI_API_KEY: key, ...env },
+    })
   const summary = async () => (await box.json(["show", (await box.json(["tree"])).nodes[0].id])).text
   return { box, url, requests, seal, summary }
 }
@@ -46,6 +48,31 @@ it("has the endpoint write the summary, after passing faults", async () => {
     body: { model: "mock" },
   })
   for (const word of ["heron", "oak"]) expect(JSON.stringify(requests[2]?.body)).toContain(word)
+})
+
+it("stores no part of an answer, and no reasoning, and reads content that is a list", async () => {
+  const parts = [
+    { type: "thinking", thinking: [{ type: "text", text: "hm" }] },
+    { type: "reasoning", text: "hm" },
+    { type: "text", text: "hm", thought: true },
+    { type: "text", text: "<think>hm</think>A bird, " },
+    { type: "text", text: "a tree." },
+  ]
+  const { box, requests, seal, summary } = await setUp(
+    answer("A bi", "length"),
+    answer("A bi", "model_length"),
+    answer("A bi", "content_filter"),
+    answer([{ type: "refusal", refusal: "No" }]),
+    answer(parts, "eos", { reasoning: { summary: "hm" }, reasoning_content: "hm" }),
+  )
+  for (const cause of ["cut off", "cut off", "content filter", "refused"])
+    expect(await seal()).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) })
+  expect(await box.json(["check"])).toMatchObject({ summaries: 0 })
+
+  await box.json(["archive", "-"], { stdin: turnsLine("c", ["A long tale. ".repeat(2000)]) })
+  expect(await seal({}, "--max-prompt-tokens", "1000")).toMatchObject({ code: 0 })
+  expect(await summary()).toBe("A bird, a tree.")
+  expect(JSON.stringify(requests.at(-1)?.body).length).toBeLessThan(4300)
 })
 
 it("cuts an over-long answer to the budget, and needs no key for a local server", async () => {

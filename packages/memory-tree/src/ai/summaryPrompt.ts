@@ -40,10 +40,12 @@ export const summaryPrompt = (
   { children, maxTokens }: SummaryRequest,
   maxPromptTokens: number,
 ): { readonly system: string; readonly user: string } => {
-  const system = instructions(maxTokens)
+  // A small prompt is for a small context, which has to hold the answer too.
+  const system = instructions(Math.min(maxTokens, maxPromptTokens / 3))
+  const titleBytes = Math.max(12, Math.min(120, maxPromptTokens / children.length))
   const quote = (text: string): string => text.replace(/<(?=\/?record>)/gi, "‹")
   const records = children.map(({ title, timestamp, text }) => ({
-    head: `<record>\n${DateTime.formatIsoDate(timestamp)}: ${quote(opening(title, 120))}\n\n`,
+    head: `<record>\n${DateTime.formatIsoDate(timestamp)}: ${quote(opening(title, titleBytes))}\n\n`,
     text: quote(text),
   }))
   const join = (body: (text: string) => string): string =>

@@ -12,6 +12,7 @@ import * as Stream from "effect/Stream"
 import * as TestClock from "effect/testing/TestClock"
 import { Summariser } from "forkleaf/memory-tree"
 import { layerModelSummariser } from "forkleaf/memory-tree/ai"
+import { withoutReasoning } from "../../src/ai/reasoning.ts"
 import { summaryPrompt } from "../../src/ai/summaryPrompt.ts"
 
 const child = (text, title = "A title") => ({ title, timestamp: DateTime.makeUnsafe("2025-03-04"), text })
@@ -60,6 +61,35 @@ it.effect("waits as a rate limit asks, but at most a minute", () =>
     expect(times).toEqual([0, 60_000, 120_000])
   }),
 )
+
+it.effect.each([
+  ["7", [0, 7000, 14_000]],
+  ["Thu, 01 Jan 1970 00:00:20 GMT", [0, 20_000, 20_000]],
+  ["soon", [0, 500, 1500]],
+] as const)("waits as a busy server asks: %s", ([header, expected]) =>
+  Effect.gen(function* () {
+    const http = { response: { status: 503, headers: { "retry-after": header } } }
+    const { times } = yield* summarise(refusal(new AiError.InternalProviderError({ description: "busy", http })))
+    expect(times).toEqual(expected)
+  }),
+)
+
+it.each([
+  ["hm, so\n</think>\n\nA tree.", "A tree."],
+  ["<think>a</think><THINKING>b `code`</THINKING>A <reasoning>c</reasoning>tree.", "A tree."],
+  ["[THINK]hm[/THINK]A tree.\n<think>and yet", "A tree."],
+  ["<|channel|>analysis<|message|>hm<|end|><|start|>assistant<|channel|>final<|message|>A tree.", "A tree."],
+  ["<think>they ask of <think> tags</think>A tree.", "A tree."],
+  ["<think>never done", ""],
+  ["They cut `<think>` and `</think>`, and a <think> too.", "They cut `<think>` and `</think>`, and a <think> too."],
+])("takes the reasoning out of %j", (answer, summary) => expect(withoutReasoning(answer)).toBe(summary))
+
+it("fits a full buffer with long titles, and the answer, in a small context", () => {
+  const children = Array.from({ length: 50 }, (_, n) => child(`start${n} ${"word ".repeat(500)}`, "Title ".repeat(50)))
+  const { system, user } = summaryPrompt({ children, maxTokens: 5000 }, 2000)
+  expect(Buffer.byteLength(system + user)).toBeLessThanOrEqual(8000)
+  expect([user.includes("start49"), system.includes("333 words")]).toEqual([true, true])
+})
 
 it.effect("does not repeat what cannot succeed", () =>
   Effect.gen(function* () {

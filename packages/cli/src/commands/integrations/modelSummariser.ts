@@ -7,6 +7,7 @@ import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import { Summariser, SummariserError } from "forkleaf/memory-tree"
 import { layerModelSummariser } from "forkleaf/memory-tree/ai"
+import { plainCompletions } from "./plainCompletions.ts"
 
 const setting = (name: string): string | undefined => process.env[name]?.trim() || undefined
 
@@ -43,16 +44,25 @@ const discreet = (key: string | undefined, { name, summarise }: Summariser): Sum
 })
 
 /** Summaries by `model`, at the OpenAI-compatible endpoint that the environment names. */
-export const modelSummariser = (model: string): Layer.Layer<never, SummariserError> =>
+export const modelSummariser = (
+  model: string,
+  maxPromptTokens: number | undefined,
+): Layer.Layer<never, SummariserError> =>
   Layer.unwrap(
     Effect.map(endpointSettings, ({ url, key, timeout }) =>
       Layer.effect(
         Summariser,
         Summariser.useSync((summariser) => discreet(key, summariser)),
       ).pipe(
-        Layer.provide(layerModelSummariser({ name: model, timeout })),
+        Layer.provide(layerModelSummariser({ name: model, timeout, maxPromptTokens })),
         Layer.provide(OpenAiLanguageModel.layer({ model })),
-        Layer.provide(OpenAiClient.layer({ apiUrl: url, apiKey: key === undefined ? undefined : Redacted.make(key) })),
+        Layer.provide(
+          OpenAiClient.layer({
+            apiUrl: url,
+            apiKey: key === undefined ? undefined : Redacted.make(key),
+            transformClient: plainCompletions,
+          }),
+        ),
         Layer.provide(FetchHttpClient.layer),
       ),
     ),

@@ -1,13 +1,15 @@
 import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import { MemoryTree } from "forkleaf/memory-tree"
+import { UsageError } from "../../failure.ts"
 import { optionalFlag, switchFlag } from "../../flags.ts"
 import { plural, printResult } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
 
-const loadSummariser = Effect.fnUntraced(function* (model: string) {
+const loadSummariser = Effect.fnUntraced(function* (model: string, maxPromptTokens: number | undefined) {
   const { modelSummariser } = yield* Effect.promise(() => import("../integrations/modelSummariser.ts"))
-  return modelSummariser(model)
+  return modelSummariser(model, maxPromptTokens)
 })
 
 export const command = Command.make(
@@ -15,10 +17,24 @@ export const command = Command.make(
   {
     force: switchFlag("force", "Seal every buffer, however small or new"),
     model: optionalFlag("model", "M", "Have this model write the summaries, at $OPENAI_BASE_URL with $OPENAI_API_KEY"),
+    maxPromptTokens: Flag.Int("max-prompt-tokens").pipe(
+      Flag.withMetavar("N"),
+      Flag.withDescription("The size of one prompt to the model; 2000 suits a context of 4k (default: 24000)"),
+      Flag.filter(
+        (tokens) => tokens >= 1000,
+        () => "1000 or more",
+      ),
+      Flag.withDefault(undefined),
+    ),
   },
-  Effect.fnUntraced(function* ({ force, model }) {
+  Effect.fnUntraced(function* ({ force, model, maxPromptTokens }) {
+    if (model === undefined && maxPromptTokens !== undefined) {
+      return yield* new UsageError({ message: "--max-prompt-tokens needs --model" })
+    }
     const seal = MemoryTree.use((memory) => memory.seal({ force }))
-    const report = yield* model === undefined ? seal : Effect.provide(seal, yield* loadSummariser(model))
+    const report = yield* model === undefined
+      ? seal
+      : Effect.provide(seal, yield* loadSummariser(model, maxPromptTokens))
     const { newSummaryIds, refreshedSummaryIds } = report
     yield* printResult(report, () => [
       `Wrote ${plural(newSummaryIds.length, "new summary", "new summaries")} and refreshed ${refreshedSummaryIds.length}.`,
