@@ -9,6 +9,7 @@ import { MemoryTree } from "forkleaf/memory-tree"
 import { afterAll } from "vitest"
 import { openSqlite } from "../src/internal/sql/sqlite.ts"
 import { behavesAsAMemoryTree } from "./suite/index.ts"
+import { save, secret } from "./suite/redacting.ts"
 import { archive, archiveMany, chat, found, using, walkedSessions } from "./suite/support.ts"
 
 const root = mkdtempSync(join(tmpdir(), "forkleaf-"))
@@ -91,6 +92,17 @@ describe("the SQLite file", () => {
       expect(filesWith("vortumnal", store.path)).toEqual([])
     }).pipe(using(store))
   })
+
+  it.effect("holds no byte of a secret that was redacted later, once it is closed", () =>
+    Effect.gen(function* () {
+      const store = newStore()
+      const said = [`${"Pad ".repeat(5000)}API_KEY=${secret} ${"pad ".repeat(5000)}`, `API_KEY=${secret}`]
+      yield* using(store)(Effect.andThen(save(false, said), archiveMany(60)))
+      expect(filesWith(secret, store.path)).toEqual([store.path])
+      yield* using(store)(save(true, said))
+      expect(filesWith(secret, store.path)).toEqual([])
+    }),
+  )
 
   it.effect("is closed with its Layer, and then holds everything by itself, even while another has it open", () =>
     Effect.gen(function* () {

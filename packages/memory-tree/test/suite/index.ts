@@ -1,6 +1,7 @@
 import { growing } from "./growing.ts"
 import { lineage } from "./lineage.ts"
 import { model } from "./model.ts"
+import { redacting } from "./redacting.ts"
 import { sealing } from "./sealing.ts"
 import { searching } from "./searching.ts"
 import type { NewStore } from "./support.ts"
@@ -8,5 +9,5 @@ import { upkeep } from "./upkeep.ts"
 
 /** What every store must do. It runs unchanged on SQLite and on PostgreSQL. */
 export const behavesAsAMemoryTree = (newStore: NewStore) => {
-  for (const part of [growing, lineage, searching, sealing, upkeep, model]) part(newStore)
+  for (const part of [growing, lineage, redacting, searching, sealing, upkeep, model]) part(newStore)
 }

@@ -13,6 +13,7 @@ import { eldersOf } from "../tree/lineage.ts"
 import { fromParts, isSamePart, toParts } from "../tree/parts.ts"
 import { nextToSeal } from "../tree/sealing.ts"
 import { addToIndex } from "./indexing.ts"
+import { rewriteAbove } from "./summaries.ts"
 
 export interface Committed {
   readonly status: LeafStatus
@@ -56,7 +57,10 @@ const writeLeaves = Effect.fnUntraced(function* (
     changes.map(({ leaf, added, removed }) => ({ leaf, added: termsIn(added), removed: termsIn(removed) })),
     segmentKey,
   )
-  const above = yield* ancestorsOf(db, nodes)
+  const redacted = leaves.flatMap((leaf) => (leaf.isRedacted ? leaf.node : []))
+  if (redacted.length > 0) yield* Effect.andThen(rewriteAbove(db, redacted), db.scrubOnClose)
+  const grown = leaves.flatMap((leaf) => (leaf.isRedacted ? [] : leaf.node))
+  const above = yield* ancestorsOf(db, grown)
   if (above.length > 0) yield* markStale(db, above)
 })
 

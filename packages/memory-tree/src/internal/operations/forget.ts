@@ -1,17 +1,15 @@
 import * as Effect from "effect/Effect"
-import { extractive } from "../../Summariser.ts"
 import { deleteBookmarks } from "../sql/bookmarkRows.ts"
 import { deleteLeafRows } from "../sql/leafRows.ts"
 import { allLinks } from "../sql/linkRows.ts"
 import { deleteEverything, exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
-import { allNodes, ancestorsOf, childrenOf, deleteNodes, leavesOfSessions } from "../sql/nodeRows.ts"
+import { allNodes, deleteNodes, leavesOfSessions } from "../sql/nodeRows.ts"
 import { allTombstones, deleteTombstones, saveTombstones, tombstonesOf } from "../sql/tombstoneRows.ts"
-import { extractSummary } from "../tree/extractSummary.ts"
 import { distinctKin, familyOf, type Kin } from "../tree/lineage.ts"
-import { kinOf, type Node, type Tombstone } from "../tree/Node.ts"
+import { kinOf, type Tombstone } from "../tree/Node.ts"
 import { findNode } from "./browse.ts"
 import { removeFromIndex } from "./indexing.ts"
-import { requestFor, saveSummary } from "./summaries.ts"
+import { rewriteAbove } from "./summaries.ts"
 
 /** A session and its sub-agents, however deep, whether they are stored, already forgotten, or never spoke. */
 const family = Effect.fnUntraced(function* (db: Namespace, sessionId: string) {
@@ -20,22 +18,6 @@ const family = Effect.fnUntraced(function* (db: Namespace, sessionId: string) {
 })
 
 const idsOf = (sessions: ReadonlyArray<Kin>): ReadonlyArray<string> => sessions.map((kin) => kin.sessionId)
-
-/** Written again from what is left, by the pure default, since it must be done in the same transaction. */
-const rewriteWithout = Effect.fnUntraced(function* (db: Namespace, removed: ReadonlyArray<Node>) {
-  for (const summary of yield* ancestorsOf(db, removed)) {
-    const children = yield* childrenOf(db, [summary.id])
-    if (children.length === 0) yield* deleteNodes(db, [summary])
-    else {
-      const text = extractSummary(yield* requestFor(db, children))
-      yield* saveSummary(db, summary, children, {
-        text,
-        summariser: extractive.name,
-        stale: children.some((child) => child.stale),
-      })
-    }
-  }
-})
 
 export const forget = Effect.fnUntraced(function* (db: Namespace, id: string) {
   const sessionIds = yield* exclusively(
@@ -49,7 +31,7 @@ export const forget = Effect.fnUntraced(function* (db: Namespace, id: string) {
       yield* deleteNodes(db, leaves)
       yield* deleteLeafRows(db, keys)
       yield* removeFromIndex(db, new Set(keys))
-      yield* rewriteWithout(db, leaves)
+      yield* rewriteAbove(db, leaves)
       return idsOf(kinOf(leaves))
     }),
   )

@@ -1,10 +1,11 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import { composeConversationMd } from "forkleaf/core"
-import type { SummaryRequest } from "../../Summariser.ts"
+import { extractive, type SummaryRequest } from "../../Summariser.ts"
 import { partsOf } from "../sql/leafRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
-import { saveNodes, summaryTexts } from "../sql/nodeRows.ts"
+import { ancestorsOf, childrenOf, deleteNodes, saveNodes, summaryTexts } from "../sql/nodeRows.ts"
+import { extractSummary } from "../tree/extractSummary.ts"
 import { type Node, oldestFirst } from "../tree/Node.ts"
 import { fromParts } from "../tree/parts.ts"
 import { describeSummary, SUMMARY_TOKENS, withinBudget } from "../tree/sealing.ts"
@@ -43,3 +44,22 @@ export const saveSummary = (
     { ...node, ...describeSummary(children, summary), summary, summariser, stale, revision: node.revision + 1 },
   ])
 }
+
+/**
+ * The summaries above leaves that are gone or redacted may quote what went. So they are written again from what is
+ * left, by the pure default, since it must be done in the same transaction.
+ */
+export const rewriteAbove = Effect.fnUntraced(function* (db: Namespace, leaves: ReadonlyArray<Node>) {
+  for (const summary of yield* ancestorsOf(db, leaves)) {
+    const children = yield* childrenOf(db, [summary.id])
+    if (children.length === 0) yield* deleteNodes(db, [summary])
+    else {
+      const text = extractSummary(yield* requestFor(db, children))
+      yield* saveSummary(db, summary, children, {
+        text,
+        summariser: extractive.name,
+        stale: children.some((child) => child.stale),
+      })
+    }
+  }
+})

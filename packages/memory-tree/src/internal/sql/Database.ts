@@ -18,6 +18,8 @@ export interface Database {
   readonly isOneOf: (values: ReadonlyArray<string> | ReadonlyArray<number>) => Fragment
   /** Removes deleted rows from the files too. False if they may still be there. */
   readonly scrub: Effect.Effect<boolean>
+  /** Has that done once, when the store is closed, for writes that come in their thousands. */
+  readonly scrubOnClose: Effect.Effect<void>
   /** The database's own findings about its files. */
   readonly integrityProblems: Effect.Effect<ReadonlyArray<string>, SqlError>
   readonly reasonFor: (error: SqlError) => StoreError["reason"]

@@ -85,6 +85,7 @@ export const openPostgres = Effect.fnUntraced(function* (
     isOneOf: (values) => sql`= ANY (${values.map(String)})`,
     // Dead rows, the WAL and backups are the server's to clear.
     scrub: Effect.succeed(false),
+    scrubOnClose: Effect.void,
     integrityProblems: Effect.succeed([]),
     reasonFor,
   }

@@ -97,6 +97,8 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
   const location = path === IN_MEMORY ? path : resolve(path)
   return Effect.gen(function* () {
     const { sql, isWritable } = yield* attach(location)
+    let owesScrub = false
+    yield* Effect.addFinalizer(() => (owesScrub ? scrub(sql) : Effect.void))
     const database: Database = {
       sql,
       location,
@@ -106,6 +108,7 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
       guardWrite: Effect.void,
       isOneOf: (values) => sql`IN (SELECT value FROM json_each(${JSON.stringify(values)}))`,
       scrub: scrub(sql),
+      scrubOnClose: Effect.sync(() => void (owesScrub = true)),
       integrityProblems: Effect.map(sql<{ integrity_check: string }>`PRAGMA store.integrity_check`, (rows) =>
         rows.map((row) => row.integrity_check).filter((finding) => finding !== "ok"),
       ),

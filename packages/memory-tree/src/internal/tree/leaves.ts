@@ -6,10 +6,13 @@ import { grow } from "./growth.ts"
 import type { Node } from "./Node.ts"
 import type { LeafText } from "./parts.ts"
 import { type StoredTurn, toStored } from "./StoredTurn.ts"
+import { differInRedaction, redacted } from "./wording.ts"
 
 export interface Leaf {
   readonly node: Node
   readonly text: LeafText
+  /** Words that are stored have given way to redacted ones. */
+  readonly isRedacted?: boolean | undefined
 }
 
 export const TITLE_BYTES = 100
@@ -54,14 +57,20 @@ export const withCopy = (
 ): { readonly leaf: Leaf; readonly status: LeafStatus } => {
   const before = stored ?? emptyLeaf(meta, fresh.nextKey(), fresh.now)
   const { node } = before
-  const { turns, changed, isCurrent } = grow(before.text.turns, meta.turns.map(toStored))
-  const title = (isCurrent ? meta.title || before.text.title : before.text.title || meta.title) ?? ""
+  const growth = grow(before.text.turns, meta.turns.map(toStored))
+  const { turns, changed, isCurrent } = growth
+  const [storedTitle, givenTitle] = [before.text.title, meta.title ?? ""]
+  const isSameTitle = differInRedaction(storedTitle, givenTitle)
+  const newerTitle = isCurrent ? givenTitle || storedTitle : storedTitle || givenTitle
+  const title = isSameTitle ? redacted(givenTitle) : newerTitle
   const parentSessionId = node.parentSessionId ?? meta.parentSessionId
   const status = stored === undefined ? "added" : changed ? "updated" : "unchanged"
   if (!changed && title === before.text.title && parentSessionId === node.parentSessionId)
     return { leaf: before, status }
 
-  const times = changed ? [DateTime.toEpochMillis(meta.timestamp), ...turns.flatMap((turn) => turn.time ?? [])] : []
+  // Redacting a session does not make it a recent one.
+  const hasNewWords = turns.length > node.size || (changed && !growth.isRedacted)
+  const times = hasNewWords ? [DateTime.toEpochMillis(meta.timestamp), ...turns.flatMap((turn) => turn.time ?? [])] : []
   const text = { title, turns }
   const grown: Node = {
     ...node,
@@ -74,7 +83,8 @@ export const withCopy = (
     parentSessionId,
     source: node.source ?? meta.source,
   }
-  return { leaf: { node: grown, text }, status }
+  const isRedacted = before.isRedacted || growth.isRedacted || (isSameTitle && title !== storedTitle)
+  return { leaf: { node: grown, text, isRedacted }, status }
 }
 
 /** The leaves among these nodes, in groups whose text fits in memory at once. */

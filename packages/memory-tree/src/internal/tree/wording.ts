@@ -1,0 +1,65 @@
+import { redactSecrets } from "forkleaf/archivist"
+
+// One turn may be archived as it was said, as today's rules redact it, and as an earlier release's did. To tell that
+// these are one turn, each is redacted by today's rules. What then still differs is where an earlier rule hid more.
+
+const markers = /\[REDACTED [a-z ]{1,20}\]/g
+/** Any marker, as a part of one word. */
+const HIDDEN = "[REDACTED]"
+/** What no earlier rule hid, other than in a private key. */
+const separator = /([\s"<>`\\\u0080-\uffff])/
+const privateKeys = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z\d ]{1,40}-----|$)/g
+/** No earlier rule hid less than this, other than the password in a URL. */
+const SHORTEST_TOKEN = 16
+
+export const hasMarker = (text: string): boolean => text.search(markers) >= 0
+
+export const redacted = (text: string): string =>
+  redactSecrets([{ role: "user", content: text }]).turns[0]?.content ?? text
+
+/** A text's words and what separates them, with its secrets hidden. */
+export type Wording = ReadonlyArray<string>
+
+export const wordingOf = (text: string): Wording =>
+  redacted(text).replace(privateKeys, HIDDEN).replace(markers, HIDDEN).split(separator)
+
+const beforeHidden = (word: string): string => word.slice(0, word.indexOf(HIDDEN))
+const afterHidden = (word: string): string => word.slice(word.lastIndexOf(HIDDEN) + HIDDEN.length)
+
+/** Whether `masked` could be `word` with a secret hidden. */
+const hides = (masked: string, word: string): boolean => {
+  if (!masked.includes(HIDDEN) || word.includes(HIDDEN)) return false
+  const [start, end] = [beforeHidden(masked), afterHidden(masked)]
+  const isSecretSized = word.length - start.length - end.length >= SHORTEST_TOKEN || masked.includes(`${HIDDEN}@`)
+  return isSecretSized && word.startsWith(start) && word.endsWith(end)
+}
+
+/** Whether two words that both hide something agree as far as both show. */
+const hideAlike = (a: string, b: string): boolean =>
+  a.includes(HIDDEN) &&
+  b.includes(HIDDEN) &&
+  (a.startsWith(beforeHidden(b)) || b.startsWith(beforeHidden(a))) &&
+  (a.endsWith(afterHidden(b)) || b.endsWith(afterHidden(a))) &&
+  // As many markers in other places would be two different words, each with its own secrets.
+  (a.split(HIDDEN).length !== b.split(HIDDEN).length || a.split(HIDDEN).length === 2)
+
+const isSameWord = (a: string, b = ""): boolean => a === b || hides(a, b) || hides(b, a) || hideAlike(a, b)
+
+export const isSameWording = (a: Wording, b: Wording): boolean =>
+  a.length === b.length && a.every((word, index) => isSameWord(word, b[index]))
+
+/** Whether `shorter` is `longer` cut short, perhaps in the middle of a secret. */
+export const startsWithWording = (longer: Wording, shorter: Wording): boolean => {
+  const last = shorter.length - 1
+  const [cut = "", whole] = [shorter[last], longer[last]]
+  if (whole === undefined || !shorter.every((word, index) => index === last || isSameWord(word, longer[index])))
+    return false
+  // A marker with nothing before it would fit any text at all.
+  const isCutInSecret =
+    whole.includes(HIDDEN) && cut.startsWith(beforeHidden(whole)) && (last > 0 || !whole.startsWith(HIDDEN))
+  return whole.startsWith(cut) || isSameWord(cut, whole) || isCutInSecret
+}
+
+/** Whether two texts differ, but only in what is redacted. */
+export const differInRedaction = (a: string, b: string): boolean =>
+  a !== b && (hasMarker(a) || hasMarker(b)) && isSameWording(wordingOf(a), wordingOf(b))
