@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process"
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs"
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
 import { postgresBin, startPostgres } from "../support/postgres.mjs"
@@ -123,6 +123,21 @@ describe("SQLite", () => {
     expect([status, stderr]).toEqual([1, expect.stringContaining("no room to write")])
     await opensWhole(store)
     expect(await json(args.slice(2))).toMatchObject({ added: 1 })
+  })
+
+  it("makes no file of a connection string, and prints no password from one", async () => {
+    const { forkleaf, home } = sandbox()
+    const host = join(home, "no-server")
+    const runs = await Promise.all([
+      forkleaf(["check", "--store", `host=${host} port=1 password=plum`]),
+      forkleaf(["check", "--store", `Host=${host};Password=plum`]),
+      forkleaf(["check", "--store", `"postgres://me:plum@/m?host=${host}"`]),
+      forkleaf(["--store", `host=${host}`, "password=plum", "check"]),
+    ])
+    expect(runs.map(({ code }) => code)).toEqual([1, 1, 1, 2])
+    expect(JSON.stringify(runs)).not.toContain("plum")
+    expect((await forkleaf(["check", "--store", "./host=a.db"])).code).toBe(0)
+    expect(readdirSync(home)).toEqual(["host=a.db"])
   })
 
   it("never loads the PostgreSQL driver", async () => {

@@ -15,29 +15,51 @@ const freePort = () =>
     })
   })
 
-/** Starts a throw-away server on loopback. */
-export const startPostgres = async () => {
+/** Makes two authorities, `root` and `stranger`. The first signs `server`, for 127.0.0.1, and `client`. */
+const makeCertificates = (openssl) => {
+  const make = (name, subject, ...more) =>
+    openssl(
+      ...`req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=${subject}`.split(" "),
+      ...`-keyout ${name}.key -out ${name}.crt`.split(" "),
+      ...more,
+    )
+  const signed = "-CA root.crt -CAkey root.key -addext basicConstraints=CA:FALSE".split(" ")
+  make("root", "root")
+  make("stranger", "stranger")
+  make("server", "127.0.0.1", ...signed, "-addext", "subjectAltName=DNS:db.invalid")
+  make("client", "forkleaf", ...signed)
+}
+
+/** Starts a throw-away server on loopback. `rules` are lines of pg_hba.conf that go before the usual ones. */
+export const startPostgres = async ({ tls = false, rules = [] } = {}) => {
   const dir = mkdtempSync(join(tmpdir(), "forkleaf-postgres-"))
   // PostgreSQL refuses to run as root.
   const nobody = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined
   if (nobody) chownSync(dir, nobody.uid, nobody.gid)
   const password = `pw${Math.random().toString(36).slice(2)}`
-  const env = { PATH: process.env.PATH, PGPASSWORD: password, PGDATA: join(dir, "data") }
-  const run = (program, ...args) =>
-    execFileSync(join(postgresBin, program), args, { ...nobody, env, cwd: dir, encoding: "utf8", stdio: "pipe" })
+  const env = { PATH: process.env.PATH, HOME: dir, PGPASSWORD: password, PGDATA: join(dir, "data") }
+  const options = { ...nobody, env, cwd: dir, encoding: "utf8", stdio: "pipe" }
+  const run = (program, ...args) => execFileSync(join(postgresBin, program), args, options)
 
   const port = await freePort()
   const urlOf = (database) => `postgres://forkleaf:${password}@127.0.0.1:${port}/${database}`
   const psql = (url, statement) => run("psql", "-XAtq", "-c", statement, url).trim()
-  const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=`
+  const withTls = `-c ssl=on -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key -c ssl_ca_file=../root.crt`
+  const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=${dir} ${tls ? withTls : ""}`
   const start = () => run("pg_ctl", "start", "-w", "-l", "log", "-o", settings)
   const stop = (mode = "immediate") => run("pg_ctl", "stop", "-w", "-m", mode)
   let databases = 0
 
   writeFileSync(join(dir, "password"), password)
   run("initdb", "-U", "forkleaf", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync")
+  const hba = join(env.PGDATA, "pg_hba.conf")
+  writeFileSync(hba, [...rules, readFileSync(hba, "utf8")].join("\n"))
+  if (tls) makeCertificates((...args) => execFileSync("openssl", args, options))
   start()
   return {
+    /** Holds its socket, and its certificates and keys. */
+    dir,
+    port,
     password,
     urlOf,
     psql,

@@ -14,7 +14,7 @@ export const Store = GlobalFlag.Setting("store")({
   flag: optionalFlag(
     "store",
     "PATH|URL",
-    "The memory: a SQLite file or a postgres:// URL (default: $FORKLEAF_STORE, else forkleaf/memory.db in the XDG data folder)",
+    "The memory: a SQLite file, or a postgres:// URL or keyword string (default: $FORKLEAF_STORE, else forkleaf/memory.db in the XDG data folder)",
   ),
 })
 

@@ -27,9 +27,13 @@ const environment = Layer.mergeAll(
   Layer.succeed(Logger.LogToStderr, true),
 )
 
+/** The parser quotes what it did not expect, which may be a connection string that lacks its flag or its quotes. */
+const withoutPasswords = (message: string): string =>
+  message.replace(/(password\s*=).*/gis, "$1…").replace(/(:\/\/[^\s:/]*:).*@/gs, "$1…@")
+
 const usageErrorOf = ({ errors, commandPath }: CliError.ShowHelp): UsageError =>
   new UsageError({
-    message: `${errors.map((error) => error.message.replace(/\s+/g, " ")).join("; ")} (see "${commandPath.join(" ")} --help")`,
+    message: `${errors.map((error) => withoutPasswords(error.message).replace(/\s+/g, " ")).join("; ")} (see "${commandPath.join(" ")} --help")`,
   })
 
 const report = Effect.fnUntraced(function* ({ _tag, message }: Failure, args: ReadonlyArray<string>) {

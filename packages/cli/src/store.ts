@@ -15,7 +15,7 @@ const defaultPath = (): string => {
 /** Settings files pass `~/x` on without a shell to expand it. */
 const expandHome = (path: string): string => (path.startsWith("~/") ? join(homedir(), path.slice(2)) : path)
 
-/** A path, or a URL that may hold a password. */
+/** A path, or a connection string that may hold a password. */
 export const storeLocation: Effect.Effect<string, never, Globals> = Store.useSync((flag) =>
   expandHome(flag || process.env["FORKLEAF_STORE"] || defaultPath()),
 )
@@ -31,4 +31,13 @@ export const memoryLayer: Layer.Layer<MemoryTree | TreeLeafSink, StoreError, Glo
   }),
 )
 
-export const isServerUrl = (location: string): boolean => /^[a-z][a-z\d+]+:\/\//i.test(location)
+const scheme = /[a-z][a-z\d+]+:\/\/|^\W*postgres(?:ql)?:/i
+const keyword =
+  /(?:^|[\s;,&?"'])(?:host|hostaddr|port|dbname|user|password|passfile|service|options|application_name|connect_timeout|ssl\w*|server|database|pwd)\s*=/i
+
+/**
+ * Whether it is meant for a server, even if it is misspelt: it is then refused, where as a file's name it would put a
+ * password on the disk. What starts like a path is a path.
+ */
+export const isServerUrl = (location: string): boolean =>
+  !isAbsolute(location) && !/^\.\.?[/\\]/.test(location) && (scheme.test(location) || keyword.test(location))

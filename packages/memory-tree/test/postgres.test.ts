@@ -10,7 +10,7 @@ import { archive, archiveMany, chat, found, problems, using, walkedSessions } fr
 
 describe.skipIf(!postgresBin)("on PostgreSQL", () => {
   let server: Awaited<ReturnType<typeof startPostgres>>
-  beforeAll(async () => void (server = await startPostgres()))
+  beforeAll(async () => void (server = await startPostgres({ tls: true })))
   afterAll(() => server.remove())
 
   const newStore = (url = server.createDatabase()) => ({

@@ -5,7 +5,6 @@ import * as DateTime from "effect/DateTime"
 import * as Schema from "effect/Schema"
 import { combine, encodeSegment, runsIn } from "../src/internal/index/postings.ts"
 import { periodsIn } from "../src/internal/search/period.ts"
-import { parseServerUrl } from "../src/internal/sql/postgresUrl.ts"
 import { clipBytes } from "../src/internal/text/clip.ts"
 import { visitWords } from "../src/internal/text/words.ts"
 import { extractSummary } from "../src/internal/tree/extractSummary.ts"
@@ -111,12 +110,4 @@ it.each([
   expect(periodsIn(query, Date.UTC(2025, 2, 10, 12), chrono)).toEqual(
     from ? [{ from: Date.parse(from), to: Date.parse(to!) }] : [],
   )
-})
-
-it("a server's URL needs a host, and is shown without its password", () => {
-  expect([parseServerUrl("postgres://"), parseServerUrl("postgres:///memory")]).toEqual([undefined, undefined])
-  expect(parseServerUrl("postgres://me:secret@db.invalid/memory?password=secret")?.location).toBe(
-    "postgres://me@db.invalid/memory",
-  )
-  expect(parseServerUrl("postgres:///memory?host=/run/db")?.address).toEqual({ path: "/run/db/.s.PGSQL.5432" })
 })

@@ -1,37 +1,48 @@
-import { connect, type NetConnectOpts, type Socket } from "node:net"
+import { connect, type Socket } from "node:net"
 import * as PgClient from "@effect/sql-pg/PgClient"
 import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Reactivity from "effect/reactivity/Reactivity"
-import * as Redacted from "effect/Redacted"
+import type * as Redacted from "effect/Redacted"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
 import { StoreError } from "../../errors.ts"
+import { type Connection, connectionFor } from "../postgres/connection.ts"
+import { NO_TLS, tlsProblem, type Transport } from "../postgres/tls.ts"
 import { type Database, explain, failuresOf } from "./Database.ts"
 import { FORMAT, migrate } from "./migrations.ts"
-import { parseServerUrl } from "./postgresUrl.ts"
 
 const SILENCE_SECONDS = 25
 /** "leaf" in ASCII. */
 const MIGRATION_LOCK = 0x6c656166
+/** The SQLSTATE of a connection that pg_hba.conf turns away. */
+const NO_RULE_ADMITS = "28000"
 
 /** The driver has no deadline for an answer, so a frozen server or a cut cable would hang its caller for ever. */
-const connectWithDeadline = (address: NetConnectOpts): Socket => {
-  const socket = connect(address)
+const connectWithDeadline = (address: Connection["address"]): Socket => {
+  const socket = connect(address).setNoDelay()
   return socket.setTimeout(SILENCE_SECONDS * 1000, () =>
     socket.destroy(new Error(`no answer in ${SILENCE_SECONDS} seconds`)),
   )
 }
 
-const reasonFor = ({ reason, message }: SqlError): StoreError["reason"] => {
+const causeOf = ({ reason, message }: SqlError): { readonly code: string; readonly detail: string } => {
   const { cause } = reason
   const code = Predicate.hasProperty(cause, "code") ? String(cause.code) : ""
-  const detail = (cause instanceof Error && cause.message) || code || message
-  if (reason._tag === "AuthenticationError" || /^(?:28|42501|25006)/.test(code)) return { _tag: "AccessDenied", detail }
+  return { code, detail: (cause instanceof Error && cause.message) || code || message }
+}
+
+const reasonFor = (error: SqlError): StoreError["reason"] => {
+  const { code, detail } = causeOf(error)
+  const problem = tlsProblem(code, detail)
+  if (problem !== undefined) return { _tag: "CannotOpen", detail: problem }
+  if (error.reason._tag === "AuthenticationError" || /^(?:28|42501|25006)/.test(code))
+    return { _tag: "AccessDenied", detail }
   if (code === "53100") return { _tag: "Full", detail }
-  if (/^(?:3D|3F|54|22)/.test(code) || /\bURL\b/.test(detail)) return { _tag: "CannotOpen", detail }
+  if (/^(?:3D|3F|54|22)/.test(code)) return { _tag: "CannotOpen", detail }
   return { _tag: /^(?:XX|42|23)/.test(code) ? "Damaged" : "Unavailable", detail }
 }
 
@@ -49,21 +60,18 @@ const readFormat = Effect.fnUntraced(function* (sql: SqlClient, store: string) {
   return found.exists ? ((yield* sql<{ version: number }>`SELECT version FROM forkleaf_format`)[0]?.version ?? 0) : 0
 })
 
-export const openPostgres = Effect.fnUntraced(function* (
-  url: Redacted.Redacted,
-): Effect.fn.Return<Database, StoreError, Scope.Scope> {
-  const server = parseServerUrl(Redacted.value(url))
-  if (server === undefined) {
-    const detail =
-      "it is not of the form postgres://user:password@host:port/database, with the password percent-encoded"
-    return yield* new StoreError({ store: "that URL", reason: { _tag: "CannotOpen", detail } })
-  }
-  const { location } = server
-  const password = server.hasPassword ? undefined : process.env["PGPASSWORD"]
-  const sql = yield* PgClient.make({
-    url,
-    password: password === undefined ? undefined : Redacted.make(password),
-    applicationName: "forkleaf",
+/** A pool that has made its first connection. */
+const poolOver = (server: Connection, ssl: Transport): Effect.Effect<SqlClient, SqlError, Scope.Scope> =>
+  PgClient.make({
+    host: server.host,
+    port: server.port,
+    database: server.database,
+    username: server.user,
+    password: server.password,
+    applicationName: server.applicationName,
+    startupOptions: server.options,
+    connectTimeout: server.connectSeconds && Duration.seconds(server.connectSeconds),
+    ssl,
     stream: () => connectWithDeadline(server.address),
     acquireTimeout: `${SILENCE_SECONDS} seconds`,
     // A turn may be as large as a conversation.
@@ -72,8 +80,35 @@ export const openPostgres = Effect.fnUntraced(function* (
     Effect.provideServiceEffect(Reactivity.Reactivity, Reactivity.make),
     // The pool keeps real time, or a test clock that jumps a year would run a year of its timers.
     Effect.provideService(Clock.Clock, Clock.Clock.defaultValue()),
-    Effect.mapError(explain({ location, reasonFor })<never>),
+    Effect.tap((sql) => sql`SELECT 1`),
   )
+
+/** Whether the server is there, but will not have this way of connecting. */
+const isWrongTransport = (error: SqlError): boolean => {
+  const { code, detail } = causeOf(error)
+  return code === NO_RULE_ADMITS || /before secure TLS/.test(detail) || tlsProblem(code, detail) !== undefined
+}
+
+/** With `prefer` or `allow` there is a second way to try. The one that works is kept for as long as the store is open. */
+const poolFor = (server: Connection): Effect.Effect<SqlClient, SqlError, Scope.Scope> => {
+  const [first, second] = server.transports
+  return Effect.catch(poolOver(server, first), (firstError) => {
+    if (second === undefined || !isWrongTransport(firstError)) return Effect.fail(firstError)
+    return Effect.mapError(poolOver(server, second), (secondError) => {
+      // If neither is admitted, what went wrong with TLS says more, unless the server has none.
+      const [ofTls, ofPlain] = first === false ? [secondError, firstError] : [firstError, secondError]
+      if (!isWrongTransport(secondError)) return secondError
+      return causeOf(ofTls).detail === NO_TLS ? ofPlain : ofTls
+    })
+  })
+}
+
+export const openPostgres = Effect.fnUntraced(function* (
+  url: Redacted.Redacted,
+): Effect.fn.Return<Database, StoreError, Scope.Scope> {
+  const server = yield* connectionFor(url)
+  const { location } = server
+  const sql = yield* Effect.mapError(poolFor(server), explain({ location, reasonFor })<never>)
 
   const database: Database = {
     sql,

@@ -48,6 +48,13 @@ const isSameWord = (a: string, b = ""): boolean => a === b || hides(a, b) || hid
 export const isSameWording = (a: Wording, b: Wording): boolean =>
   a.length === b.length && a.every((word, index) => isSameWord(word, b[index]))
 
+/** Whether `cut` is `whole` up to one of its secrets, and then too little of that to be known as one. */
+const endsInSecretOf = (cut: string, whole: string): boolean => {
+  const pieces = whole.split(HIDDEN)
+  const reached = cut.split(HIDDEN).length
+  return reached < pieces.length && cut.startsWith(pieces.slice(0, reached).join(HIDDEN))
+}
+
 /** Whether `shorter` is `longer` cut short, perhaps in the middle of a secret. */
 export const startsWithWording = (longer: Wording, shorter: Wording): boolean => {
   const last = shorter.length - 1
@@ -55,9 +62,8 @@ export const startsWithWording = (longer: Wording, shorter: Wording): boolean =>
   if (whole === undefined || !shorter.every((word, index) => index === last || isSameWord(word, longer[index])))
     return false
   // A marker with nothing before it would fit any text at all.
-  const isCutInSecret =
-    whole.includes(HIDDEN) && cut.startsWith(beforeHidden(whole)) && (last > 0 || !whole.startsWith(HIDDEN))
-  return whole.startsWith(cut) || isSameWord(cut, whole) || isCutInSecret
+  const isAnchored = last > 0 || !whole.startsWith(HIDDEN)
+  return whole.startsWith(cut) || isSameWord(cut, whole) || (isAnchored && endsInSecretOf(cut, whole))
 }
 
 /** Whether two texts differ, but only in what is redacted. */
