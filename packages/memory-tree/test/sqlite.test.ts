@@ -120,6 +120,14 @@ describe("the SQLite file", () => {
     }),
   )
 
+  it.effect("is out of reach of a service whose Layer has closed, as is the next store", () =>
+    Effect.gen(function* () {
+      const closed = yield* using(newStore())(MemoryTree.useSync((memory) => memory))
+      const late = Effect.andThen(archiveMany(1), Effect.flip(closed.search("topics0x")))
+      expect((yield* using(newStore())(late)).message).toContain("closed")
+    }),
+  )
+
   it.effect("is synced in full at each commit, and takes every table that is made", () =>
     Effect.gen(function* () {
       const { sql } = yield* openSqlite(newStore().path)

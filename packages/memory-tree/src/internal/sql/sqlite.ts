@@ -1,6 +1,4 @@
-import { createRequire } from "node:module"
 import { resolve } from "node:path"
-import type * as Sqlite from "@photostructure/sqlite"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
@@ -8,8 +6,9 @@ import type { SqlError } from "effect/sql/SqlError"
 import { StoreError } from "../../errors.ts"
 import { type Database, failuresOf } from "./Database.ts"
 import { FORMAT, migrate } from "./migrations.ts"
-import { isLocked, pause, sqlErrorOf, sqliteClient } from "./sqliteClient.ts"
-import { accessTo, IN_MEMORY } from "./sqliteFile.ts"
+import { isLocked, pause } from "./sqliteClient.ts"
+import { attach } from "./sqliteConnection.ts"
+import { IN_MEMORY } from "./sqliteFile.ts"
 
 /** "leaf" in ASCII. It tells our files from other programs' databases. */
 const APPLICATION_ID = 0x6c656166
@@ -29,43 +28,6 @@ const reasonFor = (error: SqlError): StoreError["reason"] => {
   if (isLocked(error)) return { _tag: "Unavailable", detail: "another process has been writing to it for minutes" }
   return { _tag: /malformed|no such|constraint/i.test(detail) ? "Damaged" : "Unavailable", detail }
 }
-
-const connect = (): Sqlite.DatabaseSyncInstance => {
-  // Required here, so that PostgreSQL's users and commands without a store never load the native addon.
-  const { DatabaseSync }: typeof Sqlite = createRequire(import.meta.url)("@photostructure/sqlite")
-  return new DatabaseSync(IN_MEMORY)
-}
-
-const disconnect = (connection: Sqlite.DatabaseSyncInstance): Effect.Effect<void> =>
-  Effect.forEach(
-    [
-      // Only the last to leave empties the WAL. This brings the file up to date while others stay.
-      () => connection.exec("PRAGMA store.wal_checkpoint(PASSIVE)"),
-      () => connection.exec("DETACH store"),
-      () => connection.close(),
-    ],
-    (step) => Effect.ignore(Effect.try(step)),
-    { discard: true },
-  )
-
-/**
- * The driver cannot finalise a statement, and SQLite closes no connection until all of its statements are collected as
- * garbage. But it does close a file that is detached. So the file is attached, as `store`, to an empty database.
- */
-const attach = Effect.fnUntraced(function* (location: string) {
-  const access = yield* Effect.try({ try: () => accessTo(location), catch: sqlErrorOf })
-  const connection = yield* Effect.acquireRelease(Effect.try({ try: connect, catch: sqlErrorOf }), disconnect)
-  const sql = yield* sqliteClient(connection, access.hasChanged)
-  // A table made without `store.` before its name then fails, where it would be lost at the next close.
-  yield* sql`PRAGMA main.max_page_count = 1`
-  // On macOS, a plain fsync leaves a commit in the drive's cache.
-  yield* sql`PRAGMA fullfsync = ON`
-  // In this mode SQLite reads a WAL without a -shm file.
-  if (access.hasChanged !== undefined) yield* sql`PRAGMA locking_mode = EXCLUSIVE`
-  yield* sql`ATTACH ${access.name} AS store`
-  yield* sql`PRAGMA store.synchronous = FULL`
-  return { sql, isWritable: access.isWritable }
-})
 
 const readFormat = Effect.fnUntraced(function* (sql: SqlClient, store: string) {
   // In this order, since another process may be making the store: once there are tables, the header is written too.

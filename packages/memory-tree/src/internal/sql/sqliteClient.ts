@@ -36,8 +36,18 @@ const whenUnlocked = <A>(attempt: Effect.Effect<A, SqlError>, since?: number): E
     return keepWaiting ? Effect.andThen(pause, whenUnlocked(attempt, start)) : Effect.fail(error)
   })
 
-const connectionTo = (database: DatabaseSyncInstance, hasChanged: () => boolean): Connection => {
-  const statements = new Map<string, StatementSyncInstance>()
+/** What can put a client out of use. */
+interface Guards {
+  readonly isClosed: () => boolean
+  readonly hasChanged: (() => boolean) | undefined
+}
+
+/** Kept with the connection, which may outlive a client. */
+const statementCaches = new WeakMap<DatabaseSyncInstance, Map<string, StatementSyncInstance>>()
+
+const connectionTo = (database: DatabaseSyncInstance, { isClosed, hasChanged }: Guards): Connection => {
+  const statements = statementCaches.get(database) ?? new Map<string, StatementSyncInstance>()
+  statementCaches.set(database, statements)
   const prepare = (text: string): StatementSyncInstance => {
     const statement = statements.get(text) ?? database.prepare(text)
     if (statements.size >= CACHED_STATEMENTS) statements.clear()
@@ -47,9 +57,10 @@ const connectionTo = (database: DatabaseSyncInstance, hasChanged: () => boolean)
   const execute = (text: string, params: ReadonlyArray<unknown>): Effect.Effect<ReadonlyArray<Row>, SqlError> =>
     whenUnlocked(
       Effect.suspend(() => {
+        if (isClosed()) return Effect.fail(sqlErrorOf("its Layer has been closed"))
         const rows = Result.try({ try: (): ReadonlyArray<Row> => prepare(text).all(...params), catch: sqlErrorOf })
         // Rows, and errors too, may then come from a mix of old and new pages.
-        return hasChanged() ? Effect.fail(sqlErrorOf(CHANGED)) : Effect.fromResult(rows)
+        return hasChanged?.() ? Effect.fail(sqlErrorOf(CHANGED)) : Effect.fromResult(rows)
       }),
     )
   const executeValues: Connection["executeValues"] = (text, params) =>
@@ -65,15 +76,12 @@ const connectionTo = (database: DatabaseSyncInstance, hasChanged: () => boolean)
 }
 
 /** A `SqlClient` over one connection. Effect's own SQLite client needs Node 22. */
-export const sqliteClient = (
-  database: DatabaseSyncInstance,
-  hasChanged = (): boolean => false,
-): Effect.Effect<SqlClient.SqlClient> =>
+export const sqliteClient = (database: DatabaseSyncInstance, guards: Guards): Effect.Effect<SqlClient.SqlClient> =>
   SqlClient.make({
     ...SqlClient.makeSqliteAcquirers({
-      connection: Effect.succeed(connectionTo(database, hasChanged)),
+      connection: Effect.succeed(connectionTo(database, guards)),
       semaphore: Semaphore.makeUnsafe(1),
-      isTransaction: () => database.isTransaction,
+      isTransaction: () => !guards.isClosed() && database.isTransaction,
     }),
     compiler: Statement.makeCompilerSqlite(),
     driver: "sqlite",
