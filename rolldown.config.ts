@@ -28,6 +28,8 @@ export default defineConfig({
   platform: "node",
   external: ["@photostructure/sqlite"],
   tsconfig: "tsconfig.base.json",
+  // Effect's `Config` also looks in `import.meta.env`, which only a web bundler fills.
+  transform: { define: { "import.meta.env": "undefined" } },
   plugins: [launcher],
   output: {
     dir: "dist/bin",
