@@ -63,6 +63,14 @@ export const redacting = (newStore: NewStore) =>
       }).pipe(using(newStore())),
     )
 
+    it.effect("takes a marker that reaches further than the stored one", () =>
+      Effect.gen(function* () {
+        const url = (rest: string) => `https://h/?a=[REDACTED token]${rest}&b=[REDACTED token]`
+        yield* Effect.all([archive("s", chat(url("==!x"))), archive("s", chat(url("")))])
+        expect(yield* turnsOf("s")).toEqual([url("")])
+      }).pipe(using(newStore())),
+    )
+
     it.effect.each([
       ["[REDACTED token]", "thanks"],
       ["thanks", "[REDACTED token]"],

@@ -35,13 +35,15 @@ const hides = (masked: string, word: string): boolean => {
 }
 
 /** Whether two words that both hide something agree as far as both show. */
-const hideAlike = (a: string, b: string): boolean =>
-  a.includes(HIDDEN) &&
-  b.includes(HIDDEN) &&
-  (a.startsWith(beforeHidden(b)) || b.startsWith(beforeHidden(a))) &&
-  (a.endsWith(afterHidden(b)) || b.endsWith(afterHidden(a))) &&
-  // As many markers in other places would be two different words, each with its own secrets.
-  (a.split(HIDDEN).length !== b.split(HIDDEN).length || a.split(HIDDEN).length === 2)
+const hideAlike = (a: string, b: string): boolean => {
+  if (!a.includes(HIDDEN) || !b.includes(HIDDEN)) return false
+  const startsAlike = a.startsWith(beforeHidden(b)) || b.startsWith(beforeHidden(a))
+  const endsAlike = a.endsWith(afterHidden(b)) || b.endsWith(afterHidden(a))
+  // A marker may reach further in one than in the other, which only shortens what shows beside it.
+  const [ofA, ofB] = [a.split(HIDDEN), b.split(HIDDEN)]
+  const showsAlike = (piece: string, other = ""): boolean => piece.includes(other) || other.includes(piece)
+  return startsAlike && endsAlike && (ofA.length !== ofB.length || ofA.every((piece, at) => showsAlike(piece, ofB[at])))
+}
 
 const isSameWord = (a: string, b = ""): boolean => a === b || hides(a, b) || hides(b, a) || hideAlike(a, b)
 
