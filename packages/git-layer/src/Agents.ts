@@ -1,44 +1,42 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { AgentContext, MalformedEntry, Turn } from "forkleaf/core"
+import type { AgentContext, ForkLimits, MalformedEntry, Turn } from "forkleaf/core"
+import type { GitError, GitErrors } from "./GitError.ts"
+import type { GitRunner } from "./GitRunner.ts"
+import { append, type Appended } from "./internal/agents/append.ts"
+import { audit, type Finding } from "./internal/agents/audit.ts"
+import type { Dispatched, ForkOptions, StartOptions } from "./internal/agents/birth.ts"
+import { context } from "./internal/agents/context.ts"
+import { fork, type ForkRefused, start } from "./internal/agents/dispatch.ts"
+import { history } from "./internal/agents/history.ts"
+import { type AgentInfo, get, list } from "./internal/agents/list.ts"
+import type { NewEntry } from "./internal/agents/newEntry.ts"
+import { remove, type Removed, type RemoveRefused } from "./internal/agents/remove.ts"
+import {
+  transfer,
+  type TransferConflict,
+  type Transferred,
+  type UnresolvedConflicts,
+  update,
+  type Updated,
+} from "./internal/agents/transfer.ts"
 import type {
   AgentNotFound,
   AmbiguousName,
-  ForkRefused,
   InvalidRequest,
-  RemoveRefused,
   RepositoryFileError,
   RevisionNotFound,
-  TransferConflict,
   UncommittedChanges,
-  UnresolvedConflicts,
   UnsupportedGit,
-} from "./agentErrors.ts"
-import type {
-  AgentInfo,
-  AgentsOptions,
-  Appended,
-  Dispatched,
-  Finding,
-  ForkOptions,
-  NewEntry,
-  Removed,
-  StartOptions,
-  Transferred,
-  Updated,
-} from "./agentTypes.ts"
-import type { GitError, GitErrors } from "./GitError.ts"
-import type { GitRunner } from "./GitRunner.ts"
-import { append } from "./internal/agents/append.ts"
-import { audit } from "./internal/agents/audit.ts"
-import { context } from "./internal/agents/context.ts"
-import { fork, start } from "./internal/agents/dispatch.ts"
-import { history } from "./internal/agents/history.ts"
-import { get, list } from "./internal/agents/list.ts"
-import { remove } from "./internal/agents/remove.ts"
-import { transfer, update } from "./internal/agents/transfer.ts"
+} from "./internal/errors.ts"
 import { openRepository, temporaryRepository } from "./internal/repo/repository.ts"
+
+/** The repository that holds the agents, and the limits on forking there. */
+export interface AgentsOptions extends ForkLimits {
+  /** Any folder of the repository, ordinary or bare. */
+  readonly repo: string
+}
 
 type LookupError = AgentNotFound | AmbiguousName | GitError<"read">
 
@@ -98,6 +96,7 @@ export class Agents extends Context.Service<
     readonly get: (agent: string) => Effect.Effect<AgentInfo, LookupError>
     /** The live agents, each followed by its descendants. */
     readonly list: () => Effect.Effect<ReadonlyArray<AgentInfo>, GitError<"read">>
+    /** Looks in every live agent for another's dialog, results without a call, and malformed entries. */
     readonly audit: () => Effect.Effect<ReadonlyArray<Finding>, GitError<"read">>
     /** Deletes the worktree and the branch, and keeps the tip under `refs/forkleaf/retired/`. */
     readonly remove: (
@@ -109,6 +108,7 @@ export class Agents extends Context.Service<
     >
   }
 >()("forkleaf/git-layer/Agents") {
+  /** The agents of one repository. */
   static readonly layer = ({ repo: folder, ...limits }: AgentsOptions): Layer.Layer<Agents, OpenError, GitRunner> =>
     Layer.effect(
       Agents,
@@ -117,15 +117,15 @@ export class Agents extends Context.Service<
           repo: repo.home,
           start: (options) => start(repo, options),
           fork: (parent, options) => fork(repo, parent, options, limits),
-          append: (agent, entry, options) => append(repo, agent, entry, options?.all ?? false),
+          append: (agent, entry, options) => append(repo, agent, entry, options),
           context: (agent) => context(repo, agent),
-          transfer: (agent, options) => transfer(repo, agent, options?.into),
-          update: (agent, options) => update(repo, agent, options?.from),
+          transfer: (agent, options) => transfer(repo, agent, options),
+          update: (agent, options) => update(repo, agent, options),
           history: (agent) => history(repo, agent, limits),
           get: (agent) => get(repo, agent),
           list: () => list(repo),
           audit: () => audit(repo, limits),
-          remove: (agent, options) => remove(repo, agent, options?.force ?? false),
+          remove: (agent, options) => remove(repo, agent, options),
         }),
       ),
     )

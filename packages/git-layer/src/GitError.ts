@@ -2,6 +2,7 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { dual } from "effect/Function"
 
+/** Why a git command failed: it said so, it could not be run, or it took too long. */
 export type GitErrorReason =
   | { readonly _tag: "NonZeroExit"; readonly exitCode: number; readonly stderr: string }
   | { readonly _tag: "CouldNotStart"; readonly detail: string }

@@ -6,6 +6,7 @@ import type { GitErrors } from "./GitError.ts"
 import { type GitCommand, type GitOutput, runWith } from "./internal/command.ts"
 import { spawnGit } from "./internal/spawnGit.ts"
 
+/** Settings of the real runner. */
 export interface GitRunnerOptions {
   /** How long one git command may take. The default is 10 minutes. */
   readonly timeout?: Duration.Input | undefined
@@ -18,9 +19,11 @@ export class GitRunner extends Context.Service<
   GitRunner,
   { readonly run: <const Op extends string>(op: Op, command: GitCommand) => Effect.Effect<GitOutput, GitErrors<Op>> }
 >()("forkleaf/git-layer/GitRunner") {
+  /** The real runner, with another time limit or environment. */
   static readonly layerWith = ({ timeout = "10 minutes", env }: GitRunnerOptions): Layer.Layer<GitRunner> =>
     Layer.succeed(GitRunner, {
       run: runWith((command) =>
+        // Not a setting of ours, so not a `Config`: git and its filters inherit the whole environment.
         Effect.timeoutOrElse(spawnGit(command, env ?? process.env), {
           duration: timeout,
           orElse: () => Effect.fail({ _tag: "TimedOut", afterMillis: Duration.toMillis(timeout) } as const),

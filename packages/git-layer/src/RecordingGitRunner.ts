@@ -5,6 +5,7 @@ import type { GitErrorReason } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
 import { type GitCommand, runWith } from "./internal/command.ts"
 
+/** A command that was asked for, and the op that it was part of. */
 export interface RecordedGitCall extends GitCommand {
   readonly op: string
 }
@@ -24,6 +25,7 @@ export class RecordingGitRunner extends Context.Service<
   RecordingGitRunner,
   { readonly calls: Effect.Effect<ReadonlyArray<RecordedGitCall>> }
 >()("forkleaf/git-layer/RecordingGitRunner") {
+  /** Provides `GitRunner`, which answers from `script`, and this service, from which a test reads the calls. */
   static readonly layer = (script: GitScript = []): Layer.Layer<GitRunner | RecordingGitRunner> =>
     Layer.syncContext(() => {
       const calls: Array<RecordedGitCall> = []

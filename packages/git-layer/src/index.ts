@@ -1,9 +1,24 @@
+export { Agents, type AgentsOptions } from "./Agents.ts"
 export { catchGitOp, GitError, type GitErrorReason, type GitErrors } from "./GitError.ts"
 export { GitRunner, type GitRunnerOptions } from "./GitRunner.ts"
+export type { Appended } from "./internal/agents/append.ts"
+export type { NewEntry } from "./internal/agents/newEntry.ts"
+export type { Finding } from "./internal/agents/audit.ts"
+export type { Dispatched, ForkOptions, StartOptions } from "./internal/agents/birth.ts"
+export { ForkRefused } from "./internal/agents/dispatch.ts"
+export type { AgentInfo } from "./internal/agents/list.ts"
+export { type Removed, type RemoveRefusal, RemoveRefused } from "./internal/agents/remove.ts"
+export { TransferConflict, type Transferred, UnresolvedConflicts, type Updated } from "./internal/agents/transfer.ts"
 export type { GitCommand, GitOutput } from "./internal/command.ts"
-export { resolveProject } from "./project.ts"
+export {
+  AgentNotFound,
+  AmbiguousName,
+  InvalidRequest,
+  RepositoryFileError,
+  RevisionNotFound,
+  UncommittedChanges,
+  UnsupportedGit,
+} from "./internal/errors.ts"
+export { findProject, resolveProject } from "./project.ts"
 export { previewPrune, pruneInheritedDialog, type PrunePreview } from "./prune.ts"
 export { type GitScript, type RecordedGitCall, RecordingGitRunner, type ScriptedAnswer } from "./RecordingGitRunner.ts"
-export * from "./agentErrors.ts"
-export { Agents } from "./Agents.ts"
-export type * from "./agentTypes.ts"

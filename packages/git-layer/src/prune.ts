@@ -1,12 +1,21 @@
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { type DialogOptions, type Layout, prunePaths } from "forkleaf/core"
 import { isWithin, layoutOf } from "#core/rules"
 import type { GitError } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
-import { recordsOf } from "./internal/command.ts"
+import { recordsOf, wrongArgument } from "./internal/command.ts"
+import { optionalRoles } from "./internal/input.ts"
 
 /** Without `:/`, a call from `src/` would mean `src/messages`. */
 const fromTheTop = (path: string): string => `:/${path}`
+
+const Options = Schema.Struct({ keepers: optionalRoles, layout: Schema.optional(Schema.Literals(["flat", "nested"])) })
+
+/** A misspelt layout from plain JavaScript would prune nothing, and succeed. */
+const isRequest = Schema.is(Schema.Tuple([Schema.String, Schema.String, Schema.UndefinedOr(Options)]))
+
+const EXPECTED = 'it needs a folder, a role, and options such as { keepers: ["compactor"], layout: "nested" }'
 
 /** Stages the removal of the dialog that a child's worktree inherited. A keeper keeps it, and git is not called. */
 export const pruneInheritedDialog = Effect.fn("pruneInheritedDialog")(function* (
@@ -14,6 +23,7 @@ export const pruneInheritedDialog = Effect.fn("pruneInheritedDialog")(function* 
   role: string,
   options?: DialogOptions,
 ): Effect.fn.Return<void, GitError<"rm inherited dialog">, GitRunner> {
+  if (!isRequest([worktree, role, options])) return yield* wrongArgument("rm inherited dialog", EXPECTED)
   const paths = prunePaths(role, options)
   if (paths.length === 0) return
   const git = yield* GitRunner
@@ -22,6 +32,7 @@ export const pruneInheritedDialog = Effect.fn("pruneInheritedDialog")(function* 
   yield* git.run("rm inherited dialog", { cwd: worktree, args })
 })
 
+/** What `pruneInheritedDialog` would do in a worktree. */
 export interface PrunePreview {
   readonly layout: Layout
   /** The files that the prune would remove. */
@@ -36,6 +47,7 @@ export const previewPrune = Effect.fn("previewPrune")(function* (
   role: string,
   options?: Pick<DialogOptions, "keepers">,
 ): Effect.fn.Return<PrunePreview, GitError<"list dialog">, GitRunner> {
+  if (!isRequest([worktree, role, options])) return yield* wrongArgument("list dialog", EXPECTED)
   const git = yield* GitRunner
   const list = (which: string, paths: ReadonlyArray<string>) => {
     const args = ["ls-files", "-z", "--full-name", "--deduplicate", which, "--", ...paths.map(fromTheTop)]

@@ -60,7 +60,8 @@ describe("with every git call from the nth on failing, for each n", () => {
       if (error === undefined) return [...ops].toSorted()
       expect(error._tag).toBe("GitError")
       ops.add(error.op)
-      await box.agents.list()
+      // Any write completes what the failed one left, even one that is then refused.
+      await box.agents.remove("nobody").catch(() => {})
       if (error.op !== "update worktree") expect(box.git("for-each-ref")).toBe(before)
       // Until it writes, a failed operation has left nothing to recover from.
       if (error.op !== "read") await after().then(() => expectSound(box))
@@ -105,7 +106,7 @@ describe("when the branch has moved and its worktree has not", () => {
     rmSync(join(child.worktree!, "c.txt"))
     await box.agents.edit(child, { "a.txt": "new", "b.txt": "new", "d.txt": "new" })
     const { fault, faulty } = await withFaults(box)
-    fault.when = (_, op) => op === "update worktree"
+    fault.when = (_, op) => op === "update worktree" || op === "recover"
     await expect(faulty.transfer(child.id)).rejects.toMatchObject({ op: "update worktree" })
     return { ...box, faulty }
   }
@@ -126,8 +127,10 @@ describe("when the branch has moved and its worktree has not", () => {
   it("an edit made meanwhile is kept aside", async () => {
     const { root, agents, git, repo } = await halfway()
     write(root.worktree, { "a.txt": "typed since" })
-    await agents.context(root.id)
     const rescued = join(repo, ".git/forkleaf/rescued", git("rev-parse", root.branch), "a.txt")
+    await agents.context(root.id)
+    expect(read(root.worktree, "a.txt"), "a read changes nothing").toBe("typed since")
+    await agents.start({ goal: "any write" })
     expect([read(root.worktree, "a.txt"), readFileSync(rescued, "utf8")]).toEqual(["new", "typed since"])
   })
 
@@ -144,7 +147,7 @@ describe("locks", () => {
     write(repo, { ".git/index.lock": "" })
     const before = git("rev-parse", "main")
     await expect(agents.transfer(root.id, { into: "main" })).rejects.toMatchObject({ op: "commit" })
-    await agents.list()
+    await agents.start({ goal: "any write" })
     expect([git("rev-parse", "main"), existsSync(join(repo, ".git/index.lock"))]).toEqual([before, true])
   })
 

@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
-import { GitRunner, resolveProject } from "forkleaf/git-layer"
+import { findProject, GitRunner, RecordingGitRunner, resolveProject } from "forkleaf/git-layer"
 import { type Repo, repository } from "./support.ts"
 
 const project = ({ runner }: Pick<Repo, "runner">, cwd: string, remote?: string) =>
@@ -36,4 +36,13 @@ it("a folder that no repository holds is its own project", async () => {
     expect(await project(box, cwd)).toBe(cwd)
   const withoutGit = { runner: GitRunner.layerWith({ env: { PATH: box.home } }) }
   expect(await project(withoutGit, join(box.repo, ".git"))).toBe(join(box.repo, ".git"))
+})
+
+it("a time-out is an error of findProject, and resolveProject asks again before it guesses", async () => {
+  const { repo } = repository()
+  const timedOut = { _tag: "TimedOut", afterMillis: 1 } as const
+  const failure = Effect.flip(findProject({ cwd: repo })).pipe(Effect.provide(RecordingGitRunner.layer([timedOut])))
+  expect(await Effect.runPromise(failure)).toMatchObject({ op: "resolve project", reason: timedOut })
+  const runner = RecordingGitRunner.layer([timedOut, { stdout: "git@example.com:acme/app.git\n" }])
+  expect(await project({ runner }, repo)).toBe("https://example.com/acme/app")
 })

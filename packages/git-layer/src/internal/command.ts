@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { GitError, type GitErrorReason, type GitErrors } from "../GitError.ts"
 
+/** One run of git. `args` are passed as they are, with no shell. */
 export interface GitCommand {
   readonly cwd: string
   readonly args: ReadonlyArray<string>
@@ -11,6 +13,7 @@ export interface GitCommand {
   readonly okExitCodes?: ReadonlyArray<number> | undefined
 }
 
+/** What a git command that did not fail gave back. */
 export interface GitOutput {
   readonly exitCode: number
   readonly stdout: Uint8Array
@@ -28,18 +31,49 @@ const gitError = <Op extends string>(
   // The compiler cannot distribute over a type parameter, but one value has only one op.
   new GitError({ op, args, cwd, reason }) as GitErrors<Op>
 
+/** The same failure, as part of another op. */
+export const withOp =
+  <const Op extends string>(op: Op) =>
+  (error: GitError): GitErrors<Op> =>
+    gitError(op, error, error.reason)
+
+/** Nothing was run, because an argument from plain JavaScript has the wrong shape. */
+export const wrongArgument = <const Op extends string>(op: Op, detail: string): Effect.Effect<never, GitErrors<Op>> =>
+  Effect.fail(gitError(op, { args: [], cwd: "." }, { _tag: "CouldNotStart", detail }))
+
+const isCommand = Schema.is(
+  Schema.Struct({
+    cwd: Schema.String,
+    args: Schema.Array(Schema.String),
+    stdin: Schema.optional(Schema.Union([Schema.String, Schema.Uint8Array])),
+    env: Schema.optional(Schema.Record(Schema.String, Schema.String)),
+    okExitCodes: Schema.optional(Schema.Array(Schema.Number)),
+  }),
+)
+
 /** Makes a runner's `run` from its way of executing a command, so that every runner judges exit codes alike. */
 export const runWith =
   (execute: (command: GitCommand, op: string) => Effect.Effect<Finished, GitErrorReason>) =>
-  <const Op extends string>(op: Op, command: GitCommand): Effect.Effect<GitOutput, GitErrors<Op>> =>
-    Effect.suspend(() => execute(command, op)).pipe(
+  <const Op extends string>(op: Op, command: GitCommand): Effect.Effect<GitOutput, GitErrors<Op>> => {
+    if (typeof op !== "string" || !isCommand(command)) {
+      return wrongArgument(op, "run takes the name of a step and { cwd, args }, all as strings")
+    }
+    return Effect.suspend(() => execute(command, op)).pipe(
+      Effect.tap(({ exitCode }) => Effect.annotateCurrentSpan("git.exit_code", exitCode)),
       Effect.flatMap(({ exitCode, stdout, stderr }) =>
         exitCode === 0 || command.okExitCodes?.includes(exitCode)
           ? Effect.succeed({ exitCode, stdout })
           : Effect.fail({ _tag: "NonZeroExit", exitCode, stderr } as const),
       ),
       Effect.mapError((reason) => gitError(op, command, reason)),
+      // Standard input is left out: it carries dialog.
+      Effect.withSpan(
+        `git ${op}`,
+        { attributes: { "git.op": op, "git.args": command.args, "git.cwd": command.cwd } },
+        { captureStackTrace: false },
+      ),
     )
+  }
 
 export const bufferOf = ({ stdout }: GitOutput): Buffer =>
   Buffer.from(stdout.buffer, stdout.byteOffset, stdout.byteLength)

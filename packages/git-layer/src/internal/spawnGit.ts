@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process"
 import { existsSync } from "node:fs"
 import { constants, devNull } from "node:os"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import type { GitErrorReason } from "../GitError.ts"
 import type { Finished, GitCommand } from "./command.ts"
 
@@ -48,16 +49,18 @@ const environmentOf = (inherited: Env, command: GitCommand): Env => ({
   ...command.env,
 })
 
-const couldNotStart = (error: unknown, { cwd }: GitCommand): Effect.Effect<never, GitErrorReason> => {
-  const code = error instanceof Error && "code" in error ? error.code : undefined
-  const detail =
-    code === "ENOTDIR" || !existsSync(cwd)
-      ? "there is no such folder. Check the path"
-      : code === "ENOENT"
-        ? "it is not on the PATH. Install git 2.38 or later"
-        : `the system refused it (${String(error)})`
-  return Effect.fail({ _tag: "CouldNotStart", detail })
+export const SYSTEM_REFUSED = "the system refused it"
+
+const whyNotStarted = (error: unknown, cwd: string): string => {
+  const code = Predicate.hasProperty(error, "code") ? error.code : undefined
+  if (code === "EACCES") return "permission was denied. Check who owns the folder"
+  if (code === "ENOTDIR" || !existsSync(cwd)) return "there is no such folder. Check the path"
+  if (code === "ENOENT") return "it is not on the PATH. Install git 2.38 or later"
+  return `${SYSTEM_REFUSED} (${String(error)})`
 }
+
+const couldNotStart = (error: unknown, { cwd }: GitCommand): Effect.Effect<never, GitErrorReason> =>
+  Effect.fail({ _tag: "CouldNotStart", detail: whyNotStarted(error, cwd) })
 
 /** Asks first, because git removes its lock files on SIGTERM, and waits until the process is gone. */
 const stop = (child: ChildProcess): Effect.Effect<void> =>

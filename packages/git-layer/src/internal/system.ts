@@ -1,25 +1,37 @@
-import { existsSync, readFileSync } from "node:fs"
+import { readFileSync, statSync } from "node:fs"
 import { setTimeout } from "node:timers/promises"
 import * as Effect from "effect/Effect"
-import { RepositoryFileError } from "../agentErrors.ts"
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
 import type { GitError } from "../GitError.ts"
+import { RepositoryFileError } from "./errors.ts"
 
 /** File operations are synchronous here: they are few and small, and must not be interrupted halfway. */
 export const onDisk = <A>(action: () => A): Effect.Effect<A, RepositoryFileError> =>
   Effect.try({ try: action, catch: (cause) => new RepositoryFileError({ cause }) })
 
-/** Nothing, where the action fails: for a file that another process may have taken away. */
-export const orNothing = <A>(action: () => A): A | undefined => {
+const isAbsence = (error: unknown): boolean =>
+  Predicate.hasProperty(error, "code") && (error.code === "ENOENT" || error.code === "ENOTDIR")
+
+/** Nothing, if the file is not there. Any other failure is thrown: what cannot be read may still hold work. */
+export const ifThere = <A>(action: () => A): A | undefined => {
   try {
     return action()
-  } catch {
-    return undefined
+  } catch (error) {
+    if (isAbsence(error)) return undefined
+    throw error
   }
 }
 
-/** A small file's text, or nothing if it is not there. Most are not, and asking first is cheaper than an exception. */
+/** Unlike `existsSync`, it does not take a folder that it may not enter for an empty one. */
+export const exists = (path: string): boolean => ifThere(() => statSync(path, { throwIfNoEntry: false })) !== undefined
+
+/** A small file's text, or nothing if it is not there. */
 export const textOf = (file: string): string | undefined =>
-  existsSync(file) ? orNothing(() => readFileSync(file, "utf8")) : undefined
+  exists(file) ? ifThere(() => readFileSync(file, "utf8")) : undefined
+
+/** For a clean-up or a hint, where no failure matters. */
+export const bestEffort = <A>(action: () => A): A | undefined => Result.getOrUndefined(Result.try(action))
 
 /** Waits in real time, because other processes do not follow a `TestClock`. */
 export const pause = (millis: number): Effect.Effect<void> => Effect.promise(() => setTimeout(millis))

@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs"
-import { basename, join } from "node:path"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { entryPath, type Layout, parseEntry, printEntry } from "forkleaf/core"
+import * as Schema from "effect/Schema"
+import { type Layout } from "forkleaf/core"
 import { COMPACTOR_ROLE, inLayout, parseEntryPath } from "#core/rules"
-import { InvalidRequest, UncommittedChanges } from "../../agentErrors.ts"
-import type { NewEntry } from "../../agentTypes.ts"
+import { UncommittedChanges } from "../errors.ts"
+import { decodeInput, optionalSwitch } from "../input.ts"
 import { requireOnBranch } from "../repo/activity.ts"
 import { type Agent, findAgent } from "../repo/branches.ts"
 import { entrySubject } from "../repo/commitMessages.ts"
@@ -12,28 +12,17 @@ import { findDispatch } from "../repo/commits.ts"
 import { type Change, diffTrees, layoutAt, listFiles, pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { untrackedInTheWay } from "../repo/worktree.ts"
+import { exists, onDisk } from "../system.ts"
 import { moveBranch, stageAll } from "../writing/steps.ts"
 import { writeCommit } from "../writing/writeCommits.ts"
 import { asWriterOf, commitEntryOn } from "../writing/writer.ts"
+import { checkEntry, fileFor, type NewEntry } from "./newEntry.ts"
 
-const invalid = (message: string) => new InvalidRequest({ message })
-
-/** The entry's file, numbered after all of `taken`. It is read back first, so that none is stored that cannot be. */
-const fileFor = Effect.fnUntraced(function* (entry: NewEntry, layout: Layout, taken: ReadonlyArray<string>) {
-  const seq = taken.reduce((last, path) => Math.max(last, parseEntryPath(path, layout)?.seq ?? 0), 0) + 1
-  const path = entryPath({ ...entry, seq }, layout)
-  if (parseEntryPath(path, layout)?.kind !== entry.kind || basename(path).length > 255) {
-    return yield* invalid(
-      'A sender or model needs a short name that is not empty, and a model cannot be called "tool".',
-    )
-  }
-  const text = yield* Effect.try({
-    try: () => ("raw" in entry ? entry.raw : printEntry({ ...entry, seq })),
-    catch: () => invalid("The entry cannot be written as JSON. Give it plain data."),
-  })
-  yield* Effect.fromResult(parseEntry({ path, text }, layout))
-  return { path, content: text }
-})
+/** The file of a new entry, and the commit that added it. */
+export interface Appended {
+  readonly path: string
+  readonly commit: string
+}
 
 const entryPathsOf = (repo: Repository, agent: Agent, layout: Layout) =>
   Effect.map(listFiles(repo, agent.commit, [inLayout("messages", layout)]), pathsOf)
@@ -68,10 +57,10 @@ const appendAll = Effect.fnUntraced(function* (repo: Repository, agent: Agent, e
   yield* fileFor(entry, layout, committed)
   // Committed, this file would turn a flat agent's dialog into work that can be transferred.
   const marker = inLayout("goal.md", "nested")
-  if (layout === "flat" && existsSync(join(worktree, marker)))
+  if (layout === "flat" && (yield* onDisk(() => exists(join(worktree, marker)))))
     return yield* new UncommittedChanges({ worktree, paths: [marker] })
   // The project's ignore rules must not swallow a summary.
-  const summaries = [inLayout("summary", layout)].filter((path) => existsSync(join(worktree, path)))
+  const summaries = yield* onDisk(() => [inLayout("summary", layout)].filter((path) => exists(join(worktree, path))))
   const staged = yield* stageAll(repo, ref, worktree, summaries)
   const changes = yield* diffTrees(repo, from, staged)
   const undone = (yield* refusedDeletions(repo, agent, layout, changes)).map(({ bytes, before }) => ({
@@ -81,18 +70,22 @@ const appendAll = Effect.fnUntraced(function* (repo: Repository, agent: Agent, e
   const file = yield* fileFor(entry, layout, [...committed, ...pathsOf(changes)])
   const message = `${entrySubject(agent.id, file.path)}\n`
   const to = yield* writeCommit(repo, { parents: [from], tree: staged, edits: [...undone, file], message })
-  const paths = untrackedInTheWay(worktree, yield* diffTrees(repo, staged, to))
+  const paths = yield* untrackedInTheWay(worktree, yield* diffTrees(repo, staged, to))
   if (paths.length > 0) return yield* new UncommittedChanges({ worktree, paths })
   yield* moveBranch(repo, { ref, worktree, from, to, staged })
   return { path: file.path, commit: to }
 })
 
+const AppendInput = Schema.Struct({ all: optionalSwitch })
+
 export const append = Effect.fn("Agents.append")(function* (
   repo: Repository,
   wanted: string,
   entry: NewEntry,
-  all: boolean,
+  options: unknown,
 ) {
+  const { all } = yield* decodeInput(AppendInput, "the options of append", options)
+  yield* checkEntry(entry)
   return yield* asWriterOf(repo, yield* findAgent(repo, wanted), (agent) =>
     all ? appendAll(repo, agent, entry) : appendEntry(repo, agent, entry),
   )

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import { type DialogOptions, type Layout, pairToolCalls } from "forkleaf/core"
 import { ancestorsOf, dialogPaths, parseEntryPath } from "#core/rules"
-import type { Finding } from "../../agentTypes.ts"
 import { type Agent, type Branch, isAgent, isLive, LIVE, listBranches, RETIRED } from "../repo/branches.ts"
 import { entrySubject, subjectOf } from "../repo/commitMessages.ts"
 import { type DispatchCommit, findDispatch, listChanges } from "../repo/commits.ts"
@@ -9,6 +8,14 @@ import { layoutAt, listFiles, pathsOf, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { readTranscript } from "./context.ts"
 import { isKeeperChild } from "./dispatch.ts"
+
+/** One thing that `audit` found wrong with an agent's branch. */
+export interface Finding {
+  readonly kind: "inherited-dialog" | "no-dispatch-commit" | "result-without-call" | "malformed-entry"
+  readonly agent: string
+  readonly paths: ReadonlyArray<string>
+  readonly message: string
+}
 
 interface Child {
   readonly agent: Agent

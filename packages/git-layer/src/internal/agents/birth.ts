@@ -1,10 +1,11 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { branchScopedPaths, type Layout, parseAgentId } from "forkleaf/core"
+import * as Schema from "effect/Schema"
+import { branchScopedPaths, type ForkLimits, type Layout, parseAgentId } from "forkleaf/core"
 import { inLayout, layoutOf } from "#core/rules"
-import { InvalidRequest, RevisionNotFound } from "../../agentErrors.ts"
-import type { Dispatched, StartOptions } from "../../agentTypes.ts"
 import { lineOf } from "../command.ts"
+import { InvalidRequest, RevisionNotFound } from "../errors.ts"
+import { optionalRoles, optionalSwitch, optionalText } from "../input.ts"
 import { recordBirth } from "../merging/ledger.ts"
 import { branchNameOf, LIVE, listBranches, lookUpAgent, RETIRED } from "../repo/branches.ts"
 import { type Dispatch, dispatchMessage } from "../repo/commitMessages.ts"
@@ -14,6 +15,63 @@ import type { Repository } from "../repo/repository.ts"
 import { withLock } from "../writing/lock.ts"
 import { createBranch } from "../writing/steps.ts"
 import { deleting, type Edit, writeCommit } from "../writing/writeCommits.ts"
+
+interface BirthOptions {
+  /** A commit, or an agent's id or name. The default is `HEAD` for a root, and the parent's tip for a child. */
+  readonly from?: string | undefined
+  readonly name?: string | undefined
+  readonly soul?: string | undefined
+  /** Files that the agent always sees, by file name. */
+  readonly pins?: Readonly<Record<string, string | Uint8Array>> | undefined
+  /** `false` makes only the branch. */
+  readonly worktree?: boolean | undefined
+}
+
+/** What a root is made from. */
+export interface StartOptions extends BirthOptions {
+  /** Required, unless `from` is an agent's commit. */
+  readonly goal?: string | undefined
+  /** Keeps the agent's files under `.forkleaf/`. An agent's commit keeps the layout that it has. */
+  readonly nested?: boolean | undefined
+}
+
+/** What a child is made from. */
+export interface ForkOptions extends BirthOptions, Pick<ForkLimits, "keepers"> {
+  readonly goal: string
+  /** The default is `worker`. */
+  readonly role?: string | undefined
+  /** The id of the call that asked for this child. While the child lives, the same key gives the same child. */
+  readonly key?: string | undefined
+}
+
+/** A new agent. `worktree` is the folder that it works in, if it has one. */
+export interface Dispatched {
+  readonly id: string
+  readonly branch: string
+  /** The dispatch commit. */
+  readonly commit: string
+  readonly worktree: string | null
+  /** The parent's uncommitted files, which a child does not get. It is absent if there are none. */
+  readonly leftOut?: ReadonlyArray<string>
+}
+
+const birthFields = {
+  from: optionalText,
+  name: optionalText,
+  soul: optionalText,
+  pins: Schema.optional(Schema.Record(Schema.String, Schema.Union([Schema.String, Schema.Uint8Array]))),
+  worktree: optionalSwitch,
+}
+
+export const StartInput = Schema.Struct({ ...birthFields, goal: optionalText, nested: optionalSwitch })
+
+export const ForkInput = Schema.Struct({
+  ...birthFields,
+  goal: Schema.String,
+  role: optionalText,
+  key: optionalText,
+  keepers: optionalRoles,
+})
 
 const isBlank = (text: string | undefined): boolean => text?.trim() === ""
 

@@ -1,25 +1,63 @@
 import { createHash, randomInt } from "node:crypto"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
+import * as Data from "effect/Data"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import { branchScopedPaths, type DialogOptions, type ForkLimits, makeAgentId, parseAgentId } from "forkleaf/core"
+import * as Schema from "effect/Schema"
+import {
+  branchScopedPaths,
+  type DialogOptions,
+  type ForkLimits,
+  type ForkRefusal,
+  makeAgentId,
+  parseAgentId,
+} from "forkleaf/core"
 import { ancestorsOf, forkRefusal, inLayout, isKeeper, pathsClearedAtBirth } from "#core/rules"
-import { ForkRefused, InvalidRequest } from "../../agentErrors.ts"
-import type { Dispatched, ForkOptions, StartOptions } from "../../agentTypes.ts"
+import { InvalidRequest } from "../errors.ts"
+import { decodeInput, optionalRoles } from "../input.ts"
 import { type Agent, branchNameOf, isAgent, isLive, LIVE, listBranches, pickAgent, RETIRED } from "../repo/branches.ts"
 import { DEFAULT_ROLE, type Dispatch } from "../repo/commitMessages.ts"
 import { findDispatch } from "../repo/commits.ts"
 import { layoutAt, outside, type Read } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { uncommittedPaths } from "../repo/worktree.ts"
-import { LINEAGE, withLock } from "../writing/lock.ts"
-import { type Birth, checkOptions, giveBirth, resolveForkPoint } from "./birth.ts"
+import { withLineageLock } from "../writing/writer.ts"
+import {
+  type Birth,
+  checkOptions,
+  type Dispatched,
+  ForkInput,
+  type ForkOptions,
+  giveBirth,
+  resolveForkPoint,
+  StartInput,
+  type StartOptions,
+} from "./birth.ts"
+
+/** A limit on forking was reached. The limits stop a model that spawns without end. */
+export class ForkRefused extends Data.TaggedError("ForkRefused")<{
+  readonly parent: string
+  readonly reason: ForkRefusal
+}> {
+  override get message(): string {
+    const { parent, reason } = this
+    switch (reason._tag) {
+      case "TooDeep":
+        return `A child of ${parent} would pass the depth limit of ${reason.limit}. Fork from an agent nearer the root.`
+      case "TooMany":
+        return `The root of ${parent} has reached the limit of ${reason.limit} live agents. Retire some of them.`
+      case "KeeperOfKeeper":
+        return `${parent} keeps its parent's dialog, so it cannot fork another keeper. Fork a worker instead.`
+    }
+  }
+}
 
 // Not Effect's Random: two processes with one seed must not make one id.
 const randomNonce = (): number => randomInt(2 ** 32)
 
-export const start = Effect.fn("Agents.start")(function* (repo: Repository, options: StartOptions) {
+export const start = Effect.fn("Agents.start")(function* (repo: Repository, given: StartOptions) {
+  const options = yield* decodeInput(StartInput, "the options of start", given)
   yield* checkOptions(options)
   const point = yield* resolveForkPoint(repo, options.from ?? "HEAD")
   if (options.goal === undefined && !point.isAgents) {
@@ -35,8 +73,7 @@ export const start = Effect.fn("Agents.start")(function* (repo: Repository, opti
     layout,
     cleared: point.isAgents ? ["name", ".pins"].map((path) => inLayout(path, layout)) : branchScopedPaths(layout),
   }
-  // Listing the branches clears away any half-made worktree, which would stop git from making another.
-  return yield* withLock(repo, LINEAGE, Effect.andThen(listBranches(repo, LIVE), giveBirth(repo, birth, options)))
+  return yield* withLineageLock(repo, giveBirth(repo, birth, options))
 })
 
 /** Whether an agent is a child that was rightly born with its parent's dialog. */
@@ -111,12 +148,18 @@ const forkAlone = Effect.fnUntraced(function* (
   return { ...(yield* giveBirth(repo, birth, options)), ...leftOut }
 })
 
+const count = Schema.optional(Schema.Number.check(Schema.isGreaterThanOrEqualTo(0)))
+
+const Limits = Schema.Struct({ maxDepth: count, maxAgents: count, keepers: optionalRoles })
+
 export const fork = Effect.fn("Agents.fork")(function* (
   repo: Repository,
   parent: string,
-  options: ForkOptions,
-  limits: ForkLimits,
+  given: ForkOptions,
+  givenLimits: ForkLimits,
 ) {
+  const options = yield* decodeInput(ForkInput, "the options of fork", given)
+  const limits = yield* decodeInput(Limits, "the options of Agents.layer", givenLimits)
   yield* checkOptions(options)
-  return yield* withLock(repo, LINEAGE, forkAlone(repo, parent, options, limits))
+  return yield* withLineageLock(repo, forkAlone(repo, parent, options, limits))
 })

@@ -7,7 +7,7 @@ import { lineOf } from "../command.ts"
 import { asLines } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { gitDirOf } from "../repo/worktree.ts"
-import { onDisk } from "../system.ts"
+import { exists, onDisk } from "../system.ts"
 
 interface Inner {
   /** Its folder in the worktree, or a submodule's name. */
@@ -23,7 +23,7 @@ const isGitDir = (names: ReadonlyArray<string>): boolean =>
 /** The repositories below `top`, at any depth. Links are not followed, since deleting does not follow them. */
 const repositoriesBelow = (top: string): ReadonlyArray<Inner> => {
   const found: Array<Inner> = []
-  const folders = existsSync(top) ? [top] : []
+  const folders = exists(top) ? [top] : []
   for (const folder of folders) {
     const entries = readdirSync(folder, { withFileTypes: true })
     const names = entries.map(({ name }) => name)

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
+import type { Layout } from "forkleaf/core"
 import { ancestorsOf } from "#core/rules"
-import { AgentNotFound } from "../../agentErrors.ts"
-import type { AgentInfo } from "../../agentTypes.ts"
+import { AgentNotFound } from "../errors.ts"
 import {
   type Agent,
   branchNameOf,
@@ -15,6 +15,22 @@ import {
 import { findDispatch } from "../repo/commits.ts"
 import type { Read } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+
+/** What is known of an agent without reading its dialog. */
+export interface AgentInfo {
+  readonly id: string
+  readonly branch: string
+  /** The tip. */
+  readonly commit: string
+  readonly worktree: string | null
+  readonly parent: string | null
+  readonly name: string | null
+  /** `null` if the branch has no dispatch commit. */
+  readonly role: string | null
+  readonly goal: string
+  readonly layout: Layout
+  readonly retired: boolean
+}
 
 const describe = (repo: Repository, agents: ReadonlyArray<Agent>): Read<ReadonlyArray<AgentInfo>> =>
   Effect.flatMap(withCards(repo, agents), (cards) =>

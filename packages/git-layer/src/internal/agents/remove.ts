@@ -1,28 +1,84 @@
-import { existsSync } from "node:fs"
 import { join } from "node:path"
+import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import { type RemoveRefusal, RemoveRefused } from "../../agentErrors.ts"
-import type { Removed } from "../../agentTypes.ts"
+import * as Schema from "effect/Schema"
+import { listed, type Paths } from "../errors.ts"
+import { decodeInput, optionalSwitch } from "../input.ts"
 import { strayedWorktree } from "../repo/activity.ts"
 import { type Agent, findAgent, HEADS, listBranches, RETIRED } from "../repo/branches.ts"
 import { layoutAt } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { gitDirOf, uncommittedPaths } from "../repo/worktree.ts"
-import { LINEAGE, withLock } from "../writing/lock.ts"
+import { exists, onDisk } from "../system.ts"
 import { retireBranch } from "../writing/steps.ts"
-import { asWriterOf } from "../writing/writer.ts"
+import { asWriterOf, withLineageLock } from "../writing/writer.ts"
 import { innerRepositoriesWithWork } from "./innerRepositories.ts"
 import { strayFiles } from "./leftOut.ts"
 import { untransferredWork } from "./untransferred.ts"
 
+/** A retired agent. */
+export interface Removed {
+  readonly id: string
+  /** The last commit, which `ref` keeps. */
+  readonly commit: string
+  readonly ref: string
+}
+
+/** What removing an agent would lose or disturb. */
+export type RemoveRefusal =
+  | { readonly _tag: "LiveChildren"; readonly ids: Paths }
+  | { readonly _tag: "UncommittedWork"; readonly paths: Paths }
+  | {
+      readonly _tag: "UntransferredWork"
+      readonly paths: Paths
+      /** Those of `paths` that are repositories inside the worktree, with files or commits that exist nowhere else. */
+      readonly repositories?: Paths
+    }
+  /** The folder is the repository itself, or `git worktree lock` protects it. Force does not help with either. */
+  | {
+      readonly _tag: "ProtectedWorktree"
+      readonly worktree: string
+      /** Set if the cause is instead that the worktree is on another branch, or on none. Force then leaves it whole. */
+      readonly hasLeftBranch?: boolean
+    }
+
+/** The agent was left as it is, for that `reason`. */
+export class RemoveRefused extends Data.TaggedError("RemoveRefused")<{
+  readonly agent: string
+  readonly reason: RemoveRefusal
+}> {
+  override get message(): string {
+    const { agent, reason } = this
+    switch (reason._tag) {
+      case "LiveChildren":
+        return `${agent} has live children: ${listed(reason.ids)}. Retire them first, or use force.`
+      case "UncommittedWork":
+        return `${agent} has uncommitted work: ${listed(reason.paths)}. Commit and transfer it, or use force to discard it.`
+      case "UntransferredWork":
+        if (reason.repositories !== undefined) {
+          return `The worktree of ${agent} holds repositories with uncommitted files, unpushed commits or stashes: ${listed(reason.repositories)}. Push that work or move them elsewhere, or use force to discard it.`
+        }
+        return `${agent} has untransferred work: ${listed(reason.paths)}. Transfer it (move any file out of messages/ first), or use force.`
+      case "ProtectedWorktree":
+        if (reason.hasLeftBranch) {
+          return `The worktree ${reason.worktree} has left the agent's branch, so it may hold work that no transfer has seen. Run "git switch agents/${agent}" there and merge that work, or use force, which leaves the worktree as it is.`
+        }
+        return `${agent} is checked out in ${reason.worktree}, which is the main worktree or is locked. Switch it to another branch, or unlock it.`
+    }
+  }
+}
+
 const refusalOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent, force: boolean) {
   const refuse = (reason: RemoveRefusal) => reason
   const { worktree } = agent
-  if (worktree !== null && (worktree === repo.home || existsSync(join(gitDirOf(worktree), "locked")))) {
+  if (
+    worktree !== null &&
+    (worktree === repo.home || (yield* onDisk(() => exists(join(gitDirOf(worktree), "locked")))))
+  ) {
     return refuse({ _tag: "ProtectedWorktree", worktree })
   }
   if (force) return undefined
-  const strayed = strayedWorktree(repo, agent)
+  const strayed = yield* strayedWorktree(repo, agent)
   if (strayed !== undefined) return refuse({ _tag: "ProtectedWorktree", worktree: strayed, hasLeftBranch: true })
   const others = (yield* listBranches(repo, HEADS)).filter(({ ref }) => ref !== agent.ref)
   const ids = others.flatMap(({ id }) => (id?.startsWith(`${agent.id}-`) ? [id] : []))
@@ -37,17 +93,25 @@ const refusalOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent, f
   return paths.length > 0 ? refuse({ _tag: "UntransferredWork", paths }) : undefined
 })
 
-export const remove = Effect.fn("Agents.remove")(function* (repo: Repository, wanted: string, force: boolean) {
+export const remove = Effect.fn("Agents.remove")(function* (repo: Repository, wanted: string, options: unknown) {
+  const { force = false } = yield* decodeInput(
+    Schema.Struct({ force: optionalSwitch }),
+    "the options of remove",
+    options,
+  )
   const retire = Effect.fnUntraced(function* (agent: Agent) {
     const reason = yield* refusalOf(repo, agent, force)
     if (reason !== undefined) return yield* new RemoveRefused({ agent: agent.id, reason })
     const { id, ref, commit, worktree } = agent
     yield* retireBranch(repo, { _tag: "Retire", ref, worktree, commit, retiredRef: RETIRED + id })
-    const strayed = strayedWorktree(repo, agent)
+    const strayed = yield* strayedWorktree(repo, agent)
     if (strayed !== undefined)
       yield* Effect.logWarning(`The worktree ${strayed} had left the agent's branch, so it stays.`)
     const removed: Removed = { id, commit, ref: RETIRED + id }
     return removed
   })
-  return yield* withLock(repo, LINEAGE, asWriterOf(repo, yield* findAgent(repo, wanted), retire))
+  return yield* withLineageLock(
+    repo,
+    Effect.flatMap(findAgent(repo, wanted), (agent) => asWriterOf(repo, agent, retire)),
+  )
 })

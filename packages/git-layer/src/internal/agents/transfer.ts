@@ -1,6 +1,9 @@
+import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { ancestorsOf, COMPACTOR_ROLE } from "#core/rules"
-import { InvalidRequest, TransferConflict, UnresolvedConflicts } from "../../agentErrors.ts"
+import { InvalidRequest, listed, type Paths } from "../errors.ts"
+import { decodeInput, optionalText } from "../input.ts"
 import { recordSent } from "../merging/ledger.ts"
 import { filesSent, filesWithMarkers, type Merged, mergeWork, originalPathOf } from "../merging/merge.ts"
 import { requireOnBranch } from "../repo/activity.ts"
@@ -10,10 +13,54 @@ import { type DispatchCommit, findDispatch } from "../repo/commits.ts"
 import { layoutAt, pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { requireLinked, uncommittedPaths } from "../repo/worktree.ts"
+import { recoverAbandoned } from "../writing/recovery.ts"
 import { applying } from "../writing/writeCommits.ts"
 import { asWriterOf, commitOn } from "../writing/writer.ts"
 import { prepareCompaction } from "./compaction.ts"
 import { strayFiles, workOnOwnPaths } from "./leftOut.ts"
+
+/** What a transfer brought. */
+export interface Transferred {
+  /** `null` if there was nothing new. */
+  readonly commit: string | null
+  readonly paths: ReadonlyArray<string>
+  /** Work that stayed behind. */
+  readonly leftOut: ReadonlyArray<string>
+}
+
+/** What an update did. The files in `conflicts` must be settled before a transfer. */
+export interface Updated {
+  /** `null` if there was nothing new. */
+  readonly commit: string | null
+  readonly conflicts: ReadonlyArray<string>
+}
+
+/** The agent and the target both changed `paths`. Nothing was changed. */
+export class TransferConflict extends Data.TaggedError("TransferConflict")<{
+  readonly agent: string
+  readonly into: string
+  readonly paths: Paths
+  /** Those of `paths` in which the work builds on commits of the project that the target lacks. */
+  readonly needsCommits?: Paths
+}> {
+  override get message(): string {
+    const { agent, into, paths, needsCommits } = this
+    const what = `The work of ${agent} conflicts with ${into} in ${listed(paths)}. Nothing was changed.`
+    const how = "Update the agent from that branch, settle those files (a compactor renames them), and transfer again."
+    if (needsCommits === undefined) return `${what} ${how}`
+    return `${what} In ${listed(needsCommits)} it builds on commits that are not the agent's and that ${into} lacks: merge those into ${into} first, if they belong there. Otherwise: ${how}`
+  }
+}
+
+/** The files at `paths` still hold the conflict markers that `update` committed. */
+export class UnresolvedConflicts extends Data.TaggedError("UnresolvedConflicts")<{
+  readonly agent: string
+  readonly paths: Paths
+}> {
+  override get message(): string {
+    return `${this.agent} still has conflict markers in ${listed(this.paths)}. Edit those files, commit them, and transfer again.`
+  }
+}
 
 const sourceOf = ({ id, ref, commit }: Branch) => ({ name: id ?? ref.slice(HEADS.length), commit })
 
@@ -82,11 +129,10 @@ const landCompaction = Effect.fnUntraced(function* (
   return { commit, paths, leftOut }
 })
 
-export const transfer = Effect.fn("Agents.transfer")(function* (
-  repo: Repository,
-  wanted: string,
-  into: string | undefined,
-) {
+export const transfer = Effect.fn("Agents.transfer")(function* (repo: Repository, wanted: string, options: unknown) {
+  const { into } = yield* decodeInput(Schema.Struct({ into: optionalText }), "the options of transfer", options)
+  // An unfinished write would make the agent's worktree look changed.
+  yield* recoverAbandoned(repo)
   const { agent, other, isParent } = yield* findBothSides(repo, wanted, into)
   const dispatch = yield* findDispatch(repo, agent)
   const compaction = dispatch?.role === COMPACTOR_ROLE ? dispatch : undefined
@@ -109,11 +155,8 @@ export const transfer = Effect.fn("Agents.transfer")(function* (
   return { commit, paths, leftOut: [...new Set([...uncommitted, ...strays, ...misplaced, ...leftOut])] }
 })
 
-export const update = Effect.fn("Agents.update")(function* (
-  repo: Repository,
-  wanted: string,
-  from: string | undefined,
-) {
+export const update = Effect.fn("Agents.update")(function* (repo: Repository, wanted: string, options: unknown) {
+  const { from } = yield* decodeInput(Schema.Struct({ from: optionalText }), "the options of update", options)
   const { agent: seen, other } = yield* findBothSides(repo, wanted, from)
   return yield* asWriterOf(
     repo,

@@ -1,12 +1,12 @@
 // A change that two branches both made is usually a transfer that lost its trailer, but it can be a coincidence. The
 // ledger tells which: it lists the versions of files that were really sent from this repository, and to where.
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs"
+import { appendFileSync, mkdirSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { RepositoryFileError } from "../../agentErrors.ts"
+import type { RepositoryFileError } from "../errors.ts"
 import type { Version } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { onDisk } from "../system.ts"
+import { onDisk, textOf } from "../system.ts"
 import { digest } from "../writing/lock.ts"
 
 export interface FileVersion {
@@ -49,7 +49,7 @@ export const recordSent = (
   )
 
 export const readLedger = Effect.fnUntraced(function* (repo: Repository) {
-  const text = yield* onDisk(() => (existsSync(fileOf(repo)) ? readFileSync(fileOf(repo), "utf8") : ""))
+  const text = yield* onDisk(() => textOf(fileOf(repo)) ?? "")
   // Few merges ask anything, so it is searched and not parsed.
   const ledger: Ledger = {
     covers: (id) => text.includes(`${digest(id)} ${BORN}`),

@@ -50,7 +50,7 @@ export const readGraph = Effect.fnUntraced(function* (
 })
 
 /** The commits of `graph` that lead to `tip` by first parents, oldest first. */
-export const firstParentsOf = (graph: Graph, tip: string): ReadonlyArray<Commit> => {
+const firstParentsOf = (graph: Graph, tip: string): ReadonlyArray<Commit> => {
   const commits: Array<Commit> = []
   for (let commit = graph.get(tip); commit !== undefined; commit = graph.get(commit.parents[0] ?? "")) {
     commits.push(commit)

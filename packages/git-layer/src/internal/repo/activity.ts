@@ -2,8 +2,8 @@
 import { readdirSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { InvalidRequest } from "../../agentErrors.ts"
-import { orNothing, textOf } from "../system.ts"
+import { InvalidRequest, type RepositoryFileError } from "../errors.ts"
+import { ifThere, onDisk, textOf } from "../system.ts"
 import type { Repository } from "./repository.ts"
 import { worktreeMadeFor } from "./worktree.ts"
 
@@ -15,11 +15,13 @@ const ACTIVITIES = [
   { file: "BISECT_START", doing: "bisected", end: 'Run "git bisect reset"' },
 ]
 
+const shortNameOf = (ref: string): string => ref.replace(/^refs\/heads\//, "")
+
 /** Why a branch must not be written to now, if a worktree is rebasing or bisecting it. */
 export const activityOn = (repo: Repository, ref: string): string | undefined => {
-  const name = ref.replace(/^refs\/heads\//, "")
+  const name = shortNameOf(ref)
   const records = join(repo.commonDir, "worktrees")
-  const linked = (orNothing(() => readdirSync(records)) ?? []).map((id) => join(records, id))
+  const linked = (ifThere(() => readdirSync(records)) ?? []).map((id) => join(records, id))
   for (const gitDir of [repo.commonDir, ...linked]) {
     const activity = ACTIVITIES.find(({ file }) => {
       const lines = textOf(join(gitDir, file))?.split("\n") ?? []
@@ -33,10 +35,10 @@ export const activityOn = (repo: Repository, ref: string): string | undefined =>
   return undefined
 }
 
-export const requireIdle = (repo: Repository, ref: string): Effect.Effect<void, InvalidRequest> => {
-  const message = activityOn(repo, ref)
-  return message === undefined ? Effect.void : Effect.fail(new InvalidRequest({ message }))
-}
+export const requireIdle = Effect.fnUntraced(function* (repo: Repository, ref: string) {
+  const message = yield* onDisk(() => activityOn(repo, ref))
+  if (message !== undefined) yield* new InvalidRequest({ message })
+})
 
 interface Checkout {
   readonly ref: string
@@ -44,17 +46,19 @@ interface Checkout {
 }
 
 /** The worktree that was made for an agent, if it is now on another branch or on none. */
-export const strayedWorktree = (repo: Repository, { ref, worktree }: Checkout): string | undefined =>
-  worktree === null ? worktreeMadeFor(repo, ref) : undefined
+export const strayedWorktree = (
+  repo: Repository,
+  { ref, worktree }: Checkout,
+): Effect.Effect<string | undefined, RepositoryFileError> =>
+  onDisk(() => (worktree === null ? worktreeMadeFor(repo, ref) : undefined))
 
 /** What is done in a worktree that has left the agent's branch would be passed over in silence. */
-export const requireOnBranch = (repo: Repository, agent: Checkout): Effect.Effect<void, InvalidRequest> => {
-  const strayed = strayedWorktree(repo, agent)
-  if (strayed === undefined) return Effect.void
-  const branch = agent.ref.replace(/^refs\/heads\//, "")
+export const requireOnBranch = Effect.fnUntraced(function* (repo: Repository, agent: Checkout) {
+  const strayed = yield* strayedWorktree(repo, agent)
+  if (strayed === undefined) return
+  yield* requireIdle(repo, agent.ref)
   const message =
-    activityOn(repo, agent.ref) ??
     `The worktree ${strayed} has left the agent's branch, so work done there is not the agent's. ` +
-      `Run "git switch ${branch}" there, and merge any commits that you made meanwhile.`
-  return Effect.fail(new InvalidRequest({ message }))
-}
+    `Run "git switch ${shortNameOf(agent.ref)}" there, and merge any commits that you made meanwhile.`
+  yield* new InvalidRequest({ message })
+})

@@ -1,12 +1,12 @@
-import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
 import { type Layout, parseAgentId } from "forkleaf/core"
 import { inLayout, layoutOf } from "#core/rules"
-import { AgentNotFound, AmbiguousName, RevisionNotFound } from "../../agentErrors.ts"
 import { recordsOf } from "../command.ts"
-import { retryWhile } from "../system.ts"
-import { recoverAbandoned } from "../writing/recovery.ts"
+import { AgentNotFound, AmbiguousName, RevisionNotFound } from "../errors.ts"
+import { exists, retryWhile } from "../system.ts"
 import { readBlobs } from "./objects.ts"
 import type { Repository } from "./repository.ts"
 import { isAnothers } from "./worktree.ts"
@@ -41,12 +41,13 @@ const idOf = (ref: string): string | undefined =>
 /** git names the git folder in place of a main worktree that lies elsewhere, and names worktrees that are gone. */
 const worktreeAt = (repo: Repository, path: string): string | null => {
   if (path === repo.commonDir || join(path, ".git") === repo.commonDir) return repo.isBare ? null : repo.home
-  return path !== "" && existsSync(join(path, ".git")) && !isAnothers(repo, path) ? path : null
+  if (path === "") return null
+  const isOurs = Result.try(() => exists(join(path, ".git")) && !isAnothers(repo, path))
+  // One that cannot be read is still there. Whoever writes to its branch will meet the error.
+  return Result.getOrElse(isOurs, () => true) ? path : null
 }
 
-/** Every operation begins here, so this is where the steps of killed writers are completed. */
 export const listBranches = Effect.fnUntraced(function* (repo: Repository, ...patterns: ReadonlyArray<string>) {
-  yield* recoverAbandoned(repo)
   const format = "--format=%(objectname) %(refname) %(worktreepath)%00"
   // git gives up if it meets a worktree that another process is making or deleting.
   const output = yield* repo.git("read", ["for-each-ref", format, ...patterns]).pipe(retryWhile(/commondir/))
@@ -82,6 +83,7 @@ export const lookUpAgent = Effect.fnUntraced(function* (
   among: ReadonlyArray<Branch>,
   wanted: string,
 ) {
+  if (!Predicate.isString(wanted)) return undefined
   const agents = among.filter(isAgent)
   for (const group of [agents.filter(isLive), agents.filter((agent) => !isLive(agent))]) {
     const exact = group.find(({ id }) => id === wanted || branchNameOf(id) === wanted)
@@ -95,6 +97,7 @@ export const lookUpAgent = Effect.fnUntraced(function* (
 
 export const pickAgent = Effect.fnUntraced(function* (repo: Repository, among: ReadonlyArray<Branch>, wanted: string) {
   const agent: Agent = (yield* lookUpAgent(repo, among, wanted)) ?? (yield* new AgentNotFound({ agent: wanted }))
+  yield* Effect.annotateCurrentSpan("forkleaf.agent", agent.id)
   return agent
 })
 

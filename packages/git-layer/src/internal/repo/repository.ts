@@ -2,10 +2,10 @@ import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { UnsupportedGit } from "../../agentErrors.ts"
 import type { GitErrors } from "../../GitError.ts"
 import { GitRunner } from "../../GitRunner.ts"
-import { type GitCommand, type GitOutput, lineOf } from "../command.ts"
+import { type GitCommand, type GitOutput, lineOf, wrongArgument } from "../command.ts"
+import { UnsupportedGit } from "../errors.ts"
 import { onDisk } from "../system.ts"
 
 export interface Repository {
@@ -85,6 +85,7 @@ const findMainWorktree = Effect.fnUntraced(function* (folder: string, commonDir:
 
 export const openRepository = Effect.fn("Agents.open")(function* (given: string) {
   const runner = yield* GitRunner
+  if (typeof given !== "string") return yield* wrongArgument("open repository", "repo must be the path of a folder")
   const folder = resolve(given)
   const version = yield* ask(folder, ["version"])
   if (!isAtLeast(version, 38)) return yield* new UnsupportedGit({ found: version })

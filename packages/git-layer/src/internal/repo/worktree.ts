@@ -1,16 +1,22 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from "node:fs"
+import { lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { InvalidRequest, UncommittedChanges } from "../../agentErrors.ts"
 import { recordsOf } from "../command.ts"
-import { orNothing } from "../system.ts"
+import { InvalidRequest, type RepositoryFileError, UncommittedChanges } from "../errors.ts"
+import { bestEffort, exists, ifThere, onDisk } from "../system.ts"
 import { type Change, pathsOf, type Read } from "./objects.ts"
 import type { Repository } from "./repository.ts"
 
 /** The folder with a worktree's own index and `HEAD`. */
 export const gitDirOf = (worktree: string): string => {
-  const link = orNothing(() => readFileSync(join(worktree, ".git"), "utf8"))
-  return link === undefined ? join(worktree, ".git") : resolve(worktree, link.replace(/^gitdir: /, "").trimEnd())
+  const dotGit = join(worktree, ".git")
+  if (!ifThere(() => statSync(dotGit))?.isFile()) return dotGit
+  return resolve(
+    worktree,
+    readFileSync(dotGit, "utf8")
+      .replace(/^gitdir: /, "")
+      .trimEnd(),
+  )
 }
 
 /** Where git keeps its record of a worktree that we made. The id is unique, so git uses it as it is. */
@@ -18,7 +24,7 @@ export const recordDirOf = (repo: Repository, ref: string): string => join(repo.
 
 /** A copy of a repository has records of the original's worktrees, which it must never touch. */
 export const isAnothers = (repo: Repository, worktree: string): boolean => {
-  const real = (path: string) => orNothing(() => realpathSync.native(path))
+  const real = (path: string) => ifThere(() => realpathSync.native(path))
   const gitDir = real(gitDirOf(worktree))
   if (gitDir === undefined) return false
   return dirname(gitDir) !== real(join(repo.commonDir, "worktrees")) && gitDir !== real(repo.commonDir)
@@ -27,41 +33,41 @@ export const isAnothers = (repo: Repository, worktree: string): boolean => {
 /** The folder of the worktree that we made for an agent, if it still exists. It may be on another branch by now. */
 export const worktreeMadeFor = (repo: Repository, ref: string): string | undefined => {
   const record = recordDirOf(repo, ref)
-  const link = orNothing(() => resolve(record, readFileSync(join(record, "gitdir"), "utf8").trimEnd()))
-  return link !== undefined && existsSync(link) && !isAnothers(repo, dirname(link)) ? dirname(link) : undefined
+  const link = ifThere(() => resolve(record, readFileSync(join(record, "gitdir"), "utf8").trimEnd()))
+  return link !== undefined && exists(link) && !isAnothers(repo, dirname(link)) ? dirname(link) : undefined
 }
 
 /** The worktree of a branch, if a move has broken the link to it or the link back. */
 const unlinkedWorktree = (repo: Repository, ref: string, worktree: string | null): string | undefined => {
-  if (worktree !== null) return existsSync(gitDirOf(worktree)) ? undefined : worktree
+  if (worktree !== null) return exists(gitDirOf(worktree)) ? undefined : worktree
   const usual = join(repo.agentsDir, basename(ref))
-  const isLost = existsSync(recordDirOf(repo, ref)) && worktreeMadeFor(repo, ref) === undefined
-  return isLost && existsSync(join(usual, ".git")) ? usual : undefined
+  const isLost = exists(recordDirOf(repo, ref)) && worktreeMadeFor(repo, ref) === undefined
+  return isLost && exists(join(usual, ".git")) ? usual : undefined
 }
 
 /** Without this, the branch would move on and leave behind a worktree that is still in use. */
-export const requireLinked = (
+export const requireLinked = Effect.fnUntraced(function* (
   repo: Repository,
   { ref, worktree }: { readonly ref: string; readonly worktree: string | null },
-): Effect.Effect<void, InvalidRequest> => {
-  const unlinked = unlinkedWorktree(repo, ref, worktree)
-  if (unlinked === undefined) return Effect.void
+) {
+  const unlinked = yield* onDisk(() => unlinkedWorktree(repo, ref, worktree))
+  if (unlinked === undefined) return
   const message =
     `The worktree ${unlinked} is no longer linked to this repository. ` +
     `If either was moved, run "git worktree repair" with that path. If it is a copy, delete it.`
-  return Effect.fail(new InvalidRequest({ message }))
-}
+  yield* new InvalidRequest({ message })
+})
 
 /** Deletes an agent's worktree, however much of it exists. git would refuse one that is half made. */
 export const discardWorktree = (repo: Repository, ref: string, worktree: string | null): void => {
-  const discard = (path: string) => existsSync(path) && rmSync(path, { recursive: true, force: true, maxRetries: 3 })
+  const discard = (path: string) => exists(path) && rmSync(path, { recursive: true, force: true, maxRetries: 3 })
   if (worktree !== null) {
     const record = gitDirOf(worktree)
     if (dirname(record) === join(repo.commonDir, "worktrees")) discard(record)
     discard(worktree)
   }
   if (worktreeMadeFor(repo, ref) === undefined) discard(recordDirOf(repo, ref))
-  orNothing(() => rmdirSync(repo.agentsDir))
+  bestEffort(() => rmdirSync(repo.agentsDir))
 }
 
 /** Version 1 of this format is fixed, whatever the user's settings. */
@@ -82,10 +88,10 @@ export const uncommittedPaths = (
     : Effect.map(status(repo, worktree, "all", paths), (found) => [...new Set(pathsOf(found))])
 
 const filesAt = (worktree: string, path: string): ReadonlyArray<string> => {
-  const stats = orNothing(() => lstatSync(join(worktree, path)))
+  const stats = ifThere(() => lstatSync(join(worktree, path)))
   if (stats === undefined) return []
   if (!stats.isDirectory()) return [path]
-  return (orNothing(() => readdirSync(join(worktree, path))) ?? []).flatMap((name) =>
+  return (ifThere(() => readdirSync(join(worktree, path))) ?? []).flatMap((name) =>
     filesAt(worktree, `${path}/${name}`),
   )
 }
@@ -94,15 +100,17 @@ const filesAt = (worktree: string, path: string): ReadonlyArray<string> => {
 export const blockedFolderOf = (worktree: string, path: string): string | undefined =>
   [...path.matchAll(/\//g)]
     .map(({ index }) => path.slice(0, index))
-    .find((folder) => orNothing(() => lstatSync(join(worktree, folder)))?.isDirectory() === false)
+    .find((folder) => ifThere(() => lstatSync(join(worktree, folder)))?.isDirectory() === false)
 
 /** Untracked files where a new one must go. git would overwrite the ignored ones among them. */
-export const untrackedInTheWay = (worktree: string, changes: ReadonlyArray<Change>): ReadonlyArray<string> => {
+export const untrackedInTheWay = (
+  worktree: string,
+  changes: ReadonlyArray<Change>,
+): Effect.Effect<ReadonlyArray<string>, RepositoryFileError> => {
   const leaving = new Set(pathsOf(changes.filter(({ after }) => after === undefined)))
-  return changes
-    .filter(({ before }) => before === undefined)
-    .flatMap(({ path }) => blockedFolderOf(worktree, path) ?? filesAt(worktree, path))
-    .filter((path) => !leaving.has(path))
+  const arriving = pathsOf(changes.filter(({ before }) => before === undefined))
+  const inTheWayOf = (path: string) => blockedFolderOf(worktree, path) ?? filesAt(worktree, path)
+  return onDisk(() => arriving.flatMap(inTheWayOf).filter((path) => !leaving.has(path)))
 }
 
 /** Fails if `changes` would touch anything uncommitted. Otherwise it gives the worktree's unmerged files. */
@@ -114,7 +122,7 @@ export const requireRoomFor = Effect.fnUntraced(function* (
   const changed = new Set(pathsOf(changes))
   const uncommitted = yield* status(repo, worktree, "no")
   const dirty = uncommitted.filter(({ path }) => changed.has(path))
-  const paths = [...new Set([...pathsOf(dirty), ...untrackedInTheWay(worktree, changes)])]
+  const paths = [...new Set([...pathsOf(dirty), ...(yield* untrackedInTheWay(worktree, changes))])]
   if (paths.length > 0) return yield* new UncommittedChanges({ worktree, paths })
   return pathsOf(uncommitted.filter(({ isUnmerged }) => isUnmerged))
 })

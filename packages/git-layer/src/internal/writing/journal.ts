@@ -1,13 +1,13 @@
 // A ref and a worktree cannot change in one atomic step. A writer therefore records each step before it takes it, and
 // deletes the record afterwards. A record whose branch is not locked belongs to a writer that was killed, or failed.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { RepositoryFileError } from "../../agentErrors.ts"
+import type { RepositoryFileError } from "../errors.ts"
 import type { Repository } from "../repo/repository.ts"
-import { onDisk, orNothing } from "../system.ts"
+import { ifThere, onDisk, textOf } from "../system.ts"
 import { digest } from "./lock.ts"
 
 const place = { ref: Schema.String, worktree: Schema.NullOr(Schema.String) }
@@ -46,18 +46,24 @@ const fileOf = (repo: Repository, ref: string): string => join(folderOf(repo), `
 
 const decodeStep = Schema.decodeUnknownOption(Schema.fromJsonString(Step))
 
-const read = (file: string): PendingStep | undefined =>
-  orNothing(() => {
-    const step = Option.getOrUndefined(decodeStep(readFileSync(file, "utf8")))
-    return step && { step, begunAt: statSync(file).mtimeMs }
+const read = (file: string): PendingStep | undefined => {
+  const step = Option.getOrUndefined(decodeStep(textOf(file)))
+  const stats = step && ifThere(() => statSync(file))
+  return step && stats && { step, begunAt: stats.mtimeMs }
+}
+
+export const pendingStepOf = (
+  repo: Repository,
+  ref: string,
+): Effect.Effect<PendingStep | undefined, RepositoryFileError> => onDisk(() => read(fileOf(repo, ref)))
+
+export const refsWithPendingSteps = (repo: Repository): Effect.Effect<ReadonlyArray<string>, RepositoryFileError> =>
+  onDisk(() => {
+    const names = ifThere(() => readdirSync(folderOf(repo))) ?? []
+    return names
+      .filter((name) => name.endsWith(".json"))
+      .flatMap((name) => read(join(folderOf(repo), name))?.step.ref ?? [])
   })
-
-export const pendingStepOf = (repo: Repository, ref: string): PendingStep | undefined => read(fileOf(repo, ref))
-
-export const refsWithPendingSteps = (repo: Repository): ReadonlyArray<string> =>
-  (orNothing(() => readdirSync(folderOf(repo))) ?? [])
-    .filter((name) => name.endsWith(".json"))
-    .flatMap((name) => read(join(folderOf(repo), name))?.step.ref ?? [])
 
 export const beginStep = (repo: Repository, step: Step): Effect.Effect<void, RepositoryFileError> =>
   onDisk(() => {

@@ -15,9 +15,9 @@ import { hostname } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import type { RepositoryFileError } from "../../agentErrors.ts"
+import type { RepositoryFileError } from "../errors.ts"
 import type { Repository } from "../repo/repository.ts"
-import { onDisk, orNothing, pause } from "../system.ts"
+import { bestEffort, ifThere, onDisk, pause } from "../system.ts"
 
 /** A holder that cannot be asked whether it lives, such as one in another container, must show it this often. */
 const LEASE_MILLIS = 30_000
@@ -25,7 +25,7 @@ const LEASE_MILLIS = 30_000
 export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24)
 
 /** Process ids mean something only within one host and one container. */
-const thisHost = (): string => digest(`${hostname()} ${orNothing(() => readlinkSync("/proc/self/ns/pid"))}`)
+const thisHost = (): string => digest(`${hostname()} ${bestEffort(() => readlinkSync("/proc/self/ns/pid"))}`)
 
 const isRunning = (pid: number): boolean => {
   try {
@@ -34,12 +34,12 @@ const isRunning = (pid: number): boolean => {
     return error instanceof Error && "code" in error && error.code === "EPERM"
   }
   // A killed process stays a zombie until its parent has noticed.
-  return !orNothing(() => readFileSync(`/proc/${pid}/stat`, "utf8"))?.includes(") Z ")
+  return !bestEffort(() => readFileSync(`/proc/${pid}/stat`, "utf8"))?.includes(") Z ")
 }
 
 const isAbandoned = (folder: string, claim: string): boolean => {
   const [, host, pid] = claim.split(".")
-  const seen = orNothing(() => statSync(join(folder, claim)).mtimeMs) ?? 0
+  const seen = ifThere(() => statSync(join(folder, claim)).mtimeMs) ?? 0
   return Date.now() - seen > LEASE_MILLIS || (host === thisHost() && !isRunning(Number(pid)))
 }
 
@@ -57,11 +57,11 @@ const claim = (folder: string, key: string): (() => void) | undefined => {
   if (liveClaims(folder, key).length > 0) return undefined
   const file = join(folder, [key, thisHost(), process.pid, randomUUID()].join("."))
   writeFileSync(file, "")
-  const heartbeat = setInterval(() => orNothing(() => utimesSync(file, new Date(), new Date())), LEASE_MILLIS / 10)
+  const heartbeat = setInterval(() => bestEffort(() => utimesSync(file, new Date(), new Date())), LEASE_MILLIS / 10)
   heartbeat.unref()
   const release = () => {
     clearInterval(heartbeat)
-    orNothing(() => rmSync(file))
+    bestEffort(() => rmSync(file))
   }
   if (liveClaims(folder, key).length === 1) return release
   release()
@@ -88,6 +88,3 @@ export const withLock = Effect.fnUntraced(function* <A, E>(repo: Repository, nam
     yield* pause(randomInt(3, 30))
   }
 })
-
-/** Held while an agent is made or removed, so that limits and keys are exact. It is taken before any branch's lock. */
-export const LINEAGE = "lineage"

@@ -2,13 +2,12 @@ import { createHash } from "node:crypto"
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import { GitError } from "../../GitError.ts"
-import { lineOf, recordsOf } from "../command.ts"
+import { lineOf, recordsOf, withOp } from "../command.ts"
 import { activityOn } from "../repo/activity.ts"
 import { type Change, diffTrees, pathsOf, readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { blockedFolderOf, discardWorktree, gitDirOf } from "../repo/worktree.ts"
-import { onDisk, orNothing, pause } from "../system.ts"
+import { exists, ifThere, onDisk, pause } from "../system.ts"
 import { checkOut, indexInfo } from "./checkOut.ts"
 import { journaled, type Move, type PendingStep, pendingStepOf, refsWithPendingSteps, type Step } from "./journal.ts"
 import { ifUnlocked } from "./lock.ts"
@@ -33,11 +32,11 @@ const gitLocksOf = (repo: Repository, step: Step): ReadonlyArray<string> => {
 const clearGitLocks = Effect.fnUntraced(function* (repo: Repository, { step, begunAt }: PendingStep) {
   const leftBehind = () =>
     gitLocksOf(repo, step).filter((file) => {
-      const stats = orNothing(() => statSync(file))
+      const stats = ifThere(() => statSync(file))
       const age = stats === undefined ? -1 : (stats.birthtimeMs || stats.mtimeMs) - begunAt
       return age >= 0 && age < STEP_MILLIS
     })
-  for (let waits = 0; waits < 20 && leftBehind().length > 0; waits++) yield* pause(50)
+  for (let waits = 0; waits < 20 && (yield* onDisk(leftBehind)).length > 0; waits++) yield* pause(50)
   yield* onDisk(() => leftBehind().forEach((file) => rmSync(file, { force: true })))
 })
 
@@ -50,7 +49,7 @@ const isCommitted = (content: Buffer, { before, after }: Change): boolean =>
 /** Takes a file out of the worktree. What is in neither commit may be an edit made since, so a copy is kept. */
 const setAside = (worktree: string, rescueDir: string, change: Change): void => {
   const file = join(worktree, change.path)
-  const stats = blockedFolderOf(worktree, change.path) === undefined ? orNothing(() => lstatSync(file)) : undefined
+  const stats = blockedFolderOf(worktree, change.path) === undefined ? ifThere(() => lstatSync(file)) : undefined
   if (stats === undefined || stats.isDirectory()) return
   if (stats.isFile() && stats.size > 0 && !isCommitted(readFileSync(file), change)) {
     mkdirSync(dirname(join(rescueDir, change.path)), { recursive: true })
@@ -108,11 +107,11 @@ const complete = Effect.fnUntraced(function* (repo: Repository, step: Step) {
     if (tip === undefined) yield* onDisk(() => discardWorktree(repo, step.ref, step.worktree))
     return
   }
+  const isIdle = (yield* onDisk(() => activityOn(repo, step.ref))) === undefined
   // The killed writer's git may be about to move the ref. Making the same move leaves no doubt.
-  if (tip === step.from && !step.givenUp && activityOn(repo, step.ref) === undefined)
-    yield* Effect.ignore(moveRef(repo, step))
-  if (step.worktree === null || !existsSync(join(step.worktree, ".git"))) return
+  if (tip === step.from && !step.givenUp && isIdle) yield* Effect.ignore(moveRef(repo, step))
   const cwd = step.worktree
+  if (cwd === null || !(yield* onDisk(() => exists(join(cwd, ".git"))))) return
   const head = lineOf(yield* repo.git("read", ["rev-parse", "HEAD"], { cwd }))
   // A person may have committed there since.
   if (head === step.to || (step.filesBehind && head === tip)) yield* bringAlong(repo, cwd, step, head)
@@ -121,17 +120,20 @@ const complete = Effect.fnUntraced(function* (repo: Repository, step: Step) {
 /** Completes the unfinished step of a branch, if it has one. The caller holds that branch's lock. */
 export const recover = Effect.fnUntraced(
   function* (repo: Repository, ref: string) {
-    const pending = pendingStepOf(repo, ref)
+    const pending = yield* pendingStepOf(repo, ref)
     if (pending === undefined) return
+    // The steps that are repeated here have ops of their own. The runner sees them all as `recover`.
+    const git: Repository["git"] = (op, args, options) =>
+      Effect.mapError(repo.git("recover", args, options), withOp(op))
     yield* clearGitLocks(repo, pending)
-    yield* journaled(repo, pending.step, complete(repo, pending.step))
+    yield* journaled(repo, pending.step, complete({ ...repo, git }, pending.step))
   },
-  Effect.catchTag("GitError", ({ args, cwd, reason }) => new GitError({ op: "recover" as const, args, cwd, reason })),
+  Effect.catchTag("GitError", (error) => Effect.fail(withOp("recover")(error))),
 )
 
 /** A failure here is only a warning: it stops the next writer of that branch, and need stop nobody else. */
 export const recoverAbandoned = Effect.fnUntraced(function* (repo: Repository) {
-  for (const ref of refsWithPendingSteps(repo)) {
+  for (const ref of yield* refsWithPendingSteps(repo)) {
     yield* Effect.catch(ifUnlocked(repo, ref, recover(repo, ref)), ({ message }) => Effect.logWarning(message))
   }
 })

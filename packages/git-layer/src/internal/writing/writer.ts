@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { AgentNotFound, type InvalidRequest, type RepositoryFileError, UncommittedChanges } from "../../agentErrors.ts"
 import type { GitErrors } from "../../GitError.ts"
+import { AgentNotFound, type InvalidRequest, type RepositoryFileError, UncommittedChanges } from "../errors.ts"
 import { requireIdle } from "../repo/activity.ts"
 import { type Branch, listBranches } from "../repo/branches.ts"
 import { diffTrees } from "../repo/objects.ts"
@@ -8,7 +8,7 @@ import type { Repository } from "../repo/repository.ts"
 import { requireLinked, requireRoomFor } from "../repo/worktree.ts"
 import { rehearseFiles } from "./checkOut.ts"
 import { withLock } from "./lock.ts"
-import { recover } from "./recovery.ts"
+import { recover, recoverAbandoned } from "./recovery.ts"
 import { moveBranch } from "./steps.ts"
 import { type Edit, writeCommit } from "./writeCommits.ts"
 
@@ -16,13 +16,23 @@ import { type Edit, writeCommit } from "./writeCommits.ts"
 const maintain = ({ git, maintenance }: Repository): Effect.Effect<void> =>
   maintenance === undefined ? Effect.void : Effect.ignore(git("commit", maintenance))
 
+/** Every write begins by completing the steps of writers that were killed. Reads change nothing, and need not. */
+const afterRecovery = <A, E>(repo: Repository, lock: string, body: Effect.Effect<A, E>) =>
+  withLock(repo, lock, Effect.andThen(recoverAbandoned(repo), body))
+
+/** Held while an agent is made or removed, so that limits and keys are exact. It is taken before any branch's lock. */
+export const withLineageLock = <A, E>(
+  repo: Repository,
+  body: Effect.Effect<A, E>,
+): Effect.Effect<A, E | RepositoryFileError> => afterRecovery(repo, "lineage", body)
+
 /** Runs `write` as the only writer of a branch, on the branch as it is by then. */
 export const asWriterOf = <B extends Branch, A, E>(
   repo: Repository,
   seen: B,
   write: (branch: B) => Effect.Effect<A, E>,
 ): Effect.Effect<A, E | AgentNotFound | InvalidRequest | RepositoryFileError | GitErrors<"read" | "recover">> =>
-  withLock(
+  afterRecovery(
     repo,
     seen.ref,
     Effect.gen(function* () {
