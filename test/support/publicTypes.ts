@@ -19,7 +19,9 @@ const parse = (file: string): Module => {
     if (from !== undefined) {
       const target = join(dirname(file), `${from}.d.ts`)
       const list = names === "*" ? parse(target).exported : names!.replace(/[{}]|\btype /g, "").split(",")
-      for (const [original, alias = original] of list.map((item) => item.trim().split(" as "))) {
+      for (const [original, alias = original] of list.flatMap((item) =>
+        item.trim() ? [item.trim().split(" as ")] : [],
+      )) {
         module.linked.set(alias!, [target, original!])
         found.push(alias!)
       }

@@ -200,6 +200,15 @@ describe("between two branches of the project", () => {
     expect(read(repo, "a.txt")).toBe(lines({ 0: "first", 4: "second" }))
   })
 
+  it("reverted work is untransferred, though another agent was born with it", async () => {
+    const { edit, transfer, git, agents, agent } = await shop()
+    await edit({ "new.txt": "n\n" })
+    await transfer()
+    await agents.start({ goal: "g" })
+    git("revert", "--no-edit", "HEAD")
+    await expect(agents.remove(agent.id)).rejects.toMatchObject({ reason: { paths: ["new.txt"] } })
+  })
+
   it("an undoing is untransferred, though another branch never had the change", async () => {
     const { edit, transfer, agents, agent } = await shop()
     await edit({ "b.txt": "bad\n" })

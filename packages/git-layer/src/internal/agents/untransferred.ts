@@ -12,7 +12,7 @@ import { layoutAt, outside, pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { prepareCompaction } from "./compaction.ts"
 
-/** The branches that have had a transfer from this agent. */
+/** The branches that have a transfer from this agent in their history. */
 const receiversOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent, branches: ReadonlyArray<Branch>) {
   const revisions = [...branches.map(({ commit }) => commit), `^${agent.commit}`]
   const transfers = yield* listCommits(repo, revisions, [`--grep=${sourcePattern(agent.id)}`])
@@ -21,6 +21,13 @@ const receiversOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent,
   const listing = yield* repo.git("read", ["for-each-ref", "--format=%(refname)", ...containing, HEADS])
   const refs = new Set(lineOf(listing).split("\n"))
   return branches.filter(({ ref }) => refs.has(ref))
+})
+
+/** An agent that was merely born from a branch with the transfer will never pass that work on. */
+const tookItself = Effect.fnUntraced(function* (repo: Repository, holder: Agent, agent: Agent) {
+  const birth = yield* findDispatch(repo, holder)
+  const since = birth === undefined ? [] : [`^${birth.commit}`]
+  return (yield* listCommits(repo, [holder.commit, ...since], ["-1", `--grep=${sourcePattern(agent.id)}`])).length > 0
 })
 
 /** The work files that any commit of the agent's has changed, even if a later one changed them back. */
@@ -65,9 +72,11 @@ export const untransferredWork = Effect.fnUntraced(function* (
   const touched = dispatch && (yield* filesTouched(repo, agent, dispatch, yield* layoutAt(repo, agent.commit)))
   if (touched?.length === 0) return []
 
-  const holders = [parent ?? [], yield* receiversOf(repo, agent, others), others.filter((one) => !isAgent(one))].flat()
+  const receivers = (yield* receiversOf(repo, agent, others)).filter(isAgent)
+  const holders = [parent ?? [], others.filter((one) => !isAgent(one)), receivers].flat()
   const shortfalls: Array<Shortfall> = []
-  for (const holder of new Map(holders.map((branch) => [branch.commit, branch])).values()) {
+  for (const holder of Arr.dedupeWith(holders, (a, b) => a.commit === b.commit)) {
+    if (holder !== parent && isAgent(holder) && !(yield* tookItself(repo, holder, agent))) continue
     const merged = yield* mergeWork(repo, agent, holder, "transfer")
     if (merged === undefined) continue
     const paths = [...new Set([...pathsOf(merged.changes), ...merged.conflicts.map(originalPathOf)])]

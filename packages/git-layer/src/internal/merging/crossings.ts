@@ -163,13 +163,17 @@ const inOrder = Order.combine(
 export const crossingsOf = (file: FileHistory, evidence: Evidence, withholds: boolean): ReadonlyArray<Crossing> => {
   if (file.ofAgent.length === 0 && !file.ofOther.some(({ commit }) => isFromRewritten(commit, evidence))) return []
   const toAgent = declaredMeetings("other", file.ofOther, evidence.agent.line, file.ofAgent)
-  const crossings = Arr.sort([...crossingsOnOtherSide(file, evidence), ...toAgent], inOrder)
-  for (const patch of patchesOnAgentSide(file, evidence, withholds)) {
-    // It follows all that came earlier in the agent's line.
-    const previous = crossings.findLastIndex(({ _tag, agentAt }) =>
-      _tag === "Patch" ? agentAt >= 0 : agentAt < patch.agentAt,
-    )
-    crossings.splice(previous + 1, 0, patch)
+  const patches = patchesOnAgentSide(file, evidence, withholds)
+  const meetingsAt = ({ agentAt }: Patch) => toAgent.filter((meeting) => meeting.agentAt === agentAt)
+  const unpatched = toAgent.filter(({ agentAt }) => !patches.some((patch) => patch.agentAt === agentAt))
+  const crossings = Arr.sort([...crossingsOnOtherSide(file, evidence), ...unpatched], inOrder)
+  // Each patch follows all that came earlier in the agent's line, and precedes any meeting of its own commit.
+  let earliest = 0
+  for (const patch of patches) {
+    const previous = crossings.findLastIndex(({ agentAt }) => agentAt >= 0 && agentAt < patch.agentAt)
+    const place = Math.max(earliest, previous + 1)
+    crossings.splice(place, 0, patch, ...meetingsAt(patch))
+    earliest = place + 1
   }
   return crossings
 }
