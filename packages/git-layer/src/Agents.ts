@@ -7,20 +7,25 @@ import type { GitRunner } from "./GitRunner.ts"
 import { append, type Appended } from "./internal/agents/append.ts"
 import { audit, type Finding } from "./internal/agents/audit.ts"
 import type { Dispatched, ForkOptions, StartOptions } from "./internal/agents/birth.ts"
+import { checkout } from "./internal/agents/checkout.ts"
+import { compact, type Compacted, type CompactOptions } from "./internal/agents/compact.ts"
 import { context } from "./internal/agents/context.ts"
+import { type Diff, diff } from "./internal/agents/diff.ts"
 import { fork, type ForkRefused, start } from "./internal/agents/dispatch.ts"
+import { exclusively } from "./internal/agents/exclusively.ts"
 import { history } from "./internal/agents/history.ts"
 import { type AgentInfo, get, list } from "./internal/agents/list.ts"
 import type { NewEntry } from "./internal/agents/newEntry.ts"
 import { remove, type Removed, type RemoveRefused } from "./internal/agents/remove.ts"
+import { type AgentStatus, statusOfAll, statusOfOne } from "./internal/agents/status.ts"
 import {
   transfer,
   type TransferConflict,
+  type TransferOptions,
   type Transferred,
   type UnresolvedConflicts,
-  update,
-  type Updated,
 } from "./internal/agents/transfer.ts"
+import { update, type Updated } from "./internal/agents/update.ts"
 import type {
   AgentNotFound,
   AmbiguousName,
@@ -57,6 +62,8 @@ type WriteError =
 
 type MergeError = WriteError | RevisionNotFound | GitError<"merge">
 
+type StatusError = RepositoryFileError | GitErrors<"read" | "merge">
+
 type OpenError = UnsupportedGit | GitError<"open repository">
 
 /** Agents as branches of a git repository. Wherever an agent is named, its id or its unique name will do. */
@@ -72,30 +79,57 @@ export class Agents extends Context.Service<
       parent: string,
       options: ForkOptions,
     ) => Effect.Effect<Dispatched, BirthError | AgentNotFound | ForkRefused>
-    /** Commits the next entry and, with `all`, the worktree's other changes. */
+    /** Commits the next entry and, with `all`, the worktree's other changes. With `after`, only if that commit is still the tip. */
     readonly append: (
       agent: string,
       entry: NewEntry,
-      options?: { readonly all?: boolean | undefined },
+      options?: { readonly all?: boolean | undefined; readonly after?: string | undefined },
     ) => Effect.Effect<Appended, WriteError | MalformedEntry>
     /** What the agent's next model call sees. */
     readonly context: (agent: string) => Effect.Effect<AgentContext, LookupError | MalformedEntry>
+    /** Exactly what `transfer` would bring. It changes nothing. */
+    readonly diff: (
+      agent: string,
+      options?: { readonly into?: string | undefined },
+    ) => Effect.Effect<Diff, LookupError | InvalidRequest | RevisionNotFound | RepositoryFileError | GitError<"merge">>
     /** Brings the agent's work, without its dialog, to its parent or `into` a branch. */
     readonly transfer: (
       agent: string,
-      options?: { readonly into?: string | undefined },
+      options?: TransferOptions,
     ) => Effect.Effect<Transferred, MergeError | TransferConflict | UnresolvedConflicts>
     /** Brings the work of the parent, or `from` a branch, to the agent. Conflicts are committed with their markers. */
     readonly update: (
       agent: string,
       options?: { readonly from?: string | undefined },
     ) => Effect.Effect<Updated, MergeError>
+    /** Puts a summary in the place of old entries, under the same rules as a compactor's transfer. */
+    readonly compact: (agent: string, options: CompactOptions) => Effect.Effect<Compacted, WriteError>
+    /** Makes the agent's worktree if it has none, as after a fetch to another machine. */
+    readonly checkout: (
+      agent: string,
+    ) => Effect.Effect<
+      { readonly worktree: string },
+      LookupError | InvalidRequest | RepositoryFileError | GitErrors<"recover" | "create worktree">
+    >
+    /** Runs `body` as the agent's only runner, in any process. It waits for its turn, unless `wait` is `false`. */
+    readonly exclusively: <A, E, R>(
+      agent: string,
+      body: Effect.Effect<A, E, R>,
+      options?: { readonly wait?: boolean | undefined },
+    ) => Effect.Effect<A, E | LookupError | InvalidRequest | RepositoryFileError | GitError<"recover">, R>
     /** The agent's own conversation, with what compaction has since removed. It may be retired. */
     readonly history: (agent: string) => Effect.Effect<ReadonlyArray<Turn>, LookupError | MalformedEntry>
     /** One agent, which may be retired. */
     readonly get: (agent: string) => Effect.Effect<AgentInfo, LookupError>
     /** The live agents, each followed by its descendants. */
     readonly list: () => Effect.Effect<ReadonlyArray<AgentInfo>, GitError<"read">>
+    /** How far one agent has got, or all the live ones and, with `retired`, the retired ones too. */
+    readonly status: {
+      (agent: string): Effect.Effect<AgentStatus, StatusError | LookupError>
+      (options?: {
+        readonly retired?: boolean | undefined
+      }): Effect.Effect<ReadonlyArray<AgentStatus>, StatusError | InvalidRequest>
+    }
     /** Looks in every live agent for another's dialog, results without a call, and malformed entries. */
     readonly audit: () => Effect.Effect<ReadonlyArray<Finding>, GitError<"read">>
     /** Deletes the worktree and the branch, and keeps the tip under `refs/forkleaf/retired/`. */
@@ -121,6 +155,14 @@ export class Agents extends Context.Service<
           context: (agent) => context(repo, agent),
           transfer: (agent, options) => transfer(repo, agent, options),
           update: (agent, options) => update(repo, agent, options),
+          diff: (agent, options) => diff(repo, agent, options),
+          compact: (agent, options) => compact(repo, agent, options),
+          checkout: (agent) => checkout(repo, agent),
+          exclusively: (agent, body, options) => exclusively(repo, agent, body, options),
+          status: ((which) =>
+            typeof which === "string"
+              ? statusOfOne(repo, which)
+              : statusOfAll(repo, which)) as Agents["Service"]["status"],
           history: (agent) => history(repo, agent, limits),
           get: (agent) => get(repo, agent),
           list: () => list(repo),

@@ -8,7 +8,16 @@ export type { Dispatched, ForkOptions, StartOptions } from "./internal/agents/bi
 export { ForkRefused } from "./internal/agents/dispatch.ts"
 export type { AgentInfo } from "./internal/agents/list.ts"
 export { type Removed, type RemoveRefusal, RemoveRefused } from "./internal/agents/remove.ts"
-export { TransferConflict, type Transferred, UnresolvedConflicts, type Updated } from "./internal/agents/transfer.ts"
+export {
+  TransferConflict,
+  type TransferOptions,
+  type Transferred,
+  UnresolvedConflicts,
+} from "./internal/agents/transfer.ts"
+export type { Updated } from "./internal/agents/update.ts"
+export type { Compacted, CompactOptions } from "./internal/agents/compact.ts"
+export type { Diff } from "./internal/agents/diff.ts"
+export type { AgentStatus } from "./internal/agents/status.ts"
 export type { GitCommand, GitOutput } from "./internal/command.ts"
 export {
   AgentNotFound,

@@ -11,6 +11,8 @@ export interface GitCommand {
   readonly env?: Readonly<Record<string, string>> | undefined
   /** The exit codes, beside 0, that are answers and not failures. */
   readonly okExitCodes?: ReadonlyArray<number> | undefined
+  /** Leaves the user's settings as they are, so that hooks run and commits are signed. */
+  readonly hooks?: boolean | undefined
 }
 
 /** What a git command that did not fail gave back. */
@@ -47,6 +49,7 @@ const isCommand = Schema.is(
     args: Schema.Array(Schema.String),
     stdin: Schema.optional(Schema.Union([Schema.String, Schema.Uint8Array])),
     env: Schema.optional(Schema.Record(Schema.String, Schema.String)),
+    hooks: Schema.optional(Schema.Boolean),
     okExitCodes: Schema.optional(Schema.Array(Schema.Number)),
   }),
 )

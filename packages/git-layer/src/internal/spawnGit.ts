@@ -80,7 +80,8 @@ export const spawnGit = (command: GitCommand, inherited: Env): Effect.Effect<Fin
   Effect.callback((resume) => {
     try {
       const env = environmentOf(inherited, command)
-      const child = spawn("git", [...PINNED_CONFIG, ...command.args], { cwd: command.cwd, env, windowsHide: true })
+      const args = command.hooks ? command.args : [...PINNED_CONFIG, ...command.args]
+      const child = spawn("git", args, { cwd: command.cwd, env, windowsHide: true })
       const stdout: Array<Buffer> = []
       const stderr: Array<Buffer> = []
       child.on("error", (error) => resume(couldNotStart(error, command)))

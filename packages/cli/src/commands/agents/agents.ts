@@ -1,25 +1,34 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { Agents } from "forkleaf/git-layer"
-import type { AgentInfo } from "forkleaf/git-layer"
+import { Agents, type AgentStatus } from "forkleaf/git-layer"
+import { switchFlag } from "../../flags.ts"
 import { accent, bold, dim, oneLine, printResult } from "../../output.ts"
 import { agentsLayer } from "./shared.ts"
 
 const GOAL_WIDTH = 72
 
-const describe = ({ id, name, role, goal }: AgentInfo): string => {
+const progressOf = ({ retired, state, uncommitted, untransferred }: AgentStatus): string =>
+  [
+    retired ? "retired" : state,
+    ...(uncommitted.length === 0 ? [] : [`${uncommitted.length} uncommitted`]),
+    ...(untransferred.length === 0 ? [] : [`${untransferred.length} untransferred`]),
+  ].join(", ")
+
+const describe = (agent: AgentStatus): string => {
+  const { id, name, role, goal } = agent
   const characters = Array.from(oneLine(goal))
   const brief = characters.slice(0, GOAL_WIDTH).join("") + (characters.length > GOAL_WIDTH ? "…" : "")
   return [
     ...(name === null ? [] : [bold(oneLine(name))]),
     accent(`(${oneLine(role ?? "no dispatch commit")})`),
     brief,
+    `[${progressOf(agent)}]`,
     dim(id),
   ].join(" ")
 }
 
 /** An agent whose parent is gone is drawn as a root. */
-const draw = (all: ReadonlyArray<AgentInfo>): ReadonlyArray<string> => {
+const draw = (all: ReadonlyArray<AgentStatus>): ReadonlyArray<string> => {
   const below = (parent: string, margin: string): ReadonlyArray<string> =>
     all
       .filter((agent) => agent.parent === parent)
@@ -33,11 +42,11 @@ const draw = (all: ReadonlyArray<AgentInfo>): ReadonlyArray<string> => {
 
 export const command = Command.make(
   "agents",
-  {},
-  Effect.fn(function* () {
-    const agents = yield* Agents.use(({ list }) => list())
+  { retired: switchFlag("retired", "Draw the retired agents too") },
+  Effect.fn(function* ({ retired }) {
+    const agents = yield* Agents.use(({ status }) => status({ retired }))
     yield* printResult({ agents }, () =>
       agents.length === 0 ? ['No agents. Make one with "forkleaf start".'] : draw(agents),
     )
   }, Effect.provide(agentsLayer)),
-).pipe(Command.withDescription("Draw the tree of live agents, with their roles and goals"))
+).pipe(Command.withDescription("Draw the tree of live agents, with their roles, goals and states"))

@@ -1,21 +1,23 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { type Layout } from "forkleaf/core"
+import { type Layout, parseAgentId } from "forkleaf/core"
 import { COMPACTOR_ROLE, inLayout, parseEntryPath } from "#core/rules"
-import { UncommittedChanges } from "../errors.ts"
-import { decodeInput, optionalSwitch } from "../input.ts"
+import { InvalidRequest, UncommittedChanges } from "../errors.ts"
+import { decodeInput, optionalSwitch, optionalText } from "../input.ts"
 import { requireOnBranch } from "../repo/activity.ts"
-import { type Agent, findAgent } from "../repo/branches.ts"
+import { type Agent, findAgent, LIVE } from "../repo/branches.ts"
 import { entrySubject } from "../repo/commitMessages.ts"
 import { findDispatch } from "../repo/commits.ts"
-import { type Change, diffTrees, layoutAt, listFiles, pathsOf } from "../repo/objects.ts"
+import { type Change, diffTrees, objectId, pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import { noteAppend, snapshotOf } from "../repo/snapshots.ts"
 import { untrackedInTheWay } from "../repo/worktree.ts"
 import { exists, onDisk } from "../system.ts"
 import { moveBranch, stageAll } from "../writing/steps.ts"
 import { writeCommit } from "../writing/writeCommits.ts"
-import { asWriterOf, commitEntryOn } from "../writing/writer.ts"
+import { asWriterOf } from "../writing/writer.ts"
 import { checkEntry, fileFor, type NewEntry } from "./newEntry.ts"
 
 /** The file of a new entry, and the commit that added it. */
@@ -23,15 +25,6 @@ export interface Appended {
   readonly path: string
   readonly commit: string
 }
-
-const entryPathsOf = (repo: Repository, agent: Agent, layout: Layout) =>
-  Effect.map(listFiles(repo, agent.commit, [inLayout("messages", layout)]), pathsOf)
-
-const appendEntry = Effect.fnUntraced(function* (repo: Repository, agent: Agent, entry: NewEntry) {
-  const layout = yield* layoutAt(repo, agent.commit)
-  const file = yield* fileFor(entry, layout, yield* entryPathsOf(repo, agent, layout))
-  return { path: file.path, commit: yield* commitEntryOn(repo, agent, file, `${entrySubject(agent.id, file.path)}\n`) }
-})
 
 /** The deletions that are undone: of the goal, which tells the layout, and of entries, unless a compactor made them. */
 const refusedDeletions = Effect.fnUntraced(function* (
@@ -47,36 +40,62 @@ const refusedDeletions = Effect.fnUntraced(function* (
   return mayDelete ? goal : [...goal, ...entries]
 })
 
-const appendAll = Effect.fnUntraced(function* (repo: Repository, agent: Agent, entry: NewEntry) {
-  const { ref, commit: from, worktree } = agent
-  yield* requireOnBranch(repo, agent)
-  if (worktree === null) return yield* appendEntry(repo, agent, entry)
-  const layout = yield* layoutAt(repo, from)
-  const committed = yield* entryPathsOf(repo, agent, layout)
-  // A bad entry is refused before anything is staged.
-  yield* fileFor(entry, layout, committed)
+/** The worktree's other changes, staged, for a commit to take along. */
+interface Work {
+  readonly tree: string
+  readonly changes: ReadonlyArray<Change>
+  readonly undone: ReadonlyArray<Change>
+}
+
+const stageWork = Effect.fnUntraced(function* (repo: Repository, agent: Agent, worktree: string, layout: Layout) {
+  const isOnDisk = (path: string) => onDisk(() => exists(join(worktree, path)))
   // Committed, this file would turn a flat agent's dialog into work that can be transferred.
   const marker = inLayout("goal.md", "nested")
-  if (layout === "flat" && (yield* onDisk(() => exists(join(worktree, marker)))))
+  if (layout === "flat" && (yield* isOnDisk(marker)))
     return yield* new UncommittedChanges({ worktree, paths: [marker] })
   // The project's ignore rules must not swallow a summary.
-  const summaries = yield* onDisk(() => [inLayout("summary", layout)].filter((path) => exists(join(worktree, path))))
-  const staged = yield* stageAll(repo, ref, worktree, summaries)
-  const changes = yield* diffTrees(repo, from, staged)
-  const undone = (yield* refusedDeletions(repo, agent, layout, changes)).map(({ bytes, before }) => ({
-    path: bytes,
-    version: before,
-  }))
-  const file = yield* fileFor(entry, layout, [...committed, ...pathsOf(changes)])
-  const message = `${entrySubject(agent.id, file.path)}\n`
-  const to = yield* writeCommit(repo, { parents: [from], tree: staged, edits: [...undone, file], message })
-  const paths = yield* untrackedInTheWay(worktree, yield* diffTrees(repo, staged, to))
-  if (paths.length > 0) return yield* new UncommittedChanges({ worktree, paths })
-  yield* moveBranch(repo, { ref, worktree, from, to, staged })
+  const summaries = inLayout("summary", layout)
+  const tree = yield* stageAll(repo, agent.ref, worktree, (yield* isOnDisk(summaries)) ? [summaries] : [])
+  const changes = yield* diffTrees(repo, agent.commit, tree)
+  const work: Work = { tree, changes, undone: yield* refusedDeletions(repo, agent, layout, changes) }
+  return work
+})
+
+const appendAlone = Effect.fnUntraced(function* (repo: Repository, agent: Agent, entry: NewEntry, all: boolean) {
+  const { id, ref, commit: from, worktree } = agent
+  const snapshot = yield* snapshotOf(repo, agent)
+  const { layout } = snapshot
+  // A bad entry is refused before anything is staged.
+  const next = yield* fileFor(entry, layout, pathsOf(snapshot.files))
+  if (all) yield* requireOnBranch(repo, agent)
+  const work = all && worktree !== null ? yield* stageWork(repo, agent, worktree, layout) : undefined
+  const { changes = [], undone = [] } = work ?? {}
+  // Entries that were written by hand may have taken that number.
+  const byHand = pathsOf(changes).filter((path) => parseEntryPath(path, layout))
+  const file = byHand.length === 0 ? next : yield* fileFor(entry, layout, [...pathsOf(snapshot.files), ...byHand])
+
+  const restored = undone.map(({ bytes, before }) => ({ path: bytes, version: before }))
+  const message = `${entrySubject(id, file.path)}\n`
+  const to = yield* writeCommit(repo, { parents: [from], tree: work?.tree, edits: [...restored, file], message })
+  const staged = work?.tree ?? from
+  const version = { mode: "100644", id: objectId("blob", Buffer.from(file.content), from) }
+  if (worktree !== null) {
+    const added: Change = { path: file.path, bytes: Buffer.from(file.path), before: undefined, after: version }
+    const paths = yield* untrackedInTheWay(worktree, undone.length === 0 ? [added] : yield* diffTrees(repo, staged, to))
+    if (paths.length > 0) return yield* new UncommittedChanges({ worktree, paths })
+  }
+  yield* moveBranch(repo, { ref, worktree, from, to, staged, onlyFile: undone.length === 0 ? file.path : undefined })
+  noteAppend(repo, ref, snapshot, { commit: to, file: { path: file.path, ...version }, changes })
   return { path: file.path, commit: to }
 })
 
-const AppendInput = Schema.Struct({ all: optionalSwitch })
+const AppendInput = Schema.Struct({ all: optionalSwitch, after: optionalText })
+
+/** The writer looks the branch up again under its lock, so an id needs no look-up before that. */
+const branchFor = (repo: Repository, wanted: string) => {
+  if (!Predicate.isString(wanted) || parseAgentId(wanted).length === 0) return findAgent(repo, wanted)
+  return Effect.succeed<Agent>({ id: wanted, ref: LIVE + wanted, commit: "", worktree: null })
+}
 
 export const append = Effect.fn("Agents.append")(function* (
   repo: Repository,
@@ -84,9 +103,12 @@ export const append = Effect.fn("Agents.append")(function* (
   entry: NewEntry,
   options: unknown,
 ) {
-  const { all } = yield* decodeInput(AppendInput, "the options of append", options)
+  const { all = false, after } = yield* decodeInput(AppendInput, "the options of append", options)
   yield* checkEntry(entry)
-  return yield* asWriterOf(repo, yield* findAgent(repo, wanted), (agent) =>
-    all ? appendAll(repo, agent, entry) : appendEntry(repo, agent, entry),
-  )
+  const appendUnlessMoved = Effect.fnUntraced(function* (agent: Agent) {
+    yield* Effect.annotateCurrentSpan("forkleaf.agent", agent.id)
+    if (after === undefined || after === agent.commit) return yield* appendAlone(repo, agent, entry, all)
+    return yield* new InvalidRequest({ message: `${agent.id} has moved on from ${after}. Read its context again.` })
+  })
+  return yield* asWriterOf(repo, yield* branchFor(repo, wanted), appendUnlessMoved)
 })

@@ -1,13 +1,26 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { type DialogOptions, type Layout, pairToolCalls } from "forkleaf/core"
+import * as Order from "effect/Order"
+import { type DialogOptions, pairToolCalls } from "forkleaf/core"
 import { ancestorsOf, dialogPaths, parseEntryPath } from "#core/rules"
-import { type Agent, type Branch, isAgent, isLive, LIVE, listBranches, RETIRED } from "../repo/branches.ts"
+import {
+  type Agent,
+  type Branch,
+  type Card,
+  isAgent,
+  isLive,
+  LIVE,
+  listBranches,
+  RETIRED,
+  withCards,
+} from "../repo/branches.ts"
 import { entrySubject, subjectOf } from "../repo/commitMessages.ts"
-import { type DispatchCommit, findDispatch, listChanges } from "../repo/commits.ts"
-import { layoutAt, listFiles, pathsOf, type TreeFile } from "../repo/objects.ts"
+import type { CommitChanges } from "../repo/commits.ts"
+import { type Life, withDialogChanges, withLives } from "../repo/lives.ts"
+import { listFiles, listFilesOfTrees, pathsOf, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { readTranscript } from "./context.ts"
 import { isKeeperChild } from "./dispatch.ts"
+import { AGENTS_AT_ONCE, readTranscripts, type Transcript } from "./transcripts.ts"
 
 /** One thing that `audit` found wrong with an agent's branch. */
 export interface Finding {
@@ -17,65 +30,99 @@ export interface Finding {
   readonly message: string
 }
 
-interface Child {
-  readonly agent: Agent
-  readonly dispatch: DispatchCommit
-  readonly layout: Layout
+/** One agent with all that its audit reads. */
+interface Subject extends Agent, Card, Life {
   readonly dialog: ReadonlyArray<TreeFile>
 }
 
 /** The dialog that a child was born with, got by a merge, or has as an exact copy of an ancestor's entry. */
-const foreignDialog = Effect.fnUntraced(function* (repo: Repository, child: Child, all: ReadonlyArray<Branch>) {
-  const { agent, dispatch, layout, dialog } = child
-  const log = yield* listChanges(repo, agent.commit, dispatch.parents, dialogPaths(layout))
+const foreignDialog = Effect.fnUntraced(function* (
+  repo: Repository,
+  { id, layout, dialog }: Subject,
+  log: ReadonlyArray<CommitChanges>,
+  all: ReadonlyArray<Branch>,
+) {
   const writerOf = new Map(log.flatMap((commit) => commit.changes.map(({ path }) => [path, commit] as const)))
   const foreign: Array<TreeFile> = []
   const unexplained: Array<TreeFile> = []
   for (const file of dialog) {
     const writer = writerOf.get(file.path)
     if (writer === undefined || writer.parents.length > 1) foreign.push(file)
-    else if (parseEntryPath(file.path, layout) && subjectOf(writer.message) !== entrySubject(agent.id, file.path)) {
+    else if (parseEntryPath(file.path, layout) && subjectOf(writer.message) !== entrySubject(id, file.path)) {
       unexplained.push(file)
     }
   }
-  const ancestors = unexplained.length === 0 ? [] : all.filter(({ id = "" }) => ancestorsOf(agent.id).includes(id))
+  const ancestors = unexplained.length === 0 ? [] : all.filter((branch) => ancestorsOf(id).includes(branch.id ?? ""))
   const theirs = yield* Effect.forEach(ancestors, ({ commit }) => listFiles(repo, commit, dialogPaths(layout)))
-  const copies = new Set(theirs.flat().map(({ path, id }) => `${id} ${path}`))
-  return pathsOf([...foreign, ...unexplained.filter(({ path, id }) => copies.has(`${id} ${path}`))])
+  const copies = new Set(theirs.flat().map((file) => `${file.id} ${file.path}`))
+  return pathsOf([...foreign, ...unexplained.filter((file) => copies.has(`${file.id} ${file.path}`))])
 })
 
-const auditBranch = Effect.fnUntraced(function* (
+const noDispatch = (agent: string): Finding => ({
+  kind: "no-dispatch-commit",
+  agent,
+  paths: [],
+  message: "It has no dispatch commit, so nothing pruned it.",
+})
+
+const findingsOf = (
+  { id, dispatch }: Subject,
+  foreign: ReadonlyArray<string>,
+  { transcript, malformed }: Transcript,
+) => {
+  const findings: Array<Finding> = dispatch === undefined ? [noDispatch(id)] : []
+  const report = (kind: Finding["kind"], paths: ReadonlyArray<string>, message: string) => {
+    if (paths.length > 0) findings.push({ kind, agent: id, paths, message })
+  }
+  const { orphans } = pairToolCalls(transcript.map(({ entry }) => entry))
+  const withOrphans = [...new Set(orphans.flatMap(({ at }) => transcript[at]?.path ?? []))]
+  report("inherited-dialog", foreign, "It holds dialog that is another agent's.")
+  report("result-without-call", withOrphans, "It has tool results that answer no call.")
+  for (const { path, message } of malformed) report("malformed-entry", [path], message)
+  return findings
+}
+
+/** Audits agents of one layout together. */
+const auditSome = Effect.fnUntraced(function* (
   repo: Repository,
-  branch: Branch,
+  agents: Arr.NonEmptyReadonlyArray<Agent & Card & Life>,
   all: ReadonlyArray<Branch>,
   options: DialogOptions,
 ) {
+  const { layout } = agents[0]
+  const treeOf = ({ commits }: Life) => commits.at(-1)?.tree ?? ""
+  const filesOf = yield* listFilesOfTrees(repo, agents.map(treeOf), dialogPaths(layout))
+  const subjects = agents.map((agent): Subject => ({ ...agent, dialog: filesOf(treeOf(agent)) }))
+  const transcripts = yield* readTranscripts(
+    repo,
+    subjects.map(({ dialog }) => ({ layout, files: dialog })),
+  )
+  const pruned = subjects.filter(
+    ({ id, dispatch }) => dispatch && ancestorsOf(id).length > 0 && !isKeeperChild(dispatch, options),
+  )
+  const log = yield* withDialogChanges(
+    repo,
+    pruned.flatMap(({ commits }) => commits),
+    dialogPaths(layout),
+  )
+  const logged = new Map(log.map((commit) => [commit.commit, commit]))
+
   const findings: Array<Finding> = []
-  const agent = branch.ref.slice(LIVE.length)
-  const report = (kind: Finding["kind"], paths: ReadonlyArray<string>, message: string) =>
-    findings.push({ kind, agent, paths, message })
-
-  const dispatch = isAgent(branch) ? yield* findDispatch(repo, branch) : undefined
-  if (dispatch === undefined) report("no-dispatch-commit", [], "It has no dispatch commit, so nothing pruned it.")
-  if (!isAgent(branch)) return findings
-
-  const layout = yield* layoutAt(repo, branch.commit)
-  const dialog = yield* listFiles(repo, branch.commit, dialogPaths(layout))
-  if (dispatch !== undefined && ancestorsOf(agent).length > 0 && !isKeeperChild(dispatch, options)) {
-    const paths = yield* foreignDialog(repo, { agent: branch, dispatch, layout, dialog }, all)
-    if (paths.length > 0) report("inherited-dialog", paths, "It holds dialog that is another agent's.")
+  for (const [subject, transcript] of Arr.zip(subjects, transcripts)) {
+    const own = subject.commits.flatMap(({ commit }) => logged.get(commit) ?? [])
+    const foreign = pruned.includes(subject) ? yield* foreignDialog(repo, subject, own, all) : []
+    findings.push(...findingsOf(subject, foreign, transcript))
   }
-
-  const { transcript, malformed } = yield* readTranscript(repo, dialog, layout)
-  const { orphans } = pairToolCalls(transcript.map(({ entry }) => entry))
-  const paths = [...new Set(orphans.flatMap(({ at }) => transcript[at]?.path ?? []))]
-  if (paths.length > 0) report("result-without-call", paths, "It has tool results that answer no call.")
-  for (const { path, message } of malformed) report("malformed-entry", [path], message)
   return findings
 })
 
 export const audit = Effect.fn("Agents.audit")(function* (repo: Repository, options: DialogOptions) {
   const all = yield* listBranches(repo, LIVE, RETIRED)
-  const each = (branch: Branch) => auditBranch(repo, branch, all, options)
-  return (yield* Effect.forEach(all.filter(isLive), each, { concurrency: 8 })).flat()
+  const live = all.filter(isLive)
+  const agents = yield* withLives(repo, yield* withCards(repo, live.filter(isAgent)))
+  const byLayout = Object.values(Arr.groupBy(agents, ({ layout }) => layout))
+  const batches = byLayout.flatMap((alike) => Arr.chunksOf(alike, AGENTS_AT_ONCE))
+  const findings = yield* Effect.forEach(batches, (some) => auditSome(repo, some, all, options))
+  const misnamed = live.filter((branch) => !isAgent(branch)).map(({ ref }) => noDispatch(ref.slice(LIVE.length)))
+  return Arr.sortWith([...findings.flat(), ...misnamed], ({ agent }) => agent, Order.String)
 })

@@ -129,6 +129,8 @@ export interface Birth extends Dispatch {
   readonly layout: Layout
   /** What is taken out of the fork point's tree. */
   readonly cleared: ReadonlyArray<string>
+  /** Where its ignored files come from, if not from the main worktree. */
+  readonly parentsWorktree: string | null
 }
 
 const ownFiles = ({ goal, name, soul, pins = {} }: StartOptions, layout: Layout): ReadonlyArray<Edit> =>
@@ -146,7 +148,7 @@ export const giveBirth = Effect.fnUntraced(function* (repo: Repository, birth: B
   const commit = yield* writeCommit(repo, { parents: [forkPoint], edits, message: dispatchMessage(birth) })
   const worktree = options.worktree === false ? null : join(repo.agentsDir, id)
   yield* recordBirth(repo, id)
-  yield* withLock(repo, LIVE + id, createBranch(repo, LIVE + id, commit, worktree))
+  yield* withLock(repo, LIVE + id, createBranch(repo, LIVE + id, commit, worktree, birth.parentsWorktree))
   const dispatched: Dispatched = { id, branch: branchNameOf(id), commit, worktree }
   return dispatched
 })

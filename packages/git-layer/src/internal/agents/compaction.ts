@@ -7,12 +7,12 @@ import { type DispatchCommit, listChanges, listCommits } from "../repo/commits.t
 import { diffTrees, layoutAt, listFiles, pathsOf, type Read, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { deleting } from "../writing/writeCommits.ts"
-import { readTranscript } from "./context.ts"
+import { readTranscript } from "./transcripts.ts"
 
 const byPath = (files: ReadonlyArray<TreeFile>): DialogFiles => new Map(files.map(({ path, id }) => [path, id]))
 
 /** The work files that an agent has changed since its birth. */
-const ownWork = (repo: Repository, birth: string, tip: string, layout: Layout): Read<ReadonlyArray<string>> =>
+export const ownWork = (repo: Repository, birth: string, tip: string, layout: Layout): Read<ReadonlyArray<string>> =>
   Effect.map(diffTrees(repo, birth, tip), (changes) =>
     pathsOf(changes).filter((path) => !isWithin(path, branchScopedPaths(layout))),
   )

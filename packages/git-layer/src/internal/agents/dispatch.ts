@@ -70,6 +70,7 @@ export const start = Effect.fn("Agents.start")(function* (repo: Repository, give
     dialog: "kept",
     resumes: point.isAgents,
     forkPoint: point.commit,
+    parentsWorktree: null,
     layout,
     cleared: point.isAgents ? ["name", ".pins"].map((path) => inLayout(path, layout)) : branchScopedPaths(layout),
   }
@@ -142,6 +143,7 @@ const forkAlone = Effect.fnUntraced(function* (
     dialog: keeps ? "kept" : "pruned",
     resumes: false,
     forkPoint: point?.commit ?? parent.commit,
+    parentsWorktree: parent.worktree,
     layout,
     cleared: pathsClearedAtBirth(role, { keepers, layout }),
   }

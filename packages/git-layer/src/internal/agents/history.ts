@@ -1,10 +1,17 @@
-import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { type DialogOptions, type Layout, parseEntry, type Turn } from "forkleaf/core"
 import { ancestorsOf, entryToTurn, inLayout, inReadingOrder, parseEntryPath } from "#core/rules"
 import { type Agent, findLiveOrRetired } from "../repo/branches.ts"
-import { type CommitChanges, type DispatchCommit, findDispatch, listChanges, listDispatches } from "../repo/commits.ts"
+import {
+  type CommitChanges,
+  type DispatchCommit,
+  findDispatch,
+  listCommits,
+  listDispatches,
+  timeOf,
+} from "../repo/commits.ts"
+import { withDialogChanges } from "../repo/lives.ts"
 import { isRegular, layoutAt, readFiles, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { isKeeperChild } from "./dispatch.ts"
@@ -54,13 +61,17 @@ export const history = Effect.fn("Agents.history")(function* (
   const agent = yield* findLiveOrRetired(repo, wanted)
   const layout = yield* layoutAt(repo, agent.commit)
   const since = (yield* beginningOf(repo, agent, options))?.parents ?? []
-  const written = entriesWritten(yield* listChanges(repo, agent.commit, since, [inLayout("messages", layout)]), layout)
+  const commits = yield* listCommits(
+    repo,
+    [agent.commit, ...since.map((old) => `^${old}`)],
+    ["--first-parent", "--reverse"],
+  )
+  const written = entriesWritten(yield* withDialogChanges(repo, commits, [inLayout("messages", layout)]), layout)
   const files = yield* readFiles(repo, written)
   const turns: Array<Turn> = []
   for (const [index, { path, epochSeconds, isRemoved }] of written.entries()) {
     const entry = parseEntry({ path, text: files[index]?.text ?? "" }, layout)
-    const committedAt = DateTime.makeUnsafe(Math.min(epochSeconds * 1000 || 0, 8.64e15))
-    if (Result.isSuccess(entry)) turns.push(entryToTurn(entry.success, committedAt))
+    if (Result.isSuccess(entry)) turns.push(entryToTurn(entry.success, timeOf(epochSeconds)))
     // Removing a malformed entry is the way to get past it.
     else if (!isRemoved) return yield* entry.failure
   }

@@ -5,6 +5,7 @@ import { AgentNotFound } from "../errors.ts"
 import {
   type Agent,
   branchNameOf,
+  type Card,
   findLiveOrRetired,
   isAgent,
   isLive,
@@ -12,8 +13,9 @@ import {
   listBranches,
   withCards,
 } from "../repo/branches.ts"
+import type { Dispatch } from "../repo/commitMessages.ts"
 import { findDispatch } from "../repo/commits.ts"
-import type { Read } from "../repo/objects.ts"
+import { withLives } from "../repo/lives.ts"
 import type { Repository } from "../repo/repository.ts"
 
 /** What is known of an agent without reading its dialog. */
@@ -32,37 +34,21 @@ export interface AgentInfo {
   readonly retired: boolean
 }
 
-const describe = (repo: Repository, agents: ReadonlyArray<Agent>): Read<ReadonlyArray<AgentInfo>> =>
-  Effect.flatMap(withCards(repo, agents), (cards) =>
-    Effect.forEach(
-      cards,
-      (agent) =>
-        Effect.map(findDispatch(repo, agent), (dispatch) => {
-          const { id, commit, worktree, name, goal, layout } = agent
-          const [parent, role] = [ancestorsOf(id).at(-1) ?? null, dispatch?.role ?? null]
-          return {
-            id,
-            branch: branchNameOf(id),
-            commit,
-            worktree,
-            parent,
-            name,
-            role,
-            goal,
-            layout,
-            retired: !isLive(agent),
-          }
-        }),
-      { concurrency: 8 },
-    ),
-  )
+export const infoOf = (agent: Agent & Card, dispatch: Dispatch | undefined): AgentInfo => {
+  const { id, commit, worktree, name, goal, layout } = agent
+  const parent = ancestorsOf(id).at(-1) ?? null
+  const role = dispatch?.role ?? null
+  return { id, branch: branchNameOf(id), commit, worktree, parent, name, role, goal, layout, retired: !isLive(agent) }
+}
 
 /** git sorts refs by name, and a child's id begins with its parent's. */
 export const list = Effect.fn("Agents.list")(function* (repo: Repository) {
-  return yield* describe(repo, (yield* listBranches(repo, LIVE)).filter(isAgent))
+  const agents = yield* withCards(repo, (yield* listBranches(repo, LIVE)).filter(isAgent))
+  return (yield* withLives(repo, agents)).map((agent) => infoOf(agent, agent.dispatch))
 })
 
 export const get = Effect.fn("Agents.get")(function* (repo: Repository, wanted: string) {
-  const [info] = yield* describe(repo, [yield* findLiveOrRetired(repo, wanted)])
-  return info ?? (yield* new AgentNotFound({ agent: wanted }))
+  const [agent] = yield* withCards(repo, [yield* findLiveOrRetired(repo, wanted)])
+  if (agent === undefined) return yield* new AgentNotFound({ agent: wanted })
+  return infoOf(agent, yield* findDispatch(repo, agent))
 })

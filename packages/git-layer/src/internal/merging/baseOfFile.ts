@@ -24,9 +24,16 @@ const answersAll = Effect.fnUntraced(function* (repo: Repository, base: Maybe, {
 })
 
 const afterMeeting = Effect.fnUntraced(function* (repo: Repository, base: Maybe, meeting: Meeting) {
-  const { version, hasConflicts } = yield* inCommon(repo, base, meeting.receipt.after, meeting.sent)
-  if (!hasConflicts || meeting.conflicts === "settled") return version
-  return meeting.conflicts === "edited" && (yield* answersAll(repo, base, meeting)) ? version : base
+  const { sent, receipt, conflicts, overtakenBy } = meeting
+  const { version, hasConflicts } = yield* inCommon(repo, base, receipt.after, sent)
+  if (hasConflicts && conflicts !== "settled") {
+    const isAnswered = conflicts === "edited" && (yield* answersAll(repo, base, meeting))
+    if (!isAnswered) return base
+  }
+  if (overtakenBy === undefined) return version
+  // An old state of the agent's lacks what came later. That is no sign that the agent took it out.
+  const restored = yield* inCommon(repo, version, base, overtakenBy.version)
+  return restored.hasConflicts ? version : restored.version
 })
 
 /** For each commit that names a source: the files in which the source differs from it. */
@@ -84,7 +91,9 @@ export const baseOfFile = Effect.fnUntraced(function* (
   sources: Sources,
 ) {
   // Once the two sides have had the very same file, nothing earlier matters.
-  const last = crossings.findLastIndex((one) => one._tag === "Meeting" && isSame(one.sent, one.receipt.after))
+  const last = crossings.findLastIndex(
+    (one) => one._tag === "Meeting" && !one.overtakenBy && isSame(one.sent, one.receipt.after),
+  )
   let base = start
   for (const crossing of crossings.slice(Math.max(last, 0))) {
     base = yield* crossing._tag === "Meeting"

@@ -28,6 +28,8 @@ export interface Meeting extends Places {
    * answer. `edited`: the same, where the receiving commit changed those very lines. `unrelated`: it is a real one.
    */
   readonly conflicts: "settled" | "edited" | "unrelated"
+  /** Set if a later state of the agent's has crossed already, as when an old transfer is cherry-picked: that state. */
+  readonly overtakenBy?: { readonly version: Version | undefined }
 }
 
 /** A change of one side that the base takes on, so that no merge sees it as that side's. */
@@ -120,13 +122,12 @@ const crossingsOnOtherSide = (file: FileHistory, evidence: Evidence): ReadonlyAr
     const hasArrived = ({ place }: Step) =>
       found.some(({ agentAt, otherAt }) => agentAt >= place && otherAt < step.place)
     const isReverting =
-      isRevert(step.commit.message) || file.formerReverts.some((old) => likeness.repeats(step, old) > 0)
+      isRevert(step.commit.message) || file.formerReverts.some((old) => likeness.repeats(step, old) > 1 / 2)
     const arrived = isReverting ? ownWork.filter(hasArrived) : []
     const reverted = arrived.find((own) => likeness.undoes(step, own))
     if (reverted !== undefined) {
       found.push(...revertPatches(step, arrived, places, likeness))
       reached = Math.min(reached, reverted.place - 1)
-      continue
     }
     if (isFromRewritten(step.commit, evidence)) found.push({ _tag: "Patch", ...places, why: "rewritten", step })
     const own = declared.find(({ otherAt }) => otherAt === step.place)
@@ -150,6 +151,16 @@ const patchesOnAgentSide = (file: FileHistory, { likeness }: Evidence, withholds
     const isWithheld = withholds && borrowedBy !== undefined && !tookDirectly
     return isWithheld ? [{ _tag: "Patch", ...places, why: "borrowed", step }] : []
   })
+
+const markOvertaken = (crossings: ReadonlyArray<Crossing>, { ofAgent }: FileHistory): ReadonlyArray<Crossing> => {
+  let newest = -1
+  return crossings.map((crossing) => {
+    newest = Math.max(newest, crossing.agentAt)
+    const version = versionAt(ofAgent, newest)
+    const isOvertaken = crossing._tag === "Meeting" && !isSame(version, versionAt(ofAgent, crossing.agentAt))
+    return isOvertaken ? { ...crossing, overtakenBy: { version } } : crossing
+  })
+}
 
 const inOrder = Order.combine(
   Order.mapInput(Order.Number, ({ otherAt }: Places) => otherAt),
@@ -175,5 +186,5 @@ export const crossingsOf = (file: FileHistory, evidence: Evidence, withholds: bo
     crossings.splice(place, 0, patch, ...meetingsAt(patch))
     earliest = place + 1
   }
-  return crossings
+  return markOvertaken(crossings, file)
 }

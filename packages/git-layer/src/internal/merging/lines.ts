@@ -4,7 +4,14 @@ import * as Effect from "effect/Effect"
 import { parseAgentId } from "forkleaf/core"
 import type { Branch } from "../repo/branches.ts"
 import { isRevert, parseDispatch, workSourcesOf } from "../repo/commitMessages.ts"
-import { type Commit, type CommitChanges, listCommits, listDispatches, withChanges } from "../repo/commits.ts"
+import {
+  type Commit,
+  type CommitChanges,
+  firstParentsOf,
+  listCommits,
+  listDispatches,
+  withChanges,
+} from "../repo/commits.ts"
 import { outside } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 
@@ -48,15 +55,6 @@ export const readGraph = Effect.fnUntraced(function* (
   const whole: Graph = graph
   return whole
 })
-
-/** The commits of `graph` that lead to `tip` by first parents, oldest first. */
-const firstParentsOf = (graph: Graph, tip: string): ReadonlyArray<Commit> => {
-  const commits: Array<Commit> = []
-  for (let commit = graph.get(tip); commit !== undefined; commit = graph.get(commit.parents[0] ?? "")) {
-    commits.push(commit)
-  }
-  return commits.reverse()
-}
 
 /** Finds a commit's place in a line. One that was reworded or squashed there is known by its tree. */
 const placesIn = (graph: Graph, line: ReadonlyArray<Commit>): ((commit: string) => number | undefined) => {
@@ -130,7 +128,7 @@ export const readLine = Effect.fnUntraced(function* (
 
 /** Reverts that have since been reworded, squashed or rebased. Only the branch's reflog still knows what they were. */
 export const readFormerReverts = Effect.fnUntraced(function* (repo: Repository, graph: Graph, { ref }: Branch) {
-  const logged = yield* listCommits(repo, [ref], ["--walk-reflogs", "-i", "--grep=revert"])
+  const logged = yield* listCommits(repo, [ref], ["--walk-reflogs", "--ignore-missing", "-i", "--grep=revert"])
   const former = logged.filter(({ commit, message }) => isRevert(message) && !graph.has(commit))
   const unplaced = { owner: undefined, took: undefined, tookDirectly: false, borrowedBy: undefined }
   const line: Line = (yield* withChanges(repo, former, [])).map((commit) => ({ ...commit, ...unplaced }))

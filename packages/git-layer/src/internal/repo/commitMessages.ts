@@ -1,4 +1,4 @@
-// Commit messages are a stored format. The only text of a user's that gets into one is the role, and it is quoted.
+// Commit messages are a stored format. Of a user's text, a role is quoted, and a transfer's message is checked.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 
@@ -42,6 +42,10 @@ export const parseDispatch = (message: string): Dispatch | undefined => {
 export const entrySubject = (id: string, path: string): string =>
   `transcript ${path.replace(/^.*\/(\d+)-(.*)\.\w+$/, "$1: $2")} [${id}]`
 
+/** `007-user`, from that subject. */
+export const entryNameOf = (message: string): string | undefined =>
+  /^transcript (\d+): (.*) \[[^\]\n]*\]$/.exec(subjectOf(message))?.slice(1).join("-")
+
 /** An agent's id or a branch's name, and the commit whose work was taken from it. */
 export interface Source {
   readonly name: string
@@ -58,9 +62,19 @@ export const transferSubject = (id: string): string => `work-product transfer [$
 
 export const updateSubject = (id: string): string => `work-product update [${id}]`
 
-export const transferMessage = (source: Source): string => `${transferSubject(source.name)}\n\n${sourceTrailer(source)}`
+export const transferMessage = (source: Source, words = transferSubject(source.name)): string =>
+  `${words.trim()}\n\n${sourceTrailer(source)}`
 
-export const compactionMessage = (source: Source): string => `${transferMessage(source)}${ONLY_DIALOG}\n`
+export const compactionMessage = (source: Source, words?: string): string =>
+  `${transferMessage(source, words)}${ONLY_DIALOG}\n`
+
+export const ownCompactionMessage = (id: string): string => `compaction [${id}]\n\n${ONLY_DIALOG}\n`
+
+/** Whether a user's message says something, and nothing that would be read back as one of ours. */
+export const isPlainMessage = (words: string): boolean =>
+  words.trim() !== "" &&
+  !/\0|^\s*(Forkleaf-\w+:|compaction base \[|work-product update \[)/m.test(words) &&
+  !new RegExp(dispatchPattern(), "m").test(words.trim())
 
 export const updateMessage = (id: string, source: Source): string => `${updateSubject(id)}\n\n${sourceTrailer(source)}`
 

@@ -1,3 +1,4 @@
+import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import { lineOf, recordsOf } from "../command.ts"
 import { type Dispatch, dispatchPattern, parseDispatch } from "./commitMessages.ts"
@@ -10,6 +11,26 @@ export interface Commit {
   readonly parents: ReadonlyArray<string>
   readonly epochSeconds: number
   readonly message: string
+}
+
+/** The last instant that JavaScript can hold. A commit may claim a later one. */
+const LAST_MILLIS = 8.64e15
+
+export const timeOf = (epochSeconds: number): DateTime.Utc =>
+  DateTime.makeUnsafe(Math.min(epochSeconds * 1000 || 0, LAST_MILLIS))
+
+/** The commits of `graph` that lead to `tip` by first parents, oldest first, from the last that `isFirst`. */
+export const firstParentsOf = (
+  graph: ReadonlyMap<string, Commit>,
+  tip: string,
+  isFirst: (commit: Commit) => boolean = () => false,
+): ReadonlyArray<Commit> => {
+  const commits: Array<Commit> = []
+  for (let commit = graph.get(tip); commit !== undefined; commit = graph.get(commit.parents[0] ?? "")) {
+    commits.push(commit)
+    if (isFirst(commit)) break
+  }
+  return commits.reverse()
 }
 
 /** `git rev-list`, newest first. The revisions go through standard input, since there may be many. */

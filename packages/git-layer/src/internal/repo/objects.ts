@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
 import { type Layout, type TextFile } from "forkleaf/core"
 import { inLayout, layoutOf } from "#core/rules"
@@ -133,3 +134,31 @@ export const readRef = (repo: Repository, ref: string): Read<string | undefined>
     repo.git("read", ["rev-parse", "-q", "--verify", ref], { okExitCodes: [1] }),
     (output) => lineOf(output) || undefined,
   )
+
+/** The id that git gives an object, in the repository that the id `like` is from. */
+export const objectId = (type: "blob" | "tree", content: Uint8Array, like: string): string =>
+  createHash(like.length === 64 ? "sha256" : "sha1")
+    .update(`${type} ${content.length}\0`)
+    .update(content)
+    .digest("hex")
+
+/** The files at or below `paths` in many trees, in one process: each is compared with the empty tree. */
+export const listFilesOfTrees = Effect.fnUntraced(function* (
+  repo: Repository,
+  trees: ReadonlyArray<string>,
+  paths: ReadonlyArray<string>,
+) {
+  const stdin = asLines([...new Set(trees)].map((tree) => `${objectId("tree", Buffer.alloc(0), tree)} ${tree}`))
+  const output = yield* repo.git("read", ["diff-tree", ...RAW_DIFF, "--stdin", "--", ...paths], { stdin })
+  const records = recordsOf(output, "latin1").values()
+  const byTree = new Map<string | undefined, Array<TreeFile>>()
+  let current: Array<TreeFile> = []
+  for (const record of records) {
+    // git repeats each line of its input, ended by a newline, before that line's changes.
+    const [header = "", line] = record.split("\n").reverse()
+    if (line !== undefined) byTree.set(line.split(" ")[1], (current = []))
+    const { path, after } = parseChange(header, records)
+    if (after !== undefined) current.push({ path, ...after })
+  }
+  return (tree: string | undefined): ReadonlyArray<TreeFile> => byTree.get(tree) ?? []
+})

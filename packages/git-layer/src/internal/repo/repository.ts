@@ -118,7 +118,7 @@ export const openRepository = Effect.fn("Agents.open")(function* (given: string)
       runner.run(op, {
         ...options,
         cwd,
-        args: [...noHooks, ...args],
+        args: options.hooks ? args : [...noHooks, ...args],
         env: { ...(cwd === home && bareEnv), ...(noHooks.length > 0 && { FORKLEAF_HOOKS: "false" }), ...env },
       }),
   }

@@ -70,6 +70,11 @@ export const discardWorktree = (repo: Repository, ref: string, worktree: string 
   bestEffort(() => rmdirSync(repo.agentsDir))
 }
 
+/** git writes a new worktree's index last. Without one, its files are incomplete, and nobody has been told of it. */
+export const discardUnfinished = (repo: Repository, ref: string, worktree: string | null): void => {
+  if (!exists(join(recordDirOf(repo, ref), "index"))) discardWorktree(repo, ref, worktree)
+}
+
 /** Version 1 of this format is fixed, whatever the user's settings. */
 const status = (repo: Repository, cwd: string, untracked: "all" | "no", paths: ReadonlyArray<string> = []) => {
   const flags = ["--porcelain=v1", "-z", "--no-renames", "--ignore-submodules=none", `--untracked-files=${untracked}`]
@@ -113,16 +118,14 @@ export const untrackedInTheWay = (
   return onDisk(() => arriving.flatMap(inTheWayOf).filter((path) => !leaving.has(path)))
 }
 
-/** Fails if `changes` would touch anything uncommitted. Otherwise it gives the worktree's unmerged files. */
+/** Fails if `changes` would touch anything uncommitted, or files are unmerged. Other changes are no obstacle. */
 export const requireRoomFor = Effect.fnUntraced(function* (
   repo: Repository,
   worktree: string,
   changes: ReadonlyArray<Change>,
 ) {
   const changed = new Set(pathsOf(changes))
-  const uncommitted = yield* status(repo, worktree, "no")
-  const dirty = uncommitted.filter(({ path }) => changed.has(path))
+  const dirty = (yield* status(repo, worktree, "no")).filter(({ path, isUnmerged }) => isUnmerged || changed.has(path))
   const paths = [...new Set([...pathsOf(dirty), ...(yield* untrackedInTheWay(worktree, changes))])]
-  if (paths.length > 0) return yield* new UncommittedChanges({ worktree, paths })
-  return pathsOf(uncommitted.filter(({ isUnmerged }) => isUnmerged))
+  if (paths.length > 0) yield* new UncommittedChanges({ worktree, paths })
 })

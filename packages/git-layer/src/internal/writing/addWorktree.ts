@@ -30,6 +30,7 @@ export const addWorktree = Effect.fnUntraced(function* (repo: Repository, ref: s
       "worktree",
       "add",
       "-q",
+      "--force",
       "--no-checkout",
       "--detach",
       "--",

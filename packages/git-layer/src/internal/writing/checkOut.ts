@@ -6,7 +6,8 @@ import type { GitErrors } from "../../GitError.ts"
 import type { GitOutput } from "../command.ts"
 import { type Change, isRegular, type Version } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { onDisk, retryWhile } from "../system.ts"
+import { gitDirOf } from "../repo/worktree.ts"
+import { exists, onDisk, retryWhile } from "../system.ts"
 import { beginStep, type Move } from "./journal.ts"
 
 /** An editor that runs `git status` holds the index's lock for a moment. */
@@ -34,7 +35,8 @@ const readTree = <const Op extends "commit" | "update worktree">(
 
 /** Finds out whether the index lets the worktree follow. */
 export const rehearse = Effect.fnUntraced(function* (repo: Repository, cwd: string, move: Move) {
-  if (move.onlyFile !== undefined) return
+  // A new file can always follow, unless another process holds the index.
+  if (move.onlyFile !== undefined && !(yield* onDisk(() => exists(join(gitDirOf(cwd), "index.lock"))))) return
   const dryRun = readTree(repo, "commit", cwd, move, ["-u", "--dry-run"])
   // To read-tree, a file that was only touched looks changed until the index is refreshed.
   const refresh = patiently(repo.git("commit", ["update-index", "--refresh"], { cwd, okExitCodes: [1] }))

@@ -22,7 +22,7 @@ const Move = Schema.TaggedStruct("Move", {
   givenUp: Schema.optional(Schema.Boolean),
   /** The index has followed the branch, and the files have not. */
   filesBehind: Schema.optional(Schema.Boolean),
-  /** The commit adds this one file, and the index has unmerged ones, so that git can check out nothing more. */
+  /** The worktree lacks only this new file. git can check that out even while other files are unmerged. */
   onlyFile: Schema.optional(Schema.String),
 })
 export type Move = typeof Move.Type
@@ -31,6 +31,7 @@ const Step = Schema.Union([
   Move,
   Schema.TaggedStruct("Stage", place),
   Schema.TaggedStruct("Create", place),
+  Schema.TaggedStruct("Restore", place),
   Schema.TaggedStruct("Retire", { ...place, commit: Schema.String, retiredRef: Schema.String }),
 ])
 export type Step = typeof Step.Type

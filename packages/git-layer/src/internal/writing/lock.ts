@@ -69,11 +69,11 @@ const claim = (folder: string, key: string): (() => void) | undefined => {
 }
 
 /** Runs `body` under the lock if that is free now. */
-export const ifUnlocked = <A, E>(
+export const ifUnlocked = <A, E, R>(
   repo: Repository,
   name: string,
-  body: Effect.Effect<A, E>,
-): Effect.Effect<Option.Option<A>, E | RepositoryFileError> =>
+  body: Effect.Effect<A, E, R>,
+): Effect.Effect<Option.Option<A>, E | RepositoryFileError, R> =>
   Effect.acquireUseRelease(
     onDisk(() => claim(join(repo.commonDir, "forkleaf", "locks"), digest(name))),
     (release) => (release === undefined ? Effect.succeedNone : Effect.asSome(body)),
@@ -81,10 +81,15 @@ export const ifUnlocked = <A, E>(
   )
 
 /** Runs `body` under the lock, waiting for as long as its holder lives. */
-export const withLock = Effect.fnUntraced(function* <A, E>(repo: Repository, name: string, body: Effect.Effect<A, E>) {
-  for (;;) {
+export const withLock = Effect.fnUntraced(function* <A, E, R>(
+  repo: Repository,
+  name: string,
+  body: Effect.Effect<A, E, R>,
+) {
+  for (let waits = 0; ; waits++) {
     const outcome = yield* ifUnlocked(repo, name, body)
     if (Option.isSome(outcome)) return outcome.value
-    yield* pause(randomInt(3, 30))
+    // A write ends in a moment, but a runner may hold its lock for an hour.
+    yield* pause(waits < 200 ? randomInt(3, 30) : randomInt(30, 300))
   }
 })

@@ -1,12 +1,11 @@
-import { createHash } from "node:crypto"
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { lineOf, recordsOf, withOp } from "../command.ts"
 import { activityOn } from "../repo/activity.ts"
-import { type Change, diffTrees, pathsOf, readRef } from "../repo/objects.ts"
+import { type Change, diffTrees, objectId, pathsOf, readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { blockedFolderOf, discardWorktree, gitDirOf } from "../repo/worktree.ts"
+import { blockedFolderOf, discardUnfinished, discardWorktree, gitDirOf } from "../repo/worktree.ts"
 import { exists, ifThere, onDisk, pause } from "../system.ts"
 import { checkOut, indexInfo } from "./checkOut.ts"
 import { journaled, type Move, type PendingStep, pendingStepOf, refsWithPendingSteps, type Step } from "./journal.ts"
@@ -41,10 +40,7 @@ const clearGitLocks = Effect.fnUntraced(function* (repo: Repository, { step, beg
 })
 
 const isCommitted = (content: Buffer, { before, after }: Change): boolean =>
-  [before?.id ?? "", after?.id ?? ""].some((id) => {
-    const hash = createHash(id.length === 64 ? "sha256" : "sha1")
-    return hash.update(`blob ${content.length}\0`).update(content).digest("hex") === id
-  })
+  [before, after].some((version) => version !== undefined && objectId("blob", content, version.id) === version.id)
 
 /** Takes a file out of the worktree. What is in neither commit may be an edit made since, so a copy is kept. */
 const setAside = (worktree: string, rescueDir: string, change: Change): void => {
@@ -101,6 +97,7 @@ const bringAlong = Effect.fnUntraced(function* (repo: Repository, cwd: string, m
 
 const complete = Effect.fnUntraced(function* (repo: Repository, step: Step) {
   if (step._tag === "Stage") return
+  if (step._tag === "Restore") return yield* onDisk(() => discardUnfinished(repo, step.ref, step.worktree))
   const tip = yield* readRef(repo, step.ref)
   if (step._tag !== "Move") {
     // Until a branch is made or deleted, nothing has happened that must be finished.

@@ -1,12 +1,15 @@
 // The steps that change refs and worktrees. The caller of each holds the branch's lock.
+import { rmSync } from "node:fs"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { GitError } from "../../GitError.ts"
 import { type GitOutput, lineOf } from "../command.ts"
 import type { Repository } from "../repo/repository.ts"
-import { discardWorktree } from "../repo/worktree.ts"
+import { discardUnfinished, discardWorktree, recordDirOf } from "../repo/worktree.ts"
 import { onDisk } from "../system.ts"
 import { addWorktree } from "./addWorktree.ts"
 import { checkOut, patiently, rehearse } from "./checkOut.ts"
+import { copyIncludedFiles } from "./includedFiles.ts"
 import { beginStep, endStep, journaled, type Move, type Step } from "./journal.ts"
 
 /** git does nothing unless the ref is still at `from`. An empty `from` means that it must not exist. */
@@ -50,6 +53,7 @@ export const createBranch = Effect.fnUntraced(function* (
   ref: string,
   commit: string,
   worktree: string | null,
+  parentsWorktree: string | null,
 ) {
   const step: Step = { _tag: "Create", ref, worktree }
   const undo = Effect.ignore(repo.git("commit", ["update-ref", "-d", ref, commit])).pipe(
@@ -57,13 +61,35 @@ export const createBranch = Effect.fnUntraced(function* (
     Effect.andThen(endStep(repo, step)),
   )
   const create = Effect.gen(function* () {
-    if (worktree === null) yield* moveRef(repo, { ref, from: "", to: commit })
-    else yield* addWorktree(repo, ref, commit, worktree)
+    if (worktree === null) return yield* Effect.asVoid(moveRef(repo, { ref, from: "", to: commit }))
+    yield* addWorktree(repo, ref, commit, worktree)
+    yield* copyIncludedFiles(repo, "create worktree", parentsWorktree, worktree)
   })
   yield* journaled(
     repo,
     step,
     Effect.onError(create, () => Effect.ignore(undo)),
+  )
+})
+
+/** Makes the worktree of a branch that exists. */
+export const restoreWorktree = Effect.fnUntraced(function* (
+  repo: Repository,
+  ref: string,
+  commit: string,
+  worktree: string,
+) {
+  // git may still have a record of a worktree that someone deleted.
+  yield* onDisk(() => rmSync(join(recordDirOf(repo, ref), "index"), { force: true }))
+  const undo = Effect.ignore(onDisk(() => discardUnfinished(repo, ref, worktree)))
+  const restore = Effect.andThen(
+    addWorktree(repo, ref, commit, worktree),
+    copyIncludedFiles(repo, "create worktree", null, worktree),
+  )
+  yield* journaled(
+    repo,
+    { _tag: "Restore", ref, worktree },
+    Effect.onError(restore, () => undo),
   )
 })
 

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { GitErrors } from "../../GitError.ts"
-import { AgentNotFound, type InvalidRequest, type RepositoryFileError, UncommittedChanges } from "../errors.ts"
+import { AgentNotFound, type InvalidRequest, type RepositoryFileError } from "../errors.ts"
 import { requireIdle } from "../repo/activity.ts"
 import { type Branch, listBranches } from "../repo/branches.ts"
 import { diffTrees } from "../repo/objects.ts"
@@ -10,14 +10,24 @@ import { rehearseFiles } from "./checkOut.ts"
 import { withLock } from "./lock.ts"
 import { recover, recoverAbandoned } from "./recovery.ts"
 import { moveBranch } from "./steps.ts"
+import { commitAside, commitInWorktree } from "./verifiedCommit.ts"
 import { type Edit, writeCommit } from "./writeCommits.ts"
 
+/** Asking git costs a process, a tenth of an append. A program that goes on writing asks once in this many writes. */
+const WRITES_PER_MAINTENANCE = 8
+
+const writeCounts = new WeakMap<Repository, number>()
+
 /** What `git commit` does last. It packs objects when they have piled up, in the background unless told otherwise. */
-const maintain = ({ git, maintenance }: Repository): Effect.Effect<void> =>
-  maintenance === undefined ? Effect.void : Effect.ignore(git("commit", maintenance))
+const maintain = Effect.fnUntraced(function* (repo: Repository) {
+  const writes = writeCounts.get(repo) ?? 0
+  writeCounts.set(repo, writes + 1)
+  if (repo.maintenance === undefined || writes % WRITES_PER_MAINTENANCE !== 0) return
+  yield* Effect.ignore(repo.git("commit", repo.maintenance))
+})
 
 /** Every write begins by completing the steps of writers that were killed. Reads change nothing, and need not. */
-const afterRecovery = <A, E>(repo: Repository, lock: string, body: Effect.Effect<A, E>) =>
+export const afterRecovery = <A, E>(repo: Repository, lock: string, body: Effect.Effect<A, E>) =>
   withLock(repo, lock, Effect.andThen(recoverAbandoned(repo), body))
 
 /** Held while an agent is made or removed, so that limits and keys are exact. It is taken before any branch's lock. */
@@ -45,42 +55,41 @@ export const asWriterOf = <B extends Branch, A, E>(
     }),
   ).pipe(Effect.tap(() => maintain(repo)))
 
-type CommitError = UncommittedChanges | RepositoryFileError | GitErrors<"read" | "commit" | "update worktree">
-
-/** Commits `edits` on a branch that the caller is the writer of, unless its worktree could not follow. */
-export const commitOn = Effect.fnUntraced(function* (
+/** Writes the commit, on no branch yet. It fails if the branch's worktree could not follow it. */
+const prepareCommit = Effect.fnUntraced(function* (
   repo: Repository,
-  { ref, commit: from, worktree }: Branch,
+  { commit: from, worktree }: Branch,
   edits: ReadonlyArray<Edit>,
   message: string,
-): Effect.fn.Return<string, CommitError> {
+) {
   const to = yield* writeCommit(repo, { parents: [from], edits, message })
-  if (worktree !== null) {
-    const changes = yield* diffTrees(repo, from, to)
-    const unmerged = yield* requireRoomFor(repo, worktree, changes)
-    if (unmerged.length > 0) return yield* new UncommittedChanges({ worktree, paths: unmerged })
-    yield* rehearseFiles(repo, worktree, changes)
-  }
-  yield* moveBranch(repo, { ref, worktree, from, to, staged: from })
-  return to
+  if (worktree === null) return { to, changes: [] }
+  const changes = yield* diffTrees(repo, from, to)
+  yield* requireRoomFor(repo, worktree, changes)
+  yield* rehearseFiles(repo, worktree, changes)
+  return { to, changes }
 })
 
-/** Commits one entry, even while the agent is settling a conflict: that is when it has most to say. */
-export const commitEntryOn = Effect.fnUntraced(function* (
+export interface CommitOptions {
+  /** `git commit` makes it, with the repository's hooks and signing. */
+  readonly verify?: boolean | undefined
+  /** The branch does not exist yet. Its `commit` is where it starts. */
+  readonly isNew?: boolean | undefined
+}
+
+/** Commits `edits` on a branch that the caller is the writer of. */
+export const commitOn = Effect.fnUntraced(function* (
   repo: Repository,
-  { ref, commit: from, worktree }: Branch,
-  file: { readonly path: string; readonly content: string },
+  branch: Branch,
+  edits: ReadonlyArray<Edit>,
   message: string,
-): Effect.fn.Return<string, CommitError> {
-  const to = yield* writeCommit(repo, { parents: [from], edits: [file], message })
-  const unmerged = worktree === null ? [] : yield* requireRoomFor(repo, worktree, yield* diffTrees(repo, from, to))
-  yield* moveBranch(repo, {
-    ref,
-    worktree,
-    from,
-    to,
-    staged: from,
-    onlyFile: unmerged.length > 0 ? file.path : undefined,
-  })
+  { verify, isNew }: CommitOptions = {},
+) {
+  const { ref, commit: from, worktree } = branch
+  const { to: unsigned, changes } = yield* prepareCommit(repo, branch, edits, message)
+  if (verify && worktree !== null)
+    return yield* commitInWorktree(repo, branch, worktree, { unsigned, changes, message })
+  const to = verify ? yield* commitAside(repo, branch, { unsigned, message }) : unsigned
+  yield* moveBranch(repo, { ref, worktree, from: isNew ? "" : from, to, staged: from })
   return to
 })

@@ -1,0 +1,118 @@
+import * as Arr from "effect/Array"
+import * as DateTime from "effect/DateTime"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import { type Entry, pairToolCalls } from "forkleaf/core"
+import { inLayout } from "#core/rules"
+import { AgentNotFound } from "../errors.ts"
+import { decodeInput, optionalSwitch } from "../input.ts"
+import {
+  type Agent,
+  type Branch,
+  type Card,
+  HEADS,
+  isAgent,
+  isLive,
+  listBranches,
+  pickAgent,
+  RETIRED,
+  withCards,
+} from "../repo/branches.ts"
+import { entryNameOf } from "../repo/commitMessages.ts"
+import { timeOf } from "../repo/commits.ts"
+import { type Life, withLives } from "../repo/lives.ts"
+import { listFilesOfTrees } from "../repo/objects.ts"
+import type { Repository } from "../repo/repository.ts"
+import { uncommittedPaths } from "../repo/worktree.ts"
+import { isKeeperChild } from "./dispatch.ts"
+import { type AgentInfo, infoOf } from "./list.ts"
+import { AGENTS_AT_ONCE, inheritedThrough, readTranscripts } from "./transcripts.ts"
+import { untransferredWorkOfAll } from "./untransferredOfAll.ts"
+
+/** An agent, and how far it has got. */
+export interface AgentStatus extends AgentInfo {
+  /** `new`: it has no entry. `pending`: calls are open. `waiting`: a message or a result is unanswered. */
+  readonly state: "new" | "waiting" | "pending" | "answered"
+  /** The time of its last commit. */
+  readonly updatedAt: DateTime.Utc
+  readonly uncommitted: ReadonlyArray<string>
+  /** The files with committed work that no other branch has received. A retired agent has none. */
+  readonly untransferred: ReadonlyArray<string>
+}
+
+type Known = Agent & Card & Life
+
+const stateOf = (own: ReadonlyArray<Entry>, { commits }: Life): AgentStatus["state"] => {
+  const last = own.at(-1)
+  // A compaction may have taken every entry.
+  if (last === undefined) return commits.some(({ message }) => entryNameOf(message)) ? "answered" : "new"
+  if (pairToolCalls(own).calls.some(({ result }) => result === undefined)) return "pending"
+  return last.kind === "model" ? "answered" : "waiting"
+}
+
+const TRANSCRIPTS = [inLayout("messages", "flat"), inLayout("messages", "nested")]
+
+const statesOf = Effect.fnUntraced(function* (repo: Repository, agents: ReadonlyArray<Known>) {
+  const tips = agents.map(({ commits }) => commits.at(-1)?.tree)
+  const births = agents.map(({ dispatch }) => (dispatch && isKeeperChild(dispatch, {}) ? dispatch.tree : undefined))
+  const filesOf = yield* listFilesOfTrees(repo, [...tips, ...births].filter(Predicate.isString), TRANSCRIPTS)
+  const listings = agents.map(({ layout }, index) => ({ layout, files: filesOf(tips[index]) }))
+  const transcripts = yield* readTranscripts(repo, listings)
+  return agents.map((agent, index) => {
+    const through = inheritedThrough(filesOf(births[index]), filesOf(tips[index]), agent.layout)
+    const entries = transcripts[index]?.transcript.map(({ entry }) => entry) ?? []
+    return stateOf(
+      entries.filter(({ seq }) => seq > through),
+      agent,
+    )
+  })
+})
+
+/** One worktree that is broken, or is being deleted, must not hide all the other agents. */
+const uncommittedOrUnknown = (repo: Repository, worktree: string | null) =>
+  Effect.catchIf(
+    uncommittedPaths(repo, worktree),
+    ({ reason }) => reason._tag !== "TimedOut",
+    ({ message }) => Effect.as(Effect.logWarning(message), ["."]),
+  )
+
+const describe = Effect.fnUntraced(function* (
+  repo: Repository,
+  agents: ReadonlyArray<Agent>,
+  all: ReadonlyArray<Branch>,
+) {
+  const known = yield* withLives(repo, yield* withCards(repo, agents))
+  const heads = all.filter(({ ref }) => ref.startsWith(HEADS))
+  const [states, uncommitted, untransferred] = yield* Effect.all(
+    [
+      Effect.map(
+        Effect.forEach(Arr.chunksOf(known, AGENTS_AT_ONCE), (some) => statesOf(repo, some)),
+        Arr.flatten,
+      ),
+      Effect.forEach(known, ({ worktree }) => uncommittedOrUnknown(repo, worktree), { concurrency: 8 }),
+      untransferredWorkOfAll(repo, known.filter(isLive), heads),
+    ],
+    { concurrency: "unbounded" },
+  )
+  return known.map((agent, index): AgentStatus => ({
+    ...infoOf(agent, agent.dispatch),
+    state: states[index] ?? "new",
+    updatedAt: timeOf(agent.commits.at(-1)?.epochSeconds ?? 0),
+    uncommitted: uncommitted[index] ?? [],
+    untransferred: untransferred.get(agent.id) ?? [],
+  }))
+})
+
+export const statusOfAll = Effect.fn("Agents.status")(function* (repo: Repository, options: unknown) {
+  const { retired } = yield* decodeInput(Schema.Struct({ retired: optionalSwitch }), "the options of status", options)
+  const all = yield* listBranches(repo, HEADS, ...(retired ? [RETIRED] : []))
+  const agents = all.filter(isAgent).toSorted((a, b) => (a.id < b.id ? -1 : 1))
+  return yield* describe(repo, agents, all)
+})
+
+export const statusOfOne = Effect.fn("Agents.status")(function* (repo: Repository, wanted: string) {
+  const all = yield* listBranches(repo, HEADS, RETIRED)
+  const [status] = yield* describe(repo, [yield* pickAgent(repo, all, wanted)], all)
+  return status ?? (yield* new AgentNotFound({ agent: wanted }))
+})
