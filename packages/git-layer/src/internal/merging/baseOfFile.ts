@@ -24,16 +24,13 @@ const answersAll = Effect.fnUntraced(function* (repo: Repository, base: Maybe, {
 })
 
 const afterMeeting = Effect.fnUntraced(function* (repo: Repository, base: Maybe, meeting: Meeting) {
-  const { sent, receipt, conflicts, overtakenBy } = meeting
+  const { receipt, conflicts, receivedSince = [] } = meeting
+  // An old version of the agent's lacks what came later, and that is no sign that the agent took it out.
+  let { sent } = meeting
+  for (const { before, after } of receivedSince) sent = (yield* mergeFile(repo, before, sent, after)).version
   const { version, hasConflicts } = yield* inCommon(repo, base, receipt.after, sent)
-  if (hasConflicts && conflicts !== "settled") {
-    const isAnswered = conflicts === "edited" && (yield* answersAll(repo, base, meeting))
-    if (!isAnswered) return base
-  }
-  if (overtakenBy === undefined) return version
-  // An old state of the agent's lacks what came later. That is no sign that the agent took it out.
-  const restored = yield* inCommon(repo, version, base, overtakenBy.version)
-  return restored.hasConflicts ? version : restored.version
+  if (!hasConflicts || conflicts === "settled") return version
+  return conflicts === "edited" && (yield* answersAll(repo, base, meeting)) ? version : base
 })
 
 /** For each commit that names a source: the files in which the source differs from it. */
@@ -92,7 +89,7 @@ export const baseOfFile = Effect.fnUntraced(function* (
 ) {
   // Once the two sides have had the very same file, nothing earlier matters.
   const last = crossings.findLastIndex(
-    (one) => one._tag === "Meeting" && !one.overtakenBy && isSame(one.sent, one.receipt.after),
+    (one) => one._tag === "Meeting" && !one.receivedSince && isSame(one.sent, one.receipt.after),
   )
   let base = start
   for (const crossing of crossings.slice(Math.max(last, 0))) {

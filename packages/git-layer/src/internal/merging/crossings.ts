@@ -28,8 +28,8 @@ export interface Meeting extends Places {
    * answer. `edited`: the same, where the receiving commit changed those very lines. `unrelated`: it is a real one.
    */
   readonly conflicts: "settled" | "edited" | "unrelated"
-  /** Set if a later state of the agent's has crossed already, as when an old transfer is cherry-picked: that state. */
-  readonly overtakenBy?: { readonly version: Version | undefined }
+  /** What the agent received after it sent this, and the base has taken on already. An old transfer was picked, say. */
+  readonly receivedSince?: ReadonlyArray<Step>
 }
 
 /** A change of one side that the base takes on, so that no merge sees it as that side's. */
@@ -128,6 +128,9 @@ const crossingsOnOtherSide = (file: FileHistory, evidence: Evidence): ReadonlyAr
     if (reverted !== undefined) {
       found.push(...revertPatches(step, arrived, places, likeness))
       reached = Math.min(reached, reverted.place - 1)
+      // It resembles the agent's own undoing by chance. Only a later transfer that was squashed into it counts.
+      const isAdvance = (own: Step) => likeness.repeats(step, own) === 1 && !likeness.onlyUndoes(own, arrived)
+      if (!ownWork.some((own) => !hasArrived(own) && isAdvance(own))) continue
     }
     if (isFromRewritten(step.commit, evidence)) found.push({ _tag: "Patch", ...places, why: "rewritten", step })
     const own = declared.find(({ otherAt }) => otherAt === step.place)
@@ -152,13 +155,15 @@ const patchesOnAgentSide = (file: FileHistory, { likeness }: Evidence, withholds
     return isWithheld ? [{ _tag: "Patch", ...places, why: "borrowed", step }] : []
   })
 
-const markOvertaken = (crossings: ReadonlyArray<Crossing>, { ofAgent }: FileHistory): ReadonlyArray<Crossing> => {
-  let newest = -1
+const withReceivedSince = (crossings: ReadonlyArray<Crossing>, { ofAgent }: FileHistory): ReadonlyArray<Crossing> => {
+  const received = new Set<number>()
   return crossings.map((crossing) => {
-    newest = Math.max(newest, crossing.agentAt)
-    const version = versionAt(ofAgent, newest)
-    const isOvertaken = crossing._tag === "Meeting" && !isSame(version, versionAt(ofAgent, crossing.agentAt))
-    return isOvertaken ? { ...crossing, overtakenBy: { version } } : crossing
+    if (crossing._tag === "Patch" || crossing.sender === "other") {
+      received.add(crossing.agentAt)
+      return crossing
+    }
+    const receivedSince = ofAgent.filter(({ place }) => place > crossing.agentAt && received.has(place))
+    return receivedSince.length === 0 ? crossing : { ...crossing, receivedSince }
   })
 }
 
@@ -186,5 +191,5 @@ export const crossingsOf = (file: FileHistory, evidence: Evidence, withholds: bo
     crossings.splice(place, 0, patch, ...meetingsAt(patch))
     earliest = place + 1
   }
-  return markOvertaken(crossings, file)
+  return withReceivedSince(crossings, file)
 }
