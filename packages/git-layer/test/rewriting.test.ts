@@ -263,6 +263,19 @@ describe("the agent's own habits", () => {
     expect(read(repo, "b.txt")).toBe("agreed\n")
   })
 
+  it("an undoing survives an update from the branch where its transfer was squashed", async () => {
+    const box = await shop()
+    const { edit, transfer, commit, agents, agent, repo } = box
+    await edit({ "a.txt": onMain({ 0: "kept", 3: "mistake" }) })
+    commit(repo, { "a.txt": onMain({ 6: "person", 8: "person too" }) })
+    await transfer()
+    squash(box, "--no-edit")
+    await edit({ "a.txt": onMain({ 0: "kept" }) })
+    await agents.update(agent.id, { from: "main" })
+    await transfer()
+    expect(read(repo, "a.txt")).toBe(onMain({ 0: "kept", 6: "person", 8: "person too" }))
+  })
+
   it("an update keeps work that was reverted, and passes the revert on to others", async () => {
     const { edit, transfer, git, agents, agent, tree } = await shop()
     const other = await agents.start({ goal: "g" })

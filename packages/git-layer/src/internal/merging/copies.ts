@@ -41,7 +41,9 @@ export const findCopied = (
 ): Copied | undefined => {
   const alike = ofAgent.find((step) => step.place > reached && likeness.repeats(copy, step) > 0)
   if (alike === undefined) return undefined
-  const candidates = ofAgent.filter(({ place }) => place >= alike.place)
+  // Once an update has brought the copy to the agent, its file resembles the copy for that reason alone.
+  const predatesCopy = ({ commit: { took = -1 } }: Step) => took < copy.place
+  const candidates = Arr.takeWhile(ofAgent.slice(ofAgent.indexOf(alike)), predatesCopy)
   const [step = alike] = Arr.sortWith(candidates, ({ after }) => likeness.distance(after, copy.after), Order.Number)
   const original = { bytes, version: step.after }
   const isExact = isSame(step.after, copy.after)

@@ -156,13 +156,14 @@ const patchesOnAgentSide = (file: FileHistory, { likeness }: Evidence, withholds
   })
 
 const withReceivedSince = (crossings: ReadonlyArray<Crossing>, { ofAgent }: FileHistory): ReadonlyArray<Crossing> => {
+  const notOwn = ofAgent.filter(({ commit }) => commit.borrowedBy !== undefined || commit.took !== undefined)
   const received = new Set<number>()
   return crossings.map((crossing) => {
     if (crossing._tag === "Patch" || crossing.sender === "other") {
       received.add(crossing.agentAt)
       return crossing
     }
-    const receivedSince = ofAgent.filter(({ place }) => place > crossing.agentAt && received.has(place))
+    const receivedSince = notOwn.filter(({ place }) => place > crossing.agentAt && received.has(place))
     return receivedSince.length === 0 ? crossing : { ...crossing, receivedSince }
   })
 }
