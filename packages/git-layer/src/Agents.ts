@@ -1,14 +1,16 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { AgentContext, ForkLimits, MalformedEntry, Turn } from "forkleaf/core"
+import type { AgentContext, Conversation, ForkLimits, MalformedEntry, Turn } from "forkleaf/core"
 import type { GitError, GitErrors } from "./GitError.ts"
-import type { GitRunner } from "./GitRunner.ts"
+import { GitRunner } from "./GitRunner.ts"
 import { append, type Appended } from "./internal/agents/append.ts"
 import { audit, type Finding } from "./internal/agents/audit.ts"
 import type { Dispatched, ForkOptions, StartOptions } from "./internal/agents/birth.ts"
 import { checkout } from "./internal/agents/checkout.ts"
 import { compact, type Compacted, type CompactOptions } from "./internal/agents/compact.ts"
+import { commitWork, type WorkCommitted } from "./internal/agents/commitWork.ts"
+import { conversation } from "./internal/agents/conversation.ts"
 import { context } from "./internal/agents/context.ts"
 import { type Diff, diff } from "./internal/agents/diff.ts"
 import { fork, type ForkRefused, start } from "./internal/agents/dispatch.ts"
@@ -85,6 +87,8 @@ export class Agents extends Context.Service<
       entry: NewEntry,
       options?: { readonly all?: boolean | undefined; readonly after?: string | undefined },
     ) => Effect.Effect<Appended, WriteError | MalformedEntry>
+    /** Commits the worktree's changes without an entry. */
+    readonly commitWork: (agent: string, options?: { readonly since?: string | undefined }) => Effect.Effect<WorkCommitted, WriteError>
     /** What the agent's next model call sees. */
     readonly context: (agent: string) => Effect.Effect<AgentContext, LookupError | MalformedEntry>
     /** Exactly what `transfer` would bring. It changes nothing. */
@@ -119,6 +123,8 @@ export class Agents extends Context.Service<
     ) => Effect.Effect<A, E | LookupError | InvalidRequest | RepositoryFileError | GitError<"recover">, R>
     /** The agent's own conversation, with what compaction has since removed. It may be retired. */
     readonly history: (agent: string) => Effect.Effect<ReadonlyArray<Turn>, LookupError | MalformedEntry>
+    /** The history with the agent's project, goal and parent, ready to archive. If it never spoke, its goal is its one turn. */
+    readonly conversation: (agent: string) => Effect.Effect<Conversation, LookupError | MalformedEntry | GitError<"resolve project">>
     /** One agent, which may be retired. */
     readonly get: (agent: string) => Effect.Effect<AgentInfo, LookupError>
     /** The live agents, each followed by its descendants. */
@@ -146,7 +152,7 @@ export class Agents extends Context.Service<
   static readonly layer = ({ repo: folder, ...limits }: AgentsOptions): Layer.Layer<Agents, OpenError, GitRunner> =>
     Layer.effect(
       Agents,
-      Effect.map(openRepository(folder), (repo) =>
+      Effect.zipWith(openRepository(folder), GitRunner, (repo, runner) =>
         Agents.of({
           repo: repo.home,
           start: (options) => start(repo, options),
@@ -163,6 +169,8 @@ export class Agents extends Context.Service<
             typeof which === "string"
               ? statusOfOne(repo, which)
               : statusOfAll(repo, which)) as Agents["Service"]["status"],
+          commitWork: (agent, options) => commitWork(repo, agent, options),
+          conversation: (agent) => Effect.provideService(conversation(repo, agent, limits), GitRunner, runner),
           history: (agent) => history(repo, agent, limits),
           get: (agent) => get(repo, agent),
           list: () => list(repo),

@@ -15,6 +15,7 @@ export {
   UnresolvedConflicts,
 } from "./internal/agents/transfer.ts"
 export type { Updated } from "./internal/agents/update.ts"
+export type { WorkCommitted } from "./internal/agents/commitWork.ts"
 export type { Compacted, CompactOptions } from "./internal/agents/compact.ts"
 export type { Diff } from "./internal/agents/diff.ts"
 export type { AgentStatus } from "./internal/agents/status.ts"

@@ -1,23 +1,21 @@
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { type Layout, parseAgentId } from "forkleaf/core"
-import { COMPACTOR_ROLE, inLayout, parseEntryPath } from "#core/rules"
+import { parseAgentId } from "forkleaf/core"
+import { parseEntryPath } from "#core/rules"
 import { InvalidRequest, UncommittedChanges } from "../errors.ts"
 import { decodeInput, optionalSwitch, optionalText } from "../input.ts"
 import { requireOnBranch } from "../repo/activity.ts"
 import { type Agent, findAgent, LIVE } from "../repo/branches.ts"
 import { entrySubject } from "../repo/commitMessages.ts"
-import { findDispatch } from "../repo/commits.ts"
 import { type Change, diffTrees, objectId, pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { noteAppend, snapshotOf } from "../repo/snapshots.ts"
 import { untrackedInTheWay } from "../repo/worktree.ts"
-import { exists, onDisk } from "../system.ts"
-import { moveBranch, stageAll } from "../writing/steps.ts"
+import { moveBranch } from "../writing/steps.ts"
 import { writeCommit } from "../writing/writeCommits.ts"
 import { asWriterOf } from "../writing/writer.ts"
+import { stageWork } from "./commitWork.ts"
 import { checkEntry, fileFor, type NewEntry } from "./newEntry.ts"
 
 /** The file of a new entry, and the commit that added it. */
@@ -25,41 +23,6 @@ export interface Appended {
   readonly path: string
   readonly commit: string
 }
-
-/** The deletions that are undone: of the goal, which tells the layout, and of entries, unless a compactor made them. */
-const refusedDeletions = Effect.fnUntraced(function* (
-  repo: Repository,
-  agent: Agent,
-  layout: Layout,
-  changes: ReadonlyArray<Change>,
-) {
-  const deleted = changes.filter(({ after }) => after === undefined)
-  const goal = deleted.filter(({ path }) => path === inLayout("goal.md", layout))
-  const entries = deleted.filter(({ path }) => parseEntryPath(path, layout))
-  const mayDelete = entries.length === 0 || (yield* findDispatch(repo, agent))?.role === COMPACTOR_ROLE
-  return mayDelete ? goal : [...goal, ...entries]
-})
-
-/** The worktree's other changes, staged, for a commit to take along. */
-interface Work {
-  readonly tree: string
-  readonly changes: ReadonlyArray<Change>
-  readonly undone: ReadonlyArray<Change>
-}
-
-const stageWork = Effect.fnUntraced(function* (repo: Repository, agent: Agent, worktree: string, layout: Layout) {
-  const isOnDisk = (path: string) => onDisk(() => exists(join(worktree, path)))
-  // Committed, this file would turn a flat agent's dialog into work that can be transferred.
-  const marker = inLayout("goal.md", "nested")
-  if (layout === "flat" && (yield* isOnDisk(marker)))
-    return yield* new UncommittedChanges({ worktree, paths: [marker] })
-  // The project's ignore rules must not swallow a summary.
-  const summaries = inLayout("summary", layout)
-  const tree = yield* stageAll(repo, agent.ref, worktree, (yield* isOnDisk(summaries)) ? [summaries] : [])
-  const changes = yield* diffTrees(repo, agent.commit, tree)
-  const work: Work = { tree, changes, undone: yield* refusedDeletions(repo, agent, layout, changes) }
-  return work
-})
 
 const appendAlone = Effect.fnUntraced(function* (repo: Repository, agent: Agent, entry: NewEntry, all: boolean) {
   const { id, ref, commit: from, worktree } = agent

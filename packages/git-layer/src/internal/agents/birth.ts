@@ -42,6 +42,8 @@ export interface ForkOptions extends BirthOptions, Pick<ForkLimits, "keepers"> {
   readonly role?: string | undefined
   /** The id of the call that asked for this child. While the child lives, the same key gives the same child. */
   readonly key?: string | undefined
+  /** Makes the key give the same child even after that is retired, so that its task is never done twice. */
+  readonly once?: boolean | undefined
 }
 
 /** A new agent. `worktree` is the folder that it works in, if it has one. */
@@ -70,6 +72,7 @@ export const ForkInput = Schema.Struct({
   goal: Schema.String,
   role: optionalText,
   key: optionalText,
+  once: optionalSwitch,
   keepers: optionalRoles,
 })
 

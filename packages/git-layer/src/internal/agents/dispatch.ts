@@ -119,7 +119,7 @@ const forkAlone = Effect.fnUntraced(function* (
   )
 
   const nonce = key === undefined ? randomNonce() : nonceOf(parent.id, key)
-  const earlier = live.find(
+  const earlier = (options.once ? known : live).find(
     ({ id }) => key !== undefined && ancestorsOf(id).at(-1) === parent.id && hasNonce(id, nonce),
   )
   if (earlier !== undefined) {

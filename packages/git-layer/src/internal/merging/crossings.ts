@@ -189,7 +189,9 @@ export const crossingsOf = (file: FileHistory, evidence: Evidence, withholds: bo
   for (const patch of patches) {
     const previous = crossings.findLastIndex(({ agentAt }) => agentAt >= 0 && agentAt < patch.agentAt)
     const place = Math.max(earliest, previous + 1)
-    crossings.splice(place, 0, patch, ...meetingsAt(patch))
+    // An old state of the other side's would seem to take out what has crossed since.
+    const isCurrent = (meeting: Meeting) => crossings.slice(0, place).every(({ otherAt }) => otherAt <= meeting.otherAt)
+    crossings.splice(place, 0, patch, ...meetingsAt(patch).filter(isCurrent))
     earliest = place + 1
   }
   return withReceivedSince(crossings, file)

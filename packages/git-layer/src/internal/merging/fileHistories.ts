@@ -15,7 +15,7 @@ export interface FileHistory {
   readonly bytes: Buffer
   readonly ofAgent: ReadonlyArray<Step>
   readonly ofOther: ReadonlyArray<Step>
-  /** Reverts that the other branch once had, and that may live on in a commit with another message. */
+  /** Reverts that some branch once had, and that may live on in a commit with another message. */
   readonly formerReverts: ReadonlyArray<Step>
 }
 

@@ -126,9 +126,10 @@ export const readLine = Effect.fnUntraced(function* (
   return line
 })
 
-/** Reverts that have since been reworded, squashed or rebased. Only the branch's reflog still knows what they were. */
+/** Reverts that have since been reworded, squashed or rebased. Only the reflogs still know what they were. */
 export const readFormerReverts = Effect.fnUntraced(function* (repo: Repository, graph: Graph, { ref }: Branch) {
-  const logged = yield* listCommits(repo, [ref], ["--walk-reflogs", "--ignore-missing", "-i", "--grep=revert"])
+  const ofTheProject = ["--walk-reflogs", "--ignore-missing", "--exclude=agents/*", "--branches"]
+  const logged = yield* listCommits(repo, [ref], [...ofTheProject, "-i", "--grep=revert"])
   const former = logged.filter(({ commit, message }) => isRevert(message) && !graph.has(commit))
   const unplaced = { owner: undefined, took: undefined, tookDirectly: false, borrowedBy: undefined }
   const line: Line = (yield* withChanges(repo, former, [])).map((commit) => ({ ...commit, ...unplaced }))

@@ -68,6 +68,8 @@ export const transferMessage = (source: Source, words = transferSubject(source.n
 export const compactionMessage = (source: Source, words?: string): string =>
   `${transferMessage(source, words)}${ONLY_DIALOG}\n`
 
+export const workMessage = (id: string): string => `work [${id}]\n`
+
 export const ownCompactionMessage = (id: string): string => `compaction [${id}]\n\n${ONLY_DIALOG}\n`
 
 /** Whether a user's message says something, and nothing that would be read back as one of ours. */

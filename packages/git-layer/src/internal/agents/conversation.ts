@@ -1,0 +1,29 @@
+import * as Effect from "effect/Effect"
+import { cleanConversation, type Conversation, type DialogOptions } from "forkleaf/core"
+import { findProject } from "../../project.ts"
+import { listCommits, timeOf } from "../repo/commits.ts"
+import type { Repository } from "../repo/repository.ts"
+import { history } from "./history.ts"
+import { get } from "./list.ts"
+
+export const conversation = Effect.fn("Agents.conversation")(function* (
+  repo: Repository,
+  wanted: string,
+  options: DialogOptions,
+) {
+  const { id, parent, goal, commit } = yield* get(repo, wanted)
+  const turns = yield* history(repo, id, options)
+  // A session without words is not stored, and the goal is all that would show what this agent was for.
+  const isSilent = goal.trim() !== "" && cleanConversation(turns).every(({ content }) => content.trim() === "")
+  const [tip] = isSilent ? yield* listCommits(repo, [commit], ["-1"]) : []
+  const result: Conversation = {
+    sessionId: id,
+    turns: tip === undefined ? turns : [{ role: "user", content: goal, timestamp: timeOf(tip.epochSeconds) }],
+    project: yield* findProject({ cwd: repo.home }),
+    // Whole, because a secret that was cut short would escape redaction.
+    title: goal.trim() || undefined,
+    source: "agent",
+    parentSessionId: parent ?? undefined,
+  }
+  return result
+})
