@@ -16,13 +16,19 @@ const fill = (unit, length) => `${Buffer.alloc(length, unit).toString()} @`
 // Prose, code, paths and URLs, as in a coding session.
 const prose = readFileSync(new URL("../../node_modules/effect/AGENTS.md", import.meta.url), "utf8")
 
-const nearMisses = ["a", "eyJ-", "://a:", "token=", "AKIA", "-----BEGIN PRIVATE KEY-----\n"]
+const nearMisses = [
+  ["a", "1", " ", "eyJ-", "://a:", "AKIA", "-----BEGIN PRIVATE KEY-----\n"],
+  ["key", "token=", "key:a.", 'password="', "password=\\", "secret=$A,", "password=a1b2c3 ", "<key>", "key: a "],
+  ["Cookie: a=", "Authorization: A ", "curl -u ", " -u a:", "mysql -p", "mysql \\\n", " -p "],
+  // Replacing one of these can make a secret of the one before it.
+  ["DB_PASS://$&*", `tokenpassphrase: "'`],
+].flat()
 for (const unit of [prose, ...nearMisses]) {
-  const [small, large] = [fill(unit, 4e5), fill(unit, 4e6)]
+  const [small, large] = [fill(unit, 1e5), fill(unit, 1e6)]
   const smallMs = (await medianTime(() => redact(Array(10).fill(small)))) / 10
   const largeMs = await medianTime(() => redact([large]))
   const name = unit === prose ? "prose" : JSON.stringify(unit)
-  report(`4 MB / 0.4 MB of ${name}`, largeMs / smallMs, { atMost: 20, detail: `${largeMs.toFixed(0)} ms` })
+  report(`1 MB / 0.1 MB of ${name}`, largeMs / smallMs, { atMost: 20, detail: `${largeMs.toFixed(0)} ms` })
 }
 
 const turns = fill(prose, 1e6).match(/[^]{1,300}/g)

@@ -1,49 +1,56 @@
 // secretlint's preset is only the tests' oracle: it is asynchronous, obeys a "secretlint-disable" in the text,
-// and is far slower on many short texts (see test/bench/redaction.bench.mjs).
+// and is slower on many short texts (see test/bench/redaction.bench.mjs).
 import type { Turn } from "forkleaf/core"
-import { replaceLongWords } from "./internal/secrets/longWords.ts"
-import { afterSecretName, placeholder, privateKey, providerToken, urlPassword } from "./internal/secrets/patterns.ts"
+import { loginPasswords, optionPasswords } from "./internal/secrets/commands.ts"
+import type { Finder } from "./internal/secrets/Finder.ts"
+import { headerFields } from "./internal/secrets/headers.ts"
+import { namedSecrets } from "./internal/secrets/named.ts"
+import { privateKeys, providerTokens, urlPasswords, urlTokens } from "./internal/secrets/shapes.ts"
 
-const uuid = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/i
+/** In this order, so that a secret which holds another is replaced whole. */
+const finders: ReadonlyArray<readonly [find: Finder, marker: string]> = [
+  [privateKeys, "[REDACTED private key]"],
+  [urlPasswords, "[REDACTED password]"],
+  [loginPasswords, "[REDACTED password]"],
+  [optionPasswords, "[REDACTED password]"],
+  [headerFields, "[REDACTED token]"],
+  [namedSecrets, "[REDACTED token]"],
+  [urlTokens, "[REDACTED token]"],
+  [providerTokens, "[REDACTED token]"],
+]
 
-/** Generated text switches between letters and digits, or between cases, far more often than a name or a path. */
-const looksGenerated = (word: string): boolean => {
-  const switches = word.slice(0, 64).match(/[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z][a-z]?[A-Z\d])/g) ?? []
-  return switches.length >= 4 && !uuid.test(word)
+interface Redacted {
+  readonly text: string
+  readonly redacted: number
 }
 
-const isNamedSecret = (text: string, start: number): boolean => {
-  afterSecretName.lastIndex = start
-  return afterSecretName.test(text)
+const replaceFound = ({ text, redacted }: Redacted, find: Finder, marker: string): Redacted => {
+  const kept: Array<string> = []
+  let readUpTo = 0
+  for (const { start, end } of find(text)) {
+    kept.push(text.slice(readUpTo, start))
+    readUpTo = end
+  }
+  if (kept.length === 0) return { text, redacted }
+  return { text: [...kept, text.slice(readUpTo)].join(marker), redacted: redacted + kept.length }
 }
+
+/** Real texts need two or three. The limit keeps the time linear for one that is built to need ever more. */
+const MAX_ROUNDS = 8
 
 /** `text` with a marker such as `[REDACTED token]` in place of each secret, and how many there were. */
-export const redactText = (original: string): { readonly text: string; readonly redacted: number } => {
-  let redacted = 0
-  const marker = (kind: string): string => {
-    redacted++
-    return `[REDACTED ${kind}]`
-  }
-  let rest = original
-  // Few texts pass these checks, which cost far less than starting a pattern.
-  if (rest.includes("-----BEGIN")) rest = rest.replace(privateKey, () => marker("private key"))
-  if (rest.includes("@")) {
-    rest = rest.replace(urlPassword, (match, user: string, password: string) =>
-      placeholder.test(password) ? match : user + marker("password"),
-    )
-  }
-  const text = replaceLongWords(rest, (word, start) =>
-    isNamedSecret(rest, start) && looksGenerated(word)
-      ? marker("token") + (word.endsWith(".") ? "." : "")
-      : word.replace(providerToken, () => marker("token")),
-  )
-  if (redacted === 0) return { text, redacted }
+export const redactText = (text: string): Redacted => {
+  let result: Redacted = { text, redacted: 0 }
   // A secret that was glued to another shows only once that one is gone.
-  const again = redactText(text)
-  return { text: again.text, redacted: redacted + again.redacted }
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const foundSoFar = result.redacted
+    for (const [find, marker] of finders) result = replaceFound(result, find, marker)
+    if (result.redacted === foundSoFar) break
+  }
+  return result
 }
 
-/** Replaces keys, tokens, private keys and URL passwords with a marker, and counts them. Idempotent. */
+/** Replaces keys, tokens and passwords with a marker such as `[REDACTED token]`, and counts them. Idempotent. */
 export const redactSecrets = (
   turns: ReadonlyArray<Turn>,
 ): { readonly turns: ReadonlyArray<Turn>; readonly redacted: number } => {

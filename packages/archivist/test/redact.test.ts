@@ -36,9 +36,11 @@ const tokens = {
   databricks: `dapi${hex(32)}`,
   digitalOcean: `dop_v1_${hex(64)}`,
   docker: `dckr_pat_${alnum(27)}`,
+  discord: `M${alnum(25)}.${alnum(6)}.${alnum(37)}7`,
   gitLab: `glpat-${alnum(20)}`,
   google: `AIza${alnum(35)}`,
   googleOAuth: `ya29.${alnum(100)}`,
+  googleServiceAccount: `ya29.c.${alnum(100)}`,
   grafana: `glsa_${alnum(32)}_${hex(8)}`,
   groq: `gsk_${alnum(52)}`,
   huggingFace: `hf_${alnum(34)}`,
@@ -89,6 +91,11 @@ describe("tokens", () => {
     ["Authorization: Bearer $.", alnum(48)],
   ])("knows a generated value by its name in %s", (place, value) => {
     expect(redact(place.replace("$", value)).text).toBe(place.replace("$", "[REDACTED token]"))
+  })
+
+  it.each(["Try $.", "https://api.telegram.org/bot$/getMe", "?q=a%20$"])("replaces a bot's token in %s", (place) => {
+    const token = `${"70".repeat(5)}:AA${alnum(33)}`
+    expect(redact(place.replace("$", token)).text).toBe(place.replace("$", "[REDACTED token]"))
   })
 
   it("redacts tool calls too, and changes nothing else", () => {
@@ -167,6 +174,14 @@ const pieces = [
   "-",
   " ",
   "token=",
+  "DB_PASS",
+  "password: ",
+  "Cookie: a=",
+  "curl -u a:",
+  "mysql -p",
+  '"',
+  "=",
+  "[REDACTED token]",
   "\\n",
   "\ud800",
   "\0",
