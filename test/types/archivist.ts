@@ -6,7 +6,7 @@ import {
   EpisodicStore,
   type EpisodicStoreError,
   RecordingSink,
-  type SinkError,
+  SinkError,
 } from "forkleaf/archivist"
 
 const archive = Archivist.use((archivist) => archivist.archiveToTree("session", []))
@@ -23,3 +23,8 @@ export const withSink: Effect.Effect<{ readonly chunkId: string }, SinkError> = 
 export const entries: Effect.Effect<ReadonlyArray<ArchivedTurn>, EpisodicStoreError> = EpisodicStore.use((store) =>
   store.sessionEntries("session"),
 ).pipe(Effect.provide(EpisodicStore.layer({ root: "." })))
+
+// A sink need not say what kind of failure it had, and can name only the known kinds.
+export const unexplained = new SinkError({ message: "Refused." })
+// @ts-expect-error -- not a kind
+export const misspelt = new SinkError({ message: "Refused.", kind: "DiskFull" })

@@ -5,7 +5,7 @@ import type { Turn } from "forkleaf/core"
 
 const Count = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))
 
-/** One turn in the per-turn store. */
+/** The schema of one turn in the per-turn store. */
 export const ArchivedTurn = Schema.Struct({
   sessionId: Schema.String,
   /** Its place in the session, from 0. The store assigns it. */
@@ -17,6 +17,7 @@ export const ArchivedTurn = Schema.Struct({
   toolCallsJson: Schema.optional(Schema.String),
   costMicrodollars: Count,
 })
+/** One turn in the per-turn store, with its number, time and cost. */
 export type ArchivedTurn = typeof ArchivedTurn.Type
 
 /** A turn to record. The time defaults to now and the cost to 0; a `seq` is ignored. */

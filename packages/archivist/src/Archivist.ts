@@ -4,16 +4,18 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { cleanConversation, composeConversationMd, type Conversation, type Turn } from "forkleaf/core"
 import { chunkIdForSession } from "./chunkId.ts"
-import { checkInput } from "./internal/checkInput.ts"
+import { checkAnswer, checkIsConversation, checkOptions, checkSession } from "./internal/input.ts"
 import { redactSecrets, redactText } from "./redact.ts"
 import { estimateTokens } from "./tokens.ts"
 import { type LeafStatus, type SessionDetails, type SinkError, TreeLeafSink } from "./TreeLeafSink.ts"
 
+/** What `archiveToTree` may be told about a session: its project, title, source, parent and time. */
 export interface ArchiveOptions extends SessionDetails {
   /** The leaf's time if its last turn has none. The default is now. */
   readonly timestamp?: DateTime.Utc | undefined
 }
 
+/** What became of an archived session: its leaf's id, what the sink did, and which summaries that sealed. */
 export interface ArchiveOutcome {
   readonly chunkId: string
   readonly status: LeafStatus
@@ -21,18 +23,19 @@ export interface ArchiveOutcome {
   readonly sealPending: boolean
 }
 
-/** The details given here replace the conversation's own. */
+/** The options of `archiveConversation`. The details given here replace the conversation's own. */
 export interface ArchiveConversationOptions extends ArchiveOptions {
-  /** The default is true. */
+  /** Whether secrets are replaced with markers. The default is true. */
   readonly redact?: boolean | undefined
 }
 
+/** The outcome of `archiveConversation`, which also counts the secrets that it replaced. */
 export interface ConversationOutcome extends ArchiveOutcome {
   /** How many secrets were replaced. */
   readonly redacted: number
 }
 
-/** Turns a conversation into one leaf: clean, compose, append. */
+/** Turns a conversation into one leaf: it drops the tool traffic, composes Markdown, and hands that to the sink. */
 export class Archivist extends Context.Service<
   Archivist,
   {
@@ -57,25 +60,35 @@ export class Archivist extends Context.Service<
       const append = Effect.fn("Archivist.archiveToTree")(function* (
         sessionId: string,
         rawTurns: ReadonlyArray<Turn>,
-        { timestamp: fallbackTime, ...details }: ArchiveOptions = {},
+        { timestamp: fallbackTime, ...details }: ArchiveOptions,
       ) {
         const turns = cleanConversation(rawTurns)
         const markdown = composeConversationMd(turns)
         const chunkId = chunkIdForSession(sessionId, markdown)
         const timestamp = turns.at(-1)?.timestamp ?? fallbackTime ?? (yield* DateTime.now)
         const meta = { ...details, chunkId, sessionId, tokenCount: estimateTokens(markdown), timestamp, turns }
-        const { newSummaryIds, status = "added", sealPending = false } = yield* sink.appendLeaf(markdown, meta)
+        const answer = yield* sink.appendLeaf(markdown, meta)
+        const { newSummaryIds = [], status = "added", sealPending = false } = yield* checkAnswer(answer)
         return { chunkId, status, newSummaryIds, sealPending }
       })
 
-      const archiveToTree = (sessionId: string, turns: ReadonlyArray<Turn>, options?: ArchiveOptions) =>
-        Effect.flatMap(checkInput({ ...options, sessionId, turns }), () => append(sessionId, turns, options))
+      // These two are untraced: `append` has the span, and they run once for each session of a bulk archive.
+      const archiveToTree = Effect.fnUntraced(function* (
+        sessionId: string,
+        turns: ReadonlyArray<Turn>,
+        options: ArchiveOptions = {},
+      ) {
+        yield* checkOptions(options)
+        yield* checkSession({ ...options, sessionId, turns })
+        return yield* append(sessionId, turns, options)
+      })
 
-      // Untraced: `append` has the span, and this runs once for each session of a bulk archive.
       const archiveConversation = Effect.fnUntraced(function* (
         conversation: Conversation,
         options: ArchiveConversationOptions = {},
       ) {
+        yield* checkIsConversation(conversation)
+        yield* checkOptions(options)
         const details = {
           project: options.project ?? conversation.project,
           title: options.title ?? conversation.title,
@@ -83,7 +96,7 @@ export class Archivist extends Context.Service<
           parentSessionId: options.parentSessionId ?? conversation.parentSessionId,
           timestamp: options.timestamp ?? conversation.timestamp,
         }
-        yield* checkInput({ ...conversation, ...details })
+        yield* checkSession({ ...conversation, ...details })
         if (options.redact === false) {
           return { ...(yield* append(conversation.sessionId, conversation.turns, details)), redacted: 0 }
         }

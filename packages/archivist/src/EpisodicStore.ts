@@ -11,6 +11,7 @@ import { ArchivedTurn, entriesToTurns, type NewTurn } from "./ArchivedTurn.ts"
 import { EpisodicStoreError } from "./EpisodicStoreError.ts"
 import { makeReader } from "./internal/episodic/reader.ts"
 import { makeWriter } from "./internal/episodic/writer.ts"
+import { problemIn } from "./internal/input.ts"
 
 /** Records a conversation as it happens, one Markdown file a turn. Nothing is cleaned or redacted. */
 export class EpisodicStore extends Context.Service<
@@ -24,19 +25,11 @@ export class EpisodicStore extends Context.Service<
     readonly conversations: Stream.Stream<Result.Result<Conversation, EpisodicStoreError>>
   }
 >()("forkleaf/archivist/EpisodicStore") {
-  /** The store under `root`, which is created by the first write. */
-  static readonly layer = ({ root }: { readonly root: string }): Layer.Layer<EpisodicStore> =>
-    Layer.effect(
-      EpisodicStore,
-      Effect.gen(function* () {
-        const reader = yield* makeReader(root)
-        return EpisodicStore.of({
-          recordTurn: recordWith(yield* makeWriter(root, reader)),
-          sessionEntries: reader.sessionEntries,
-          conversations: Stream.map(reader.sessions, Result.map(toConversation)),
-        })
-      }),
-    ).pipe(Layer.provide(NodeFileSystem.layer))
+  /** The store under `root`, which is created by the first write. Without a `root`, every call fails and says so. */
+  static readonly layer: ({ root }: { readonly root: string }) => Layer.Layer<EpisodicStore> = (options) =>
+    hasRoot(options)
+      ? Layer.effect(EpisodicStore, onDisk(options.root)).pipe(Layer.provide(NodeFileSystem.layer))
+      : Layer.succeed(EpisodicStore, withoutRoot)
 
   /** For tests: the same behaviour with no IO. */
   static readonly layerMemory: Layer.Layer<EpisodicStore> = Layer.sync(EpisodicStore, () => {
@@ -51,7 +44,7 @@ export class EpisodicStore extends Context.Service<
           return entry
         }),
       ),
-      sessionEntries: (sessionId) => Effect.sync(() => [...(sessions.get(sessionId) ?? [])]),
+      sessionEntries: readWith((sessionId) => Effect.sync(() => [...(sessions.get(sessionId) ?? [])])),
       conversations: Stream.suspend(() =>
         Stream.fromIterable([...sessions].map((session) => Result.succeed(toConversation(session)))),
       ),
@@ -65,16 +58,46 @@ const toConversation = ([sessionId, entries]: readonly [string, ReadonlyArray<Ar
   source: "episodic",
 })
 
-const recordWith = (
-  append: (turn: ArchivedTurn) => Effect.Effect<ArchivedTurn, EpisodicStoreError>,
-): EpisodicStore["Service"]["recordTurn"] =>
-  Effect.fn("EpisodicStore.recordTurn")(function* (turn) {
-    const { timestampMs = yield* Clock.currentTimeMillis, costMicrodollars = 0 } = turn
-    const checked = yield* Schema.decodeEffect(ArchivedTurn)({ ...turn, seq: 0, timestampMs, costMicrodollars }).pipe(
-      Effect.mapError(
-        ({ message }) =>
-          new EpisodicStoreError({ reason: { _tag: "InvalidTurn", detail: message.replace(/\s+/g, " ") } }),
-      ),
-    )
-    return yield* append(checked)
+type Store = EpisodicStore["Service"]
+
+const onDisk = Effect.fnUntraced(function* (root: string) {
+  const reader = yield* makeReader(root)
+  return EpisodicStore.of({
+    recordTurn: recordWith(yield* makeWriter(root, reader)),
+    sessionEntries: readWith(reader.sessionEntries),
+    conversations: Stream.map(reader.sessions, Result.map(toConversation)),
   })
+})
+
+const hasRoot = Schema.is(Schema.Struct({ root: Schema.String }))
+
+const noRoot = (): EpisodicStoreError => {
+  const detail = "EpisodicStore.layer takes { root }, the path of a folder as a string"
+  return new EpisodicStoreError({ reason: { _tag: "Inaccessible", path: "the store's root", detail } })
+}
+
+const withoutRoot: Store = {
+  recordTurn: () => Effect.failSync(noRoot),
+  sessionEntries: () => Effect.failSync(noRoot),
+  conversations: Stream.sync(() => Result.fail(noRoot())),
+}
+
+const decode = <A>(schema: Schema.Decoder<A>, input: unknown): Effect.Effect<A, EpisodicStoreError> =>
+  Effect.mapError(
+    Schema.decodeUnknownEffect(schema)(input),
+    (error) => new EpisodicStoreError({ reason: { _tag: "InvalidTurn", detail: problemIn(error) } }),
+  )
+
+const HasSessionId = Schema.Struct({ sessionId: Schema.String })
+
+const recordWith = (append: (turn: ArchivedTurn) => ReturnType<Store["recordTurn"]>): Store["recordTurn"] =>
+  Effect.fn("EpisodicStore.recordTurn")(function* (turn) {
+    yield* decode(HasSessionId, turn)
+    const { timestampMs = yield* Clock.currentTimeMillis, costMicrodollars = 0 } = turn
+    return yield* append(yield* decode(ArchivedTurn, { ...turn, seq: 0, timestampMs, costMicrodollars }))
+  })
+
+const readWith =
+  (read: Store["sessionEntries"]): Store["sessionEntries"] =>
+  (sessionId) =>
+    Effect.flatMap(decode(HasSessionId, { sessionId }), () => read(sessionId))

@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 
 const file = { path: Schema.String, detail: Schema.String }
 
-/** A turn could not be recorded or read. */
+/** A turn could not be recorded or read: the input is invalid, a file is damaged, or the store is out of reach. */
 export class EpisodicStoreError extends Schema.TaggedError<EpisodicStoreError>()("EpisodicStoreError", {
   reason: Schema.Union([
     Schema.TaggedStruct("InvalidTurn", { detail: Schema.String }),
@@ -14,7 +14,7 @@ export class EpisodicStoreError extends Schema.TaggedError<EpisodicStoreError>()
     const { reason } = this
     switch (reason._tag) {
       case "InvalidTurn":
-        return `The turn was not recorded: ${reason.detail}. Correct it and record it again.`
+        return `Nothing was recorded or read: ${reason.detail}. Correct it and try again.`
       case "Damaged":
         return `The turn file ${reason.path} is damaged: ${reason.detail}. Restore it, or move it out of the store.`
       case "Inaccessible":

@@ -12,6 +12,7 @@ export interface SessionDetails {
   readonly parentSessionId?: string | undefined
 }
 
+/** What a sink is told about a leaf, beside its Markdown. */
 export interface LeafMeta extends SessionDetails {
   readonly chunkId: string
   readonly sessionId: string
@@ -21,8 +22,10 @@ export interface LeafMeta extends SessionDetails {
   readonly turns: ReadonlyArray<Turn>
 }
 
+/** What a sink did with a leaf. `empty` had no turns to store, and `forgotten` is a session that must stay out. */
 export type LeafStatus = "added" | "updated" | "unchanged" | "empty" | "forgotten"
 
+/** A sink's answer: the summaries that the leaf caused to be sealed, and its status, which defaults to `added`. */
 export interface AppendResult {
   readonly newSummaryIds: ReadonlyArray<string>
   readonly status?: LeafStatus | undefined
@@ -30,13 +33,15 @@ export interface AppendResult {
   readonly sealPending?: boolean | undefined
 }
 
-/** The leaf was not stored. `cause` holds the sink's own error, or the `SchemaError` of a malformed conversation. */
+/** Archiving failed. `kind` says why, and `cause` holds the sink's own error or the `SchemaError` of bad input. */
 export class SinkError extends Schema.TaggedError<SinkError>()("SinkError", {
+  /** Absent if the sink does not say. Only `Unavailable` is worth trying again with nothing changed. */
+  kind: Schema.optional(Schema.Literals(["InvalidInput", "Full", "Unavailable", "AccessDenied", "Unusable"])),
   message: Schema.String,
   cause: Schema.optional(Schema.Defect()),
 }) {}
 
-/** Where archived conversations go. */
+/** Where archived conversations go: the memory tree, a `RecordingSink` in tests, or a store of your own. */
 export class TreeLeafSink extends Context.Service<
   TreeLeafSink,
   { readonly appendLeaf: (markdown: string, meta: LeafMeta) => Effect.Effect<AppendResult, SinkError> }
