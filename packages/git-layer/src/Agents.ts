@@ -8,10 +8,10 @@ import { append, type Appended } from "./internal/agents/append.ts"
 import { audit, type Finding } from "./internal/agents/audit.ts"
 import type { Dispatched, ForkOptions, StartOptions } from "./internal/agents/birth.ts"
 import { checkout } from "./internal/agents/checkout.ts"
-import { compact, type Compacted, type CompactOptions } from "./internal/agents/compact.ts"
 import { commitWork, type WorkCommitted } from "./internal/agents/commitWork.ts"
-import { conversation } from "./internal/agents/conversation.ts"
+import { compact, type Compacted, type CompactOptions } from "./internal/agents/compact.ts"
 import { context } from "./internal/agents/context.ts"
+import { conversation } from "./internal/agents/conversation.ts"
 import { type Diff, diff } from "./internal/agents/diff.ts"
 import { fork, type ForkRefused, start } from "./internal/agents/dispatch.ts"
 import { exclusively } from "./internal/agents/exclusively.ts"
@@ -88,7 +88,10 @@ export class Agents extends Context.Service<
       options?: { readonly all?: boolean | undefined; readonly after?: string | undefined },
     ) => Effect.Effect<Appended, WriteError | MalformedEntry>
     /** Commits the worktree's changes without an entry. */
-    readonly commitWork: (agent: string, options?: { readonly since?: string | undefined }) => Effect.Effect<WorkCommitted, WriteError>
+    readonly commitWork: (
+      agent: string,
+      options?: { readonly since?: string | undefined },
+    ) => Effect.Effect<WorkCommitted, WriteError>
     /** What the agent's next model call sees. */
     readonly context: (agent: string) => Effect.Effect<AgentContext, LookupError | MalformedEntry>
     /** Exactly what `transfer` would bring. It changes nothing. */
@@ -124,7 +127,9 @@ export class Agents extends Context.Service<
     /** The agent's own conversation, with what compaction has since removed. It may be retired. */
     readonly history: (agent: string) => Effect.Effect<ReadonlyArray<Turn>, LookupError | MalformedEntry>
     /** The history with the agent's project, goal and parent, ready to archive. If it never spoke, its goal is its one turn. */
-    readonly conversation: (agent: string) => Effect.Effect<Conversation, LookupError | MalformedEntry | GitError<"resolve project">>
+    readonly conversation: (
+      agent: string,
+    ) => Effect.Effect<Conversation, LookupError | MalformedEntry | GitError<"resolve project">>
     /** One agent, which may be retired. */
     readonly get: (agent: string) => Effect.Effect<AgentInfo, LookupError>
     /** The live agents, each followed by its descendants. */

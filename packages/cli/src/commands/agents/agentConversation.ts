@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import type { Conversation, MalformedEntry } from "forkleaf/core"
 import { type AgentNotFound, Agents, type AmbiguousName, type GitError } from "forkleaf/git-layer"
+import { agentsLayer, type OpenError } from "../../agents/shared.ts"
 import type { Globals } from "../../globals.ts"
 import { projectAt } from "../../project.ts"
-import { agentsLayer, type OpenError } from "./shared.ts"
 
 type ReadError = AgentNotFound | AmbiguousName | MalformedEntry | GitError<"read">
 

@@ -1,9 +1,9 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Agents, type AgentStatus } from "forkleaf/git-layer"
+import { agentsLayer } from "../../agents/shared.ts"
 import { switchFlag } from "../../flags.ts"
 import { accent, bold, dim, oneLine, printResult } from "../../output.ts"
-import { agentsLayer } from "./shared.ts"
 
 const GOAL_WIDTH = 72
 

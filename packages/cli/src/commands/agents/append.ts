@@ -3,10 +3,10 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import type { EntryAuthor } from "forkleaf/core"
 import { Agents } from "forkleaf/git-layer"
+import { agentArgument, agentsLayer } from "../../agents/shared.ts"
 import { UnreadableInput, UsageError } from "../../failure.ts"
 import { optionalFlag, switchFlag } from "../../flags.ts"
 import { printResult } from "../../output.ts"
-import { agentArgument, agentsLayer } from "./shared.ts"
 
 const readInput = Effect.tryPromise({
   try: async () => new TextDecoder("utf-8", { fatal: true }).decode(await buffer(process.stdin)),

@@ -1,9 +1,9 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Agents } from "forkleaf/git-layer"
+import { agentsLayer, indented } from "../../agents/shared.ts"
 import { AlreadyReported } from "../../failure.ts"
 import { bold, oneLine, printResult } from "../../output.ts"
-import { agentsLayer, indented } from "./shared.ts"
 
 export const command = Command.make(
   "audit",

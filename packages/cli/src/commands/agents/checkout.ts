@@ -1,8 +1,8 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Agents } from "forkleaf/git-layer"
+import { agentArgument, agentsLayer } from "../../agents/shared.ts"
 import { printable, printResult } from "../../output.ts"
-import { agentArgument, agentsLayer } from "./shared.ts"
 
 export const command = Command.make(
   "checkout",

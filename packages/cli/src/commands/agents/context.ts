@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { AgentContext, type Block, type Entry } from "forkleaf/core"
 import { Agents } from "forkleaf/git-layer"
+import { agentArgument, agentsLayer } from "../../agents/shared.ts"
 import { bold, oneLine, printable, printResult } from "../../output.ts"
-import { agentArgument, agentsLayer } from "./shared.ts"
 
 const section = (title: string, text: string): ReadonlyArray<string> =>
   text === "" ? [] : [bold(`## ${oneLine(title)}`), printable(text.trimEnd()), ""]

@@ -1,9 +1,9 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Agents, type Diff } from "forkleaf/git-layer"
+import { agentArgument, agentsLayer } from "../../agents/shared.ts"
 import { optionalFlag, switchFlag } from "../../flags.ts"
 import { oneLine, plural, printable, printResult, warn } from "../../output.ts"
-import { agentArgument, agentsLayer } from "./shared.ts"
 
 const stat = ({ files, commit }: Diff): ReadonlyArray<string> => [
   ...files.map(({ path, status }) => `${status.padEnd(9)}${oneLine(path)}`),

@@ -2,9 +2,9 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Agents } from "forkleaf/git-layer"
+import { birthFlags, printDispatched, readBirthFiles } from "../../agents/birth.ts"
+import { agentsLayer, roleFlags } from "../../agents/shared.ts"
 import { optionalFlag, textFlag } from "../../flags.ts"
-import { birthFlags, printDispatched, readBirthFiles } from "./birth.ts"
-import { agentsLayer, roleFlags } from "./shared.ts"
 
 export const command = Command.make(
   "fork",

@@ -3,10 +3,10 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { GitRunner, previewPrune, pruneInheritedDialog } from "forkleaf/git-layer"
 import { isKeeper } from "#core/rules"
+import { indented, roleFlags } from "../../agents/shared.ts"
 import { switchFlag } from "../../flags.ts"
 import { Repo } from "../../globals.ts"
 import { oneLine, plural, printResult, warn } from "../../output.ts"
-import { indented, roleFlags } from "./shared.ts"
 
 export const command = Command.make(
   "prune",

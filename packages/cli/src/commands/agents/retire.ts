@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Archivist } from "forkleaf/archivist"
 import { Agents } from "forkleaf/git-layer"
+import { agentArgument, agentsLayer } from "../../agents/shared.ts"
 import { switchFlag } from "../../flags.ts"
 import { printResult } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
 import { conversationOf } from "./agentConversation.ts"
-import { agentArgument, agentsLayer } from "./shared.ts"
 
 const archive = Effect.fnUntraced(function* (id: string) {
   const archivist = yield* Archivist

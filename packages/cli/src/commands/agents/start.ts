@@ -1,10 +1,10 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Agents } from "forkleaf/git-layer"
+import { birthFlags, printDispatched, readBirthFiles } from "../../agents/birth.ts"
+import { agentsLayer } from "../../agents/shared.ts"
 import { UsageError } from "../../failure.ts"
 import { optionalFlag, switchFlag } from "../../flags.ts"
-import { birthFlags, printDispatched, readBirthFiles } from "./birth.ts"
-import { agentsLayer } from "./shared.ts"
 
 export const command = Command.make(
   "start",

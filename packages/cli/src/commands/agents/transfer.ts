@@ -1,9 +1,9 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Agents } from "forkleaf/git-layer"
+import { agentArgument, agentsLayer, indented, shortCommit } from "../../agents/shared.ts"
 import { optionalFlag, switchFlag } from "../../flags.ts"
 import { oneLine, plural, printResult, warn } from "../../output.ts"
-import { agentArgument, agentsLayer, indented, shortCommit } from "./shared.ts"
 
 export const command = Command.make(
   "transfer",

@@ -47,7 +47,12 @@ interface Work {
   readonly undone: ReadonlyArray<Change>
 }
 
-export const stageWork = Effect.fnUntraced(function* (repo: Repository, agent: Agent, worktree: string, layout: Layout) {
+export const stageWork = Effect.fnUntraced(function* (
+  repo: Repository,
+  agent: Agent,
+  worktree: string,
+  layout: Layout,
+) {
   const isOnDisk = (path: string) => onDisk(() => exists(join(worktree, path)))
   // Committed, this file would turn a flat agent's dialog into work that can be transferred.
   const marker = inLayout("goal.md", "nested")
@@ -75,7 +80,11 @@ const commitUncommitted = Effect.fnUntraced(function* (repo: Repository, agent: 
   return to
 })
 
-export const commitWork = Effect.fn("Agents.commitWork")(function* (repo: Repository, wanted: string, options: unknown) {
+export const commitWork = Effect.fn("Agents.commitWork")(function* (
+  repo: Repository,
+  wanted: string,
+  options: unknown,
+) {
   const { since } = yield* decodeInput(Schema.Struct({ since: optionalText }), "the options of commitWork", options)
   if (since !== undefined && !/^[\da-f]{4,64}$/.test(since)) {
     return yield* new InvalidRequest({ message: "since is the id of a commit. Correct it." })

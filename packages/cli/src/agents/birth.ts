@@ -3,10 +3,10 @@ import { basename } from "node:path"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import type { Dispatched } from "forkleaf/git-layer"
-import { UnreadableInput, UsageError } from "../../failure.ts"
-import { optionalFlag, textFlag } from "../../flags.ts"
-import type { Globals } from "../../globals.ts"
-import { dim, oneLine, printResult, warn } from "../../output.ts"
+import { UnreadableInput, UsageError } from "../failure.ts"
+import { optionalFlag, textFlag } from "../flags.ts"
+import type { Globals } from "../globals.ts"
+import { dim, oneLine, printResult, warn } from "../output.ts"
 
 /** The flags that `start` and `fork` share. */
 export const birthFlags = {

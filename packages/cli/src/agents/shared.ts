@@ -3,9 +3,9 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Agents, type GitError, GitRunner, type UnsupportedGit } from "forkleaf/git-layer"
-import { textFlag } from "../../flags.ts"
-import { type Globals, Repo } from "../../globals.ts"
-import { oneLine } from "../../output.ts"
+import { textFlag } from "../flags.ts"
+import { type Globals, Repo } from "../globals.ts"
+import { oneLine } from "../output.ts"
 
 export type OpenError = UnsupportedGit | GitError<"open repository">
 
