@@ -2,11 +2,10 @@ import { join } from "node:path"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import * as Stream from "effect/Stream"
 import { UsageError } from "../../failure.ts"
 import { noRedactFlag } from "../../flags.ts"
 import { warn } from "../../output.ts"
-import { stdin } from "../../stdin.ts"
+import { stdinTextUpTo } from "../../stdin.ts"
 import { memoryLayer } from "../../store.ts"
 import { archiveChanged } from "./archiveChanged.ts"
 import { absolute, sessionFileAt, sessionFilesUnder } from "./sessionFiles.ts"
@@ -26,10 +25,7 @@ const badInput = (problem: string): UsageError =>
 
 const readEvent = Effect.gen(function* () {
   if (process.stdin.isTTY) return yield* badInput("this is a terminal")
-  return yield* stdin.pipe(
-    Stream.limitBytes("64 MiB", () => Stream.fail({ message: "this is over 64 MiB" })),
-    Stream.decodeText(),
-    Stream.mkString,
+  return yield* stdinTextUpTo(64).pipe(
     Effect.flatMap(Schema.decodeEffect(Schema.fromJsonString(HookEvent))),
     Effect.mapError(({ message }) => badInput(message)),
   )

@@ -1,4 +1,4 @@
-import type { Loaders } from "../loader.ts"
+import type { Loaders } from "../../loaders.ts"
 
 export const memoryCommands: Loaders = {
   search: () => import("./search.ts"),

@@ -8,7 +8,7 @@ import { plural, printResult } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
 
 const loadSummariser = Effect.fnUntraced(function* (model: string, maxPromptTokens: number | undefined) {
-  const { modelSummariser } = yield* Effect.promise(() => import("../integrations/modelSummariser.ts"))
+  const { modelSummariser } = yield* Effect.promise(() => import("../../model/modelSummariser.ts"))
   return modelSummariser(model, maxPromptTokens)
 })
 

@@ -5,11 +5,11 @@ import * as Effect from "effect/Effect"
 import { MemoryTree, type SearchHit } from "forkleaf/memory-tree"
 import { optionalFlag } from "../../flags.ts"
 import { Json } from "../../globals.ts"
+import { boundOf } from "../../memory/dates.ts"
+import { commandLine, dayOf } from "../../memory/render.ts"
 import { accent, bold, dim, note, oneLine, printable, printResult } from "../../output.ts"
 import { projectFlag, projectNamed } from "../../project.ts"
 import { memoryLayer } from "../../store.ts"
-import { boundOf } from "./dates.ts"
-import { commandLine, dayOf } from "./render.ts"
 
 const highlighted = ({ passage, highlights }: SearchHit): string => {
   const piece = (from: number | undefined, to?: number): string =>

@@ -4,9 +4,9 @@ import * as Effect from "effect/Effect"
 import { MemoryTree, type NodeContent, type ReadOptions } from "forkleaf/memory-tree"
 import { UsageError } from "../../failure.ts"
 import { optionalFlag } from "../../flags.ts"
+import { nodeLine } from "../../memory/render.ts"
 import { bold, oneLine, plural, printable, printResult, warn } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
-import { nodeLine } from "./render.ts"
 
 const rangeOf = (text: string | undefined): Effect.Effect<ReadOptions, UsageError> => {
   if (text === undefined) return Effect.succeed({})

@@ -3,10 +3,10 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { MemoryTree, type TreeNode } from "forkleaf/memory-tree"
+import { commandLine, nodeLine } from "../../memory/render.ts"
 import { bold, dim, oneLine, printResult } from "../../output.ts"
 import { projectFlag, projectNamed } from "../../project.ts"
 import { memoryLayer } from "../../store.ts"
-import { commandLine, nodeLine } from "./render.ts"
 
 const branches = (nodes: ReadonlyArray<TreeNode>): ReadonlyArray<string> =>
   nodes.map((node, index) => `${index === nodes.length - 1 ? "└─" : "├─"} ${nodeLine(node)}`)

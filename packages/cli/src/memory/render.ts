@@ -1,8 +1,8 @@
 import type * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import type { TreeNode } from "forkleaf/memory-tree"
-import { type Globals, Namespace, Store } from "../../globals.ts"
-import { bold, dim, oneLine, plural, printable } from "../../output.ts"
+import { type Globals, Namespace, Store } from "../globals.ts"
+import { bold, dim, oneLine, plural, printable } from "../output.ts"
 
 /** The day in the user's time zone, as `--since` and `--until` read it. */
 export const dayOf = ({ epochMilliseconds }: DateTime.Utc): string => {

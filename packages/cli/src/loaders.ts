@@ -1,6 +1,6 @@
 import type * as Command from "effect/cli/Command"
-import type { Failure } from "../failure.ts"
-import type { Globals } from "../globals.ts"
+import type { Failure } from "./failure.ts"
+import type { Globals } from "./globals.ts"
 
 // oxlint-disable-next-line typescript/no-explicit-any -- a command's name is invariant, and each has its own
 type Subcommand = Command.Command<any, never, unknown, Failure, Globals>

@@ -1,6 +1,6 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import { UsageError } from "../../failure.ts"
+import { UsageError } from "../failure.ts"
 
 const CALENDAR = /^(\d{4})(?:-(\d\d)(?:-(\d\d))?)?$/
 
