@@ -21,6 +21,8 @@ export const AgentContext = Schema.Struct({
   transcript: Schema.Array(Entry),
   /** The calls that have no result. */
   pending: Schema.Array(ToolUseBlock),
+  /** A keeper has it: its parent's goal, and the number of the last entry that it was born with. */
+  inherited: Schema.optional(Schema.Struct({ goal: Schema.optional(Schema.String), through: Schema.Int })),
 })
 export type AgentContext = typeof AgentContext.Type
 
@@ -54,11 +56,12 @@ const arrange = (entries: ReadonlyArray<Entry>, calls: ReadonlyArray<ToolCall>):
   })
 }
 
-/** An agent's context, from the files of its committed tree. Files that are no part of it are ignored. */
-export const assembleContext = (
+/** A context, from entries that are parsed already, in any order, and the agent's other files. */
+export const contextFromEntries = (
+  entries: ReadonlyArray<Entry>,
   files: ReadonlyArray<TextFile>,
   layout?: Layout,
-): Result.Result<AgentContext, MalformedEntry> => {
+): AgentContext => {
   const sorted = inReadingOrder(files)
   const textOf = (name: string) => sorted.find(({ path }) => path === inLayout(name, layout))?.text ?? ""
   const documentsIn = (name: string) => {
@@ -67,17 +70,26 @@ export const assembleContext = (
       .filter(({ path }) => path.startsWith(folder))
       .map(({ path, text }) => ({ name: path.slice(folder.length), text }))
   }
-  const parsed = sorted.filter(({ path }) => parseEntryPath(path, layout)).map((file) => parseEntry(file, layout))
-  return Result.map(Result.all(parsed), (entries) => {
-    const { calls } = pairToolCalls(entries)
-    return {
-      goal: textOf("goal.md"),
-      soul: textOf("soul.md"),
-      pins: documentsIn(".pins"),
-      summaries: documentsIn("summary"),
-      skills: documentsIn("skills"),
-      transcript: arrange(entries, calls),
-      pending: calls.filter(({ result }) => result === undefined).map(({ call }) => call.block),
-    }
-  })
+  const ordered = entries.toSorted((a, b) => a.seq - b.seq)
+  const { calls } = pairToolCalls(ordered)
+  return {
+    goal: textOf("goal.md"),
+    soul: textOf("soul.md"),
+    pins: documentsIn(".pins"),
+    summaries: documentsIn("summary"),
+    skills: documentsIn("skills"),
+    transcript: arrange(ordered, calls),
+    pending: calls.filter(({ result }) => result === undefined).map(({ call }) => call.block),
+  }
+}
+
+/** An agent's context, from the files of its committed tree. Files that are no part of it are ignored. */
+export const assembleContext = (
+  files: ReadonlyArray<TextFile>,
+  layout?: Layout,
+): Result.Result<AgentContext, MalformedEntry> => {
+  const isEntry = ({ path }: TextFile) => parseEntryPath(path, layout) !== undefined
+  const others = files.filter((file) => !isEntry(file))
+  const parsed = inReadingOrder(files.filter(isEntry)).map((file) => parseEntry(file, layout))
+  return Result.map(Result.all(parsed), (entries) => contextFromEntries(entries, others, layout))
 }

@@ -1,10 +1,11 @@
-import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { Block } from "./Block.ts"
 import { inLayout, type Layout } from "./dialog.ts"
 import { type Entry, type EntryName, MalformedEntry, type ToolEntry } from "./Entry.ts"
 import { parseMessage, printMessage } from "./internal/frontMatter.ts"
+import { MAX_NESTING, nestsDeeperThan, parseJson } from "./internal/json.ts"
+import { fromLitany, toLitany } from "./internal/litanySpelling.ts"
 import { percentDecode, percentEncode } from "./internal/percent.ts"
 
 /** A file of an agent's tree. */
@@ -34,31 +35,27 @@ export const parseEntryPath = (path: string, layout?: Layout): EntryName | undef
 /** The content of an entry's file. */
 export const printEntry = (entry: Entry): string => {
   if (entry.kind === "message") return printMessage(entry)
-  const { content, usage } = entry
-  return `${JSON.stringify(usage === undefined ? content : { content, usage })}\n`
+  const content = entry.content.map(toLitany)
+  return `${JSON.stringify(entry.usage === undefined ? content : { content, usage: entry.usage })}\n`
 }
-
-/** `JSON.parse` accepts nesting that would overflow the stack of whatever reads the value next. */
-const MAX_NESTING = 200
-
-const nestsDeeperThan = (depth: number, value: unknown): boolean =>
-  Predicate.isObjectKeyword(value) &&
-  (depth === 0 || Object.values(value).some((inner) => nestsDeeperThan(depth - 1, inner)))
 
 // Guards and not decoders, so that the fields that a provider adds to a block are carried too.
 const isBlock = Schema.is(Block)
 const isBody = Schema.is(Schema.Struct({ content: Schema.Array(Schema.Unknown), usage: Schema.optional(Schema.Json) }))
 
-const parseBlocks = (text: string): Result.Result<Pick<ToolEntry, "content" | "usage">, string> =>
-  Result.flatMap(Result.try({ try: (): unknown => JSON.parse(text), catch: () => "it is not JSON" }), (json) => {
-    if (nestsDeeperThan(MAX_NESTING, json)) return Result.fail(`it nests more than ${MAX_NESTING} levels deep`)
-    const body = Array.isArray(json) ? { content: json } : json
-    if (!isBody(body)) return Result.fail('it is neither an array of blocks nor { "content": [blocks] }')
-    const { content, usage } = body
-    if (content.every(isBlock)) return Result.succeed(usage === undefined ? { content } : { content, usage })
-    return Result.fail(`block ${content.findIndex((block) => !isBlock(block)) + 1} lacks a field that its type needs`)
-  })
+const parseBlocks = (text: string): Result.Result<Pick<ToolEntry, "content" | "usage">, string> => {
+  const json = parseJson(text)
+  if (json === undefined) return Result.fail("it is not JSON")
+  if (nestsDeeperThan(MAX_NESTING, json)) return Result.fail(`it nests more than ${MAX_NESTING} levels deep`)
+  const body: unknown = Array.isArray(json) ? { content: json } : json
+  if (!isBody(body)) return Result.fail('it is neither an array of blocks nor { "content": [blocks] }')
+  const { usage } = body
+  const content = body.content.map(fromLitany)
+  if (content.every(isBlock)) return Result.succeed(usage === undefined ? { content } : { content, usage })
+  return Result.fail(`block ${content.findIndex((block) => !isBlock(block)) + 1} lacks a field that its type needs`)
+}
 
+/** An entry, from its file. The path says who wrote it, and when in the order. */
 export const parseEntry = ({ path, text }: TextFile, layout?: Layout): Result.Result<Entry, MalformedEntry> => {
   const name = parseEntryPath(path, layout)
   if (name === undefined) return Result.fail(new MalformedEntry({ path, problem: "its name is not an entry's" }))

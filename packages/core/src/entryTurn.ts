@@ -1,10 +1,8 @@
 import type * as DateTime from "effect/DateTime"
-import type * as Schema from "effect/Schema"
 import { isText, isToolResult, isToolUse } from "./Block.ts"
 import type { Entry } from "./Entry.ts"
+import { asText } from "./internal/json.ts"
 import type { Turn } from "./Turn.ts"
-
-const asText = (content: Schema.Json): string => (typeof content === "string" ? content : JSON.stringify(content))
 
 /** An entry as a turn of a conversation. `committedAt` is its time, unless it is a message that states its own. */
 export const entryToTurn = (entry: Entry, committedAt: DateTime.Utc): Turn => {

@@ -20,8 +20,8 @@ export interface Pairing {
 }
 
 /**
- * Matches the calls in model entries with the results in later tool entries. Some providers reuse ids, so a result
- * answers the newest entry that has an open call of its id.
+ * Matches the calls in model entries with the results in later tool entries, and with those marked `resolved`. Some
+ * providers reuse ids, so a result answers the newest entry that has an open call of its id.
  */
 export const pairToolCalls = (entries: ReadonlyArray<Entry>): Pairing => {
   type Slot = { -readonly [K in keyof ToolCall]: ToolCall[K] }
@@ -30,19 +30,19 @@ export const pairToolCalls = (entries: ReadonlyArray<Entry>): Pairing => {
   const open = new Map<string, Array<Slot>>()
   for (const [at, entry] of entries.entries()) {
     if (entry.kind === "message") continue
-    for (const block of entry.content.filter(isToolResult)) {
-      const slot = entry.kind === "tool" ? open.get(block.tool_use_id)?.pop() : undefined
-      if (slot === undefined) orphans.push({ block, at })
-      else slot.result = { block, at }
-    }
-    if (entry.kind === "tool") continue
-    const made = entry.content.filter(isToolUse).map((block): Slot => ({ call: { block, at } }))
+    const calling = entry.kind === "model" ? entry.content.filter(isToolUse) : []
+    const made = calling.map((block): Slot => ({ call: { block, at } }))
     for (const slot of made) calls.push(slot)
     // Reversed, so that calls of one id within one entry are answered in their order.
     for (const slot of made.toReversed()) {
       const stack = open.get(slot.call.block.id) ?? []
       stack.push(slot)
       open.set(slot.call.block.id, stack)
+    }
+    for (const block of entry.content.filter(isToolResult)) {
+      const slot = entry.kind === "tool" || block.resolved === true ? open.get(block.tool_use_id)?.pop() : undefined
+      if (slot === undefined) orphans.push({ block, at })
+      else slot.result = { block, at }
     }
   }
   return { calls, orphans }

@@ -128,7 +128,7 @@ describe("assembleContext", () => {
 describe("contextToPrompt", () => {
   const user = (words: string) => ({ role: "user", content: [{ type: "text", text: words }] })
 
-  it("opens with goal, soul, pins, summaries and skills", () => {
+  it("opens with soul, pins, summaries and skills, and then the goal", () => {
     const own = {
       "skills/k": "K",
       "skills/logo.png": "\0",
@@ -140,28 +140,29 @@ describe("contextToPrompt", () => {
     expect(promptOf([say(1, "hi")], own)).toMatchObject([
       {
         role: "system",
-        content: "# Goal\n\nG\n\n# Soul\n\nO\n\n# Pin: p\n\n P\n\n# Summary: s\n\nS\n\n# Skill: k\n\nK",
+        content: "# Soul\n\nO\n\n# Pin: p\n\n P\n\n# Summary: s\n\nS\n\n# Skill: k\n\nK",
       },
+      user("G"),
       user("hi"),
     ])
   })
 
-  it("makes the goal the user message if there is no other", () => {
+  it("always has a user speak first", () => {
     expect(promptOf([], { "goal.md": "G" })).toMatchObject([user("G")])
     expect(promptOf([say(1, " \n"), model(2, text("ok"))], { "goal.md": "G", "soul.md": "O" })).toMatchObject([
       { role: "system", content: "# Soul\n\nO" },
       user("G"),
       { role: "assistant", content: [{ type: "text", text: "ok" }] },
     ])
-    expect(promptOf([model(1, text("ok")), say(2, "hi")], { "goal.md": "G" }).map(({ role }) => role)).toEqual([
-      "system",
-      "assistant",
-      "user",
+    expect(promptOf([model(1, text("ok")), say(2, "hi")])).toMatchObject([
+      user("Begin."),
+      { role: "assistant" },
+      user("hi"),
     ])
   })
 
   it("leaves out what is empty or not interpreted", () => {
-    expect(promptOf([model(1, text(" "), { type: "thinking", text: "x" }), tool(2, text("aside"))])).toEqual([])
+    expect(promptOf([model(1, text(" "), { type: "note", text: "x" }), tool(2, text(""))])).toEqual([])
   })
 
   it("keeps an open call, and closes it with an error", () => {
@@ -170,7 +171,7 @@ describe("contextToPrompt", () => {
       tool(2, result("a"), { ...result("b"), is_error: true }),
     ]
     const unknown = "No result was recorded for this call, so its outcome is unknown. It may have taken effect."
-    expect(promptOf(entries)).toMatchObject([
+    expect(promptOf(entries).slice(1)).toMatchObject([
       {
         role: "assistant",
         content: [
@@ -192,10 +193,10 @@ describe("contextToPrompt", () => {
   })
 
   it("gives a repeated id a new one", () => {
-    expect(promptOf([model(1, call("a"), call("a_2"), call("a"))])[0]?.content).toMatchObject([
+    expect(promptOf([model(1, call("a"), call("a_2"), call("a"))])[1]?.content).toMatchObject([
       { id: "a" },
       { id: "a_2" },
-      { id: "a_2_2" },
+      { id: "a_3" },
     ])
   })
 

@@ -1,4 +1,5 @@
 import { expect, it } from "@effect/vitest"
+import * as Response from "effect/ai/Response"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -35,8 +36,11 @@ const inputs = {
   branchScopedPaths: [layout],
   cleanConversation: [turns],
   composeConversationMd: [turns],
+  contextFromEntries: [array(entry), array(file), layout],
   contextToPrompt: [schema(Core.AgentContext)],
   dialogPaths: [layout],
+  entryFromResponse: [array(map(text, (words) => Response.makePart("text", { text: words })))],
+  entryFromToolResults: [array(all({ id: text, result: schema(Schema.Json) }))],
   entryPath: [entry, layout],
   entryToTurn: [entry, time],
   forkRefusal: [

@@ -1,0 +1,126 @@
+// The rules that every format shares: what is said, by whom, and in what order. Each message depends only on the
+// entries up to its own and on their results, so a new entry adds to the end and a provider's cache stays good.
+import * as Arr from "effect/Array"
+import type { AgentContext } from "../AgentContext.ts"
+import type { Entry } from "../Entry.ts"
+import { pairToolCalls, type ToolCall } from "../pairing.ts"
+import { describe, isAttachable, type Part, partOf, type ResultPart, resultPart } from "./parts.ts"
+
+/** One message, before it is put in an SDK's words. */
+export type Message =
+  | { readonly role: "user"; readonly parts: ReadonlyArray<Part> }
+  | { readonly role: "assistant"; readonly parts: ReadonlyArray<Part> }
+  | { readonly role: "tool"; readonly parts: ReadonlyArray<ResultPart> }
+
+const OUTCOME_UNKNOWN = "No result was recorded for this call, so its outcome is unknown. It may have taken effect."
+
+/** Providers reject text that is empty or all spaces. */
+export const isBlank = (text: string): boolean => text.trim() === ""
+
+const textPart = (text: string): Part => ({ kind: "text", text, block: { type: "text", text } })
+
+const said = (text: string): ReadonlyArray<Message> =>
+  isBlank(text) ? [] : [{ role: "user", parts: [textPart(text)] }]
+
+/** The system prompt, if there is one. A document with a NUL is binary, such as a skill's image. */
+export const systemOf = ({ soul, pins, summaries, skills }: AgentContext): { readonly system?: string } => {
+  const titled = (kind: string, documents: AgentContext["pins"]) =>
+    documents.filter(({ text }) => !text.includes("\0")).map(({ name, text }) => ({ title: `${kind}: ${name}`, text }))
+  const sections = [
+    { title: "Soul", text: soul },
+    ...titled("Pin", pins),
+    ...titled("Summary", summaries),
+    ...titled("Skill", skills),
+  ].filter(({ text }) => !isBlank(text))
+  const system = sections.map(({ title, text }) => `# ${title}\n\n${text.trimEnd()}`).join("\n\n")
+  return system === "" ? {} : { system }
+}
+
+/** Makes a call's id one that is accepted. `suffix` is empty, or tells the call from an earlier one of that id. */
+export type IdRule = (id: string, suffix: string) => string
+
+/** Anthropic takes only these characters, and OpenAI at most 40. */
+export const portableId: IdRule = (id, suffix) =>
+  (id.replace(/[^\w-]/g, "_") || "call").slice(0, 40 - suffix.length) + suffix
+
+interface NamedCall extends ToolCall {
+  readonly id: string
+}
+
+/** Providers reject an id that occurs twice, so a repeat gets its position added. */
+const withUniqueIds = (calls: ReadonlyArray<ToolCall>, rule: IdRule): ReadonlyArray<NamedCall> => {
+  const taken = new Set<string>()
+  return calls.map((pair, index) => {
+    let id = rule(pair.call.block.id, "")
+    for (let number = index; taken.has(id); number++) id = rule(pair.call.block.id, `_${number}`)
+    taken.add(id)
+    return { ...pair, id }
+  })
+}
+
+/** A pending call is kept, because it is the evidence that something was started, and is closed with an error. */
+const answerTo = ({ id, call, result }: NamedCall): ResultPart =>
+  resultPart(result?.block ?? { type: "tool_result", content: OUTCOME_UNKNOWN, is_error: true }, id, call.block.name)
+
+const modelMessages = (parts: ReadonlyArray<Part>, calls: ReadonlyArray<NamedCall>): ReadonlyArray<Message> => {
+  const ids = calls.map(({ id }) => id).values()
+  const spoken = parts.flatMap((part): ReadonlyArray<Part> => {
+    if (part.kind === "call" && !part.byProvider) return [{ ...part, id: ids.next().value ?? part.id }]
+    if (part.kind === "result" && !part.byProvider) return []
+    if (part.kind !== "approval") return [part]
+    return [{ ...part, callId: calls.find(({ call }) => call.block.id === part.callId)?.id ?? part.callId }]
+  })
+  const assistant: Message = { role: "assistant", parts: spoken }
+  return calls.length === 0 ? [assistant] : [assistant, { role: "tool", parts: calls.map(answerTo) }]
+}
+
+const messagesOf = (entry: Entry, calls: ReadonlyArray<NamedCall>): ReadonlyArray<Message> => {
+  if (entry.kind === "message") {
+    const [sender, id] = Arr.dedupe([entry.sender, entry.from ?? "user"]).filter((name) => name !== "user")
+    if (sender === undefined || isBlank(entry.text)) return said(entry.text)
+    return said(`Message from ${sender}${id === undefined ? "" : ` (${id})`}:\n\n${entry.text}`)
+  }
+  const parts = entry.content.map(partOf)
+  if (entry.kind === "model") return modelMessages(parts, calls)
+  // The results went with their calls. What stood beside them is for the model to read too.
+  const beside = parts.filter((part) =>
+    part.kind === "text" ? !isBlank(part.text) : part.kind === "file" || part.kind === "anthropic",
+  )
+  return beside.length === 0 ? [] : [{ role: "user", parts: beside }]
+}
+
+/** A context's messages, each put by `write` into none, one or more of an SDK's. The first is always a user's. */
+export const writeMessages = <M extends { readonly role: string }>(
+  { goal, transcript, inherited }: AgentContext,
+  rule: IdRule,
+  write: (message: Message) => ReadonlyArray<M>,
+): Array<M> => {
+  const byCaller = Arr.groupBy(withUniqueIds(pairToolCalls(transcript).calls, rule), ({ call }) => `${call.at}`)
+  const spokenIn = (isWanted: (entry: Entry) => boolean) =>
+    transcript.flatMap((entry, at) => (isWanted(entry) ? messagesOf(entry, byCaller[`${at}`] ?? []) : []))
+  const isInherited = ({ seq }: Entry) => inherited !== undefined && seq <= inherited.through
+  const messages = [
+    ...said(inherited?.goal ?? ""),
+    ...spokenIn(isInherited),
+    ...said(goal),
+    ...spokenIn((entry) => !isInherited(entry)),
+  ].flatMap(write)
+  // With no goal, a model's entry may come first, which providers reject.
+  return messages[0]?.role === "assistant" ? [...said("Begin.").flatMap(write), ...messages] : messages
+}
+
+/** Chat Completions takes only text from a tool. So a tool's images and PDFs follow, in a user's message. */
+export const withFilesAfterResults = (message: Message): ReadonlyArray<Message> => {
+  if (message.role !== "tool") return [message]
+  const attachments = message.parts.flatMap(({ id, name, output = [] }) => {
+    const files = output.filter(isAttachable)
+    return files.length === 0 ? [] : [textPart(`The tool ${name} returned this for the call ${id}:`), ...files]
+  })
+  if (attachments.length === 0) return [message]
+  const named = (part: Part) => (isAttachable(part) ? textPart(`${describe(part)} follows.`) : part)
+  const results = message.parts.map((result) => ({ ...result, output: result.output?.map(named) }))
+  return [
+    { role: "tool", parts: results },
+    { role: "user", parts: attachments },
+  ]
+}
