@@ -18,7 +18,18 @@ const prose = readFileSync(new URL("../../node_modules/effect/AGENTS.md", import
 
 const nearMisses = [
   ["a", "1", " ", "eyJ-", "://a:", "AKIA", "-----BEGIN PRIVATE KEY-----\n"],
-  ["key", "token=", "key:a.", 'password="', "password=\\", "secret=$A,", "password=a1b2c3 ", "<key>", "key: a "],
+  [
+    "key",
+    "token=",
+    "key:a.",
+    'password="',
+    "password=\\",
+    "secret=$A,",
+    "password=a1b2c3 ",
+    "<key>",
+    "key: a ",
+    "\npassword: a b c1",
+  ],
   ["Cookie: a=", "Authorization: A ", "curl -u ", " -u a:", "mysql -p", "mysql \\\n", " -p "],
   // Replacing one of these can make a secret of the one before it.
   ["DB_PASS://$&*", `tokenpassphrase: "'`],

@@ -124,6 +124,20 @@ describe("a secret is known by what stands before it", () => {
     expect(misses(places, generated)).toEqual([])
   })
 
+  it("with spaces and no quotes, if it fills the line of a setting and is more than plain words", () => {
+    const places = "db:⏎  password: §⏎  port: 5432 \n REDIS_PASSWORD = § \n jwt_secret: §".replaceAll(" \n", "\n")
+    expect(misses(places, ["h@ron l4ke", "Blue Heron42 flies"])).toEqual([])
+    const remarks = ["password: base64 encoded", "jwt_secret: signs the sessions", "password: at least 8 characters"]
+    expect(remarks.map(redact)).toEqual(remarks)
+  })
+
+  it("up to the quote of its header, or the next field", () => {
+    const places = String.raw`
+      headers = {"Authorization": "Bearer §"}
+      helm install shop --set db.rootPassword=§,db.user=tess`
+    expect(misses(places, ["heron", ...chosen])).toEqual([])
+  })
+
   it("after a command's option", () => {
     const places = String.raw`
       curl -u tess:§ https://example.test

@@ -35,8 +35,9 @@ const technicalTerm = anyOf(
 const mixedCharacters = /[a-z]\d|\d[a-z]|[a-z][!@#$%^&*]+[a-z\d]|[a-z][-_]\d{4}/i
 
 /** `hunter2` and `p@ssword`, as against a word, a number or a slug such as `step-2`. */
-const looksChosen = (value: string): boolean =>
-  /^\S{6,}$/.test(value) && mixedCharacters.test(value.replace(technicalTerm, ""))
+export const mixesCharacters = (value: string): boolean => mixedCharacters.test(value.replace(technicalTerm, ""))
+
+const looksChosen = (value: string): boolean => /^\S{6,}$/.test(value) && mixesCharacters(value)
 
 /** Anything but a flag such as `1` or `on`, a version, or bare punctuation. */
 const couldBePassword = (value: string): boolean => value.length >= 3 && /\p{L}|\d{3}/u.test(value)

@@ -43,9 +43,14 @@ const valueIsData = (pair: Pair): boolean => {
   if (!isAssigned) return false
   if (/^(?:pass|secret)$/i.test(name) && link.startsWith(":") && /[a-z] $/i.test(before)) return false // "tests pass:"
   if (value.isQuoted || /^(?:<\/|\]\]>)/.test(after)) return true
+  if (endsQuotedHeader(pair)) return true
   if (link === "=") return isShell(pair) || !/^(?:\)|,\s|,$)/.test(after) // not an argument of a call
   return endsLine && !isStatement(pair)
 }
+
+/** In `"Authorization": "Bearer abc"` the value is quoted too, though its quote opened before the scheme. */
+const endsQuotedHeader = ({ name, value, after }: Pair): boolean =>
+  /authorization$/i.test(name) && /^[\w-]+$/.test(value.text) && /^\\*["']/.test(after)
 
 /** `password = word` is a line of an INI file, unless something shows that it is a program's. */
 const isStatement = ({ before, name, link, value }: Pair): boolean => {

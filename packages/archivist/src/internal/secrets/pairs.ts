@@ -1,5 +1,6 @@
 // Reads a name and its value, however the two are written: in settings, code, headers, flags, URLs or a sentence.
 import { anyOf } from "./Finder.ts"
+import { mixesCharacters } from "./isSecret.ts"
 import { isUpperCase } from "./names.ts"
 import { endOfField, endOfLine, endOfWord, readValue, type Value } from "./values.ts"
 
@@ -45,10 +46,23 @@ const mention = new RegExp(`${closesName.source}(${mentions.source})`, "y")
 /** The first word of `Authorization: Scheme credentials`, unless a plain word or a field follows it. */
 const scheme = /\\{0,7}["'`]?[A-Za-z][A-Za-z-]{1,20}\d? (?=[^\s-])(?![a-z]{1,20}(?:\s|$)|\w{1,40}=[^=\s"'\\])/y
 const phrase = /[a-z]{1,20}(?: [a-z]{1,20}){2,23}$/my
+const fewWords = /[\w@!$%]{1,20}(?: [\w@!$%]{1,20}){1,4}$/my
 
 const matchAt = (pattern: RegExp, text: string, at: number): RegExpExecArray | null => {
   pattern.lastIndex = at
   return pattern.exec(text)
+}
+
+/** YAML and INI need no quotes around a value with spaces. Plain words are more often a remark, except as a passphrase. */
+const fillsLine = (
+  text: string,
+  at: number,
+  { before, name, link }: Pick<Pair, "before" | "name" | "link">,
+): boolean => {
+  if (/passphrase$/i.test(name) && matchAt(phrase, text, at) !== null) return true
+  const isPasswordSetting =
+    /(?:^|\n)[ \t]*$/.test(before) && /(?:password|passwd|passphrase|_pass|_secret)$/i.test(name) && link.endsWith(" ")
+  return isPasswordSetting && mixesCharacters(matchAt(fewWords, text, at)?.[0] ?? "")
 }
 
 /** The pair whose name includes the character at `at`, if that name has something after it. */
@@ -65,7 +79,7 @@ export const readPair = (text: string, at: number): Pair | undefined => {
   const gapEnd = nameEnd + gap.length
   const schemeLength = /authorization$/i.test(name) ? (matchAt(scheme, text, gapEnd)?.[0].length ?? 0) : 0
   const valueAt = gapEnd + schemeLength
-  const isPhrase = /passphrase$/i.test(name) && assigned !== null && matchAt(phrase, text, valueAt) !== null
+  const isPhrase = assigned !== null && fillsLine(text, valueAt, { before, name, link })
   const isField = /\S$/.test(link) && (!isUpperCase(name) || /[?&;,]$/.test(before))
   const value = readValue(text, valueAt, isPhrase ? endOfLine : isField ? endOfField : endOfWord)
   const after = text.slice(value.end, value.end + CONTEXT_LENGTH)

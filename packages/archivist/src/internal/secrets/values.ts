@@ -29,9 +29,9 @@ const gap = anyOf([
 export const endOfWord = new RegExp(`${closingPunctuation.source}(?:${gap.source})`)
 
 /** Ends a value that other fields may follow: `a=1&b=2`, `a=1;b=2` or `{a:1,b:2}`. */
-export const endOfField = anyOf([endOfWord, /[&;,][A-Za-z_][A-Za-z_ -]{0,30}[=:]/, /,["']/])
+export const endOfField = anyOf([endOfWord, /[&;,][A-Za-z_][A-Za-z_. -]{0,30}[=:]/, /,["']/])
 
-/** Ends a passphrase that has no quotes. */
+/** Ends a password that has spaces and no quotes. */
 export const endOfLine = /$/m
 
 /**
