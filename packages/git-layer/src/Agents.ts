@@ -163,7 +163,7 @@ export class Agents extends Context.Service<
           start: (options) => start(repo, options),
           fork: (parent, options) => fork(repo, parent, options, limits),
           append: (agent, entry, options) => append(repo, agent, entry, options),
-          context: (agent) => context(repo, agent),
+          context: (agent) => context(repo, agent, limits),
           transfer: (agent, options) => transfer(repo, agent, options),
           update: (agent, options) => update(repo, agent, options),
           diff: (agent, options) => diff(repo, agent, options),

@@ -95,7 +95,7 @@ export const readOffer = Effect.fnUntraced(function* (repo: Repository, live: Ag
 })
 
 /** What a transfer would do to its target. */
-export interface Plan {
+interface Plan {
   readonly edits: ReadonlyArray<Edit>
   readonly paths: ReadonlyArray<string>
   readonly conflicts: ReadonlyArray<string>

@@ -27,8 +27,11 @@ const maintain = Effect.fnUntraced(function* (repo: Repository) {
 })
 
 /** Every write begins by completing the steps of writers that were killed. Reads change nothing, and need not. */
-export const afterRecovery = <A, E>(repo: Repository, lock: string, body: Effect.Effect<A, E>) =>
-  withLock(repo, lock, Effect.andThen(recoverAbandoned(repo), body))
+export const afterRecovery = <A, E>(
+  repo: Repository,
+  lock: string,
+  body: Effect.Effect<A, E>,
+): Effect.Effect<A, E | RepositoryFileError> => withLock(repo, lock, Effect.andThen(recoverAbandoned(repo), body))
 
 /** Held while an agent is made or removed, so that limits and keys are exact. It is taken before any branch's lock. */
 export const withLineageLock = <A, E>(
