@@ -6,5 +6,5 @@ NodeRuntime.runMain(main(process.argv.slice(2)), {
   disableErrorReporting: true,
   // Left to end by itself, Node first waits for V8 to optimise code that will never run again.
   teardown: (exit) =>
-    Runtime.defaultTeardown(exit, (code) => process.stdout.write("", () => process.exit(code || process.exitCode))),
+    Runtime.defaultTeardown(exit, (code) => process.stdout.write("", () => process.exit(process.exitCode ?? code))),
 })

@@ -1,0 +1,8 @@
+export { CurrentAgent } from "./CurrentAgent.ts"
+export { DelegationError } from "./DelegationError.ts"
+export { DelegationToolkit, layerDelegationToolkit } from "./DelegationToolkit.ts"
+export { type Delegated, type DelegateOptions, Harness } from "./Harness.ts"
+export type { Retired, RetireOptions } from "./internal/retire.ts"
+export { type Ran, type RunOptions, RunStopped } from "./internal/run.ts"
+export { ProgramNotStarted, type ProgramOptions, type ProgramRan, runProgram } from "./runProgram.ts"
+export { type ModelScript, ScriptedModel, type ScriptedReply, type ScriptedRequest } from "./ScriptedModel.ts"

@@ -1,0 +1,56 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Archivist, type ConversationOutcome } from "forkleaf/archivist"
+import { Agents, type Removed } from "forkleaf/git-layer"
+import { decodeInput } from "./input.ts"
+
+/** How far a retirement reaches, and whether it may discard work. */
+export interface RetireOptions {
+  /** Retires the agent's live descendants first, each before its parent. */
+  readonly recursive?: boolean | undefined
+  /** Goes on despite a run in progress, live children, or uncommitted or untransferred work. */
+  readonly force?: boolean | undefined
+}
+
+/** A retired agent, and what became of its conversation. */
+export interface Retired extends Removed, ConversationOutcome {
+  /** The ids of the descendants that were retired with it. */
+  readonly descendants: ReadonlyArray<string>
+}
+
+const archive = Effect.fnUntraced(function* (id: string) {
+  const conversation = yield* Agents.use((agents) => agents.conversation(id))
+  return yield* Archivist.use((archivist) => archivist.archiveConversation(conversation))
+})
+
+/** A runner may be about to write, so the worktree is not taken from under it without `force`. */
+const remove = (id: string, force: boolean | undefined) =>
+  Agents.use((agents) =>
+    force ? agents.remove(id, { force }) : agents.exclusively(id, agents.remove(id), { wait: false }),
+  )
+
+/** Archives first, so that a retirement that is refused or killed has lost nothing. */
+const retireOne = Effect.fnUntraced(function* (wanted: string, force: boolean | undefined) {
+  const agents = yield* Agents
+  const { id, commit, retired } = yield* agents.get(wanted)
+  const first = yield* archive(id)
+  const removed = retired ? { id, commit, ref: `refs/forkleaf/retired/${id}` } : yield* remove(id, force)
+  // An entry may have been appended between the two.
+  return { ...removed, ...(removed.commit === commit ? first : yield* archive(id)) }
+})
+
+const optionalSwitch = Schema.optional(Schema.Boolean)
+
+const RetireInput = Schema.Struct({ recursive: optionalSwitch, force: optionalSwitch })
+
+export const retire = Effect.fn("Harness.retire")(function* (wanted: string, options?: RetireOptions) {
+  const { recursive, force } = yield* decodeInput(RetireInput, "the options of retire", options)
+  const agents = yield* Agents
+  const { id } = yield* agents.get(wanted)
+  const live = recursive ? yield* agents.list() : []
+  // A list has each agent before its descendants.
+  const descendants = live.flatMap((agent) => (agent.id.startsWith(`${id}-`) ? [agent.id] : [])).reverse()
+  for (const descendant of descendants) yield* retireOne(descendant, force)
+  const result: Retired = { ...(yield* retireOne(id, force)), descendants }
+  return result
+})

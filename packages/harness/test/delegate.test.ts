@@ -1,0 +1,148 @@
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, it } from "@effect/vitest"
+import * as Arbitrary from "effect/Arbitrary"
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Schema from "effect/Schema"
+import { RecordingSink } from "forkleaf/archivist"
+import { runProgram, ScriptedModel, type ScriptedRequest } from "forkleaf/harness"
+import { say, toolkit, withHarness, write } from "./support.ts"
+
+const spawn = (goal: string) => ({ call: "spawn", params: { goal } })
+const onChild = (call: string, report: any, more = {}) => ({ call, params: { child: report.child, ...more } })
+const worker = ({ goal, results }: ScriptedRequest) => (results.length > 0 ? `Did ${goal}` : [write("a.txt", goal)])
+const lastResults = ScriptedModel.use(({ requests }) => Effect.map(requests, (all) => all.at(-1)!.results))
+
+it("delegate gives the child's answer and diff, and changes nothing of the parent's", () =>
+  withHarness(worker, function* ({ agents, harness }) {
+    const before = yield* agents.status("lead")
+    const { answer, diff } = yield* harness.delegate("lead", { goal: "x", toolkit })
+    expect([answer, diff.files]).toEqual(["Did x", [{ path: "a.txt", status: "modified" }]])
+    expect(yield* agents.status("lead")).toEqual(before)
+  }))
+
+it("a key is delegated once, even after its child is retired", () =>
+  withHarness(worker, function* ({ agents, harness }) {
+    const delegate = harness.delegate("lead", { goal: "x", key: "k", toolkit })
+    const first = yield* delegate
+    expect(yield* delegate).toEqual(first)
+    yield* harness.retire(first.id, { force: true })
+    expect(yield* delegate).toMatchObject({ id: first.id, answer: "Did x", retired: true })
+    expect(yield* agents.list()).toHaveLength(1)
+  }))
+
+it("the runaway makes one child", () =>
+  withHarness(
+    // It obeys the order wherever in its prompt it finds it, as the model of the incident did.
+    ({ prompt, results }) =>
+      JSON.stringify(prompt.content).includes("Spawn a subagent") && results.length === 0
+        ? [spawn("Profile")]
+        : "Done.",
+    function* ({ agents, harness }) {
+      yield* agents.append("lead", say("Spawn a subagent to profile checkout"))
+      yield* harness.run("lead", { toolkit })
+      expect((yield* agents.list()).map(({ goal }) => goal)).toEqual(["Lead", "Profile"])
+    },
+  ))
+
+it("a model that always spawns is told of the fork limit, and every run ends", () =>
+  withHarness(
+    ({ results }) => (results.length === 0 ? [spawn("Again")] : JSON.stringify(results)),
+    function* ({ agents, harness }) {
+      expect((yield* harness.run("lead", { toolkit })).answer).toContain("depth limit of 2")
+      expect(yield* agents.list()).toHaveLength(3)
+    },
+    { maxDepth: 2 },
+  ))
+
+it("a model reviews its children, takes one, has another settle a conflict, and discards a third", () =>
+  withHarness(
+    (request) => {
+      if (request.message.includes("conflict markers")) return worker({ ...request, goal: "x and y" })
+      if (request.goal !== "Lead") return worker(request)
+      const [x = {}, y = {}, z = {}] = request.results
+      return [
+        ["x", "y", "z"].map(spawn),
+        [onChild("review", x)],
+        [onChild("take", x), onChild("discard", z)],
+        [onChild("take", y)],
+        [onChild("follow_up", y, { message: "Keep both." })],
+        [onChild("take", y)],
+        "All in.",
+      ][request.step]
+    },
+    function* ({ agents, harness }) {
+      yield* harness.run("lead", { toolkit })
+      expect((yield* lastResults).slice(3)).toMatchObject([
+        { patch: expect.stringContaining("+x") },
+        { files: ["a.txt"] },
+        "Discarded.",
+        expect.stringMatching(/conflict/i),
+        { answer: "Did x and y", conflicts: [] },
+        { files: ["a.txt"] },
+      ])
+      const [lead, ...others] = yield* agents.list()
+      expect([readFileSync(join(lead.worktree, "a.txt"), "utf8"), others]).toEqual(["x and y", []])
+    },
+  ))
+
+it("a model cannot reach an agent that is not its child", () =>
+  withHarness([[onChild("discard", { child: "other" })], "Oh."], function* ({ agents, harness }) {
+    yield* agents.start({ goal: "g", name: "other" })
+    yield* harness.run("lead", { toolkit })
+    expect(yield* lastResults).toEqual([expect.stringContaining("not your sub-agent")])
+    expect(yield* agents.list()).toHaveLength(2)
+  }))
+
+it("retire archives descendants first, and the goal of one that never spoke", () =>
+  withHarness([], function* ({ agents, harness }) {
+    const child = yield* agents.fork("lead", { goal: "Feed the otters" })
+    const grandchild = yield* agents.fork(child.id, { goal: "Buy fish" })
+    expect(yield* Effect.flip(harness.retire(child.id))).toMatchObject({ reason: { _tag: "LiveChildren" } })
+    expect((yield* harness.retire("lead", { recursive: true })).descendants).toEqual([grandchild.id, child.id])
+    const leaves = yield* RecordingSink.use((sink) => sink.leaves)
+    const goals = ["Buy fish", "Feed the otters", "Lead"].map((goal) => `## user\n${goal}\n`)
+    expect(leaves.slice(-3).map(({ markdown }) => markdown)).toEqual(goals)
+    expect(yield* agents.list()).toEqual([])
+  }))
+
+it("retire refuses an agent that is being run", () =>
+  withHarness([], function* ({ agents, harness }) {
+    const refusal = yield* Effect.flip(agents.exclusively("lead", harness.retire("lead")))
+    expect(refusal.message).toContain("is being run")
+    expect(yield* agents.list()).toHaveLength(1)
+  }))
+
+const json = Arbitrary.schema(Schema.Json)
+const option = Arbitrary.schema(Schema.Literals(["toolkit", "maxSteps", "concurrency", "key", "recursive", "signal"]))
+
+it.live.prop(
+  "any JSON, as any argument of any method, gives a result or a typed error",
+  [Arbitrary.array(Arbitrary.all([json, json, option]), { minLength: 5, maxLength: 6 })],
+  ([samples]) =>
+    Effect.promise(() =>
+      withHarness(
+        () => "Done.",
+        function* ({ agents, harness }) {
+          for (const [first, second, name] of samples) {
+            const { id } = yield* agents.start({ goal: "g", from: "main" })
+            const options = { goal: "g", command: ["true"], [name]: first }
+            for (const method of [runProgram, harness.run, harness.delegate, harness.retire] as Array<any>) {
+              for (const args of [
+                [first, second],
+                [id, options],
+                [id, first],
+              ]) {
+                const exit = yield* Effect.exit(Effect.suspend(() => method(...args)))
+                if (Exit.isFailure(exit)) expect(Cause.hasDies(exit.cause), Cause.pretty(exit.cause)).toBe(false)
+              }
+            }
+          }
+        },
+        { maxAgents: 1 },
+      ),
+    ),
+  { arbitrary: { runs: 1 } },
+)
