@@ -13,7 +13,7 @@ const read = (page: string) => readFileSync(join(root, page), "utf8")
 const blocks = (page: string, language: string) =>
   [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map((match) => match[1]!)
 
-it("every TypeScript block compiles, and the README's runs", async () => {
+it("every TypeScript block compiles, and the README's print what their comments say", async () => {
   const dir = join(root, "build/docs")
   rmSync(dir, { recursive: true, force: true })
   mkdirSync(dir, { recursive: true })
@@ -25,11 +25,11 @@ it("every TypeScript block compiles, and the README's runs", async () => {
     stdout: "",
     status: 0,
   })
-  expect(await sandbox().startNode([join(dir, "README-0.js")]).done).toEqual({
-    code: 0,
-    stdout: "Water it on Fridays.\n",
-    stderr: "",
-  })
+  for (const [index, code] of blocks("README.md", "ts").entries()) {
+    const stdout = `${/console\.log.* \/\/ (.*)/.exec(code)![1]}\n`
+    expect(await sandbox().startNode([join(dir, `README-${index}.js`)]).done).toEqual({ code: 0, stdout, stderr: "" })
+  }
+  expect(await sandbox().startNode([join(dir, "delegating-1.js")]).done).toEqual({ code: 0, stdout: "", stderr: "" })
 })
 
 it("every JSON block parses", () => {
@@ -42,11 +42,14 @@ it("the README's commands run as written", () => {
     join(home, "conversations.json"),
     JSON.stringify([{ role: "user", content: "Why did we drop the tax cache?" }]),
   )
-  const setUp = `forkleaf() { "${process.execPath}" "${bin}" "$@"; }; git init -q -b main shop; cp conversations.json shop; cd shop
-    git -c user.name=n -c user.email=n@example.com commit -q --allow-empty -m start`
+  mkdirSync(join(home, "bin"))
+  writeFileSync(join(home, "bin/claude"), "#!/bin/sh\ncat > task.txt; echo Done.\n", { mode: 0o755 })
+  const setUp = `PATH="$HOME/bin:$PATH"; forkleaf() { "${process.execPath}" "${bin}" "$@"; }; git init -q -b main shop; cp conversations.json shop; cd shop
+    git config user.name n; git config user.email n@example.com; git commit -q --allow-empty -m start`
   const script = blocks("README.md", "sh").filter((block) => block.startsWith("forkleaf"))
   const run = spawnSync("bash", ["-ec", [setUp, ...script].join("\n")], { env, cwd: home, encoding: "utf8" })
   expect(run).toMatchObject({ status: 0, stdout: expect.stringContaining("tax cache") })
+  expect(readFileSync(join(home, "shop/task.txt"), "utf8")).toBe("Cache the tax table")
   expect(script).toHaveLength(2)
 })
 
@@ -56,7 +59,7 @@ it("the docs show only commands and flags that exist, and the reference has them
   const shown = pages
     .flatMap((page) => blocks(page, "sh"))
     .join("\n")
-    .replace(/"[^"\n]*"|#.*/g, "")
+    .replace(/"[^"\n]*"|#.*| -- .*/g, "")
   for (const [, name, rest] of shown.matchAll(/(?<![\w/-]|user )forkleaf ([a-z]+)([^|\n]*)/g)) {
     expect([...commands.keys()]).toContain(name)
     const known = [...flagsOf(name!), ...flagsOf("")].flatMap((flag) => [flag, flag.replace("--", "--no-")])

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process"
 import { once } from "node:events"
-import { readFileSync } from "node:fs"
+import { chmodSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
 import { root, sandbox } from "../support/sandbox.ts"
@@ -25,31 +25,48 @@ beforeAll(() => {
   execFileSync(join(root, "node_modules/.bin/tsc"), args, { cwd: root, stdio: "inherit" })
 })
 
-it("the harness brings eight workers' work to main, with no dialog, and compacts its lead", async () => {
+/** What the harness example leaves: the files on main, the agents, and the lead's last commit. */
+const harnessTrial = () => {
   const box = sandbox()
-  const english = '{ "hello": "Hello" }\n'
-  const { repo, git } = repository(box, { "messages/en.json": english, "locales.txt": "en\n" })
-  expect(await box.startNode([example("harness"), repo]).done).toEqual({
-    code: 0,
-    stdout: `${"Resolved locales.txt\n".repeat(7)}Brought 9 files to main\n`,
-    stderr: "",
-  })
+  const { repo, git } = repository(box, { "English.txt": "hello\n", "languages.txt": "English\n" })
+  const run = (env?) => box.startNode([example("harness"), repo, join(box.home, "memory.db")], { env }).done
+  const expectTheEnd = async (ended) => {
+    expect(ended).toMatchObject({ code: 0 })
+    const titles = ["Sum up", "Translate into French", "Translate into German", "Translate into Klingon"]
+    expect(ended.stdout.trim().split("\n").sort()).toEqual(titles)
+    expect(git("ls-files").trim().split("\n")).toEqual(["English.txt", "French.txt", "German.txt", "languages.txt"])
+    expect(readFileSync(join(repo, "English.txt"), "utf8")).toBe("hello\n")
+    expect(readFileSync(join(repo, "languages.txt"), "utf8")).toBe("English\nFrench\nGerman\n")
+    expect([git("status", "--porcelain"), git("rev-list", "--count", "main")]).toEqual(["", "2\n"])
+    const { agents } = await box.json(["agents", "--retired"], { cwd: repo })
+    expect(agents.map(({ goal, retired }) => retired && goal).sort()).toEqual(titles)
+    const ofLead = git("ls-tree", "-r", "--name-only", agents[0].commit, "messages", "summary")
+    expect(ofLead).toBe("summary/001.md\n")
+  }
+  return { home: box.home, run, expectTheEnd }
+}
 
-  const locales = ["de", "en", "es", "fr", "it", "ja", "nl", "pl", "pt"]
-  const words = (text) => [...new Set<string>(text.trim().split(/\s+/))].sort()
-  expect(words(readFileSync(join(repo, "locales.txt"), "utf8"))).toEqual(locales)
-  expect(git("show", "main:messages/en.json")).toBe(english)
-  expect(git("status", "--porcelain")).toBe("")
-  const everOnMain = words(git("log", "--format=", "--name-only", "main"))
-  expect(everOnMain).toEqual(["locales.txt", ...locales.map((locale) => `messages/${locale}.json`)])
+it("the harness lands two workers' work, rejects a third's, and finds everyone afterwards", async () => {
+  const { run, expectTheEnd } = harnessTrial()
+  const ended = await run()
+  await expectTheEnd(ended)
+  expect(await run()).toEqual(ended)
+})
 
-  const json = (...args) => box.json(args, { cwd: repo })
-  expect((await json("agents")).agents).toMatchObject([{ name: "lead", layout: "nested" }])
-  expect((await json("audit")).findings).toEqual([])
-  expect(await json("context", "lead")).toMatchObject({
-    summaries: [{ text: "In 4 entries, the app was translated." }],
-    transcript: [],
-  })
+it("the harness ends the same after being killed again and again", async () => {
+  const { home, run, expectTheEnd } = harnessTrial()
+  const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim()
+  // This git kills its caller just after every ninth change to a branch.
+  const killer = `#!/bin/sh
+    "${git}" "$@"; code=$?
+    case " $* " in *" update-ref "*) echo >> "$HOME/count"; [ $(($(wc -l < "$HOME/count") % 9)) = 0 ] && kill -9 $PPID;; esac
+    exit $code`
+  save(join(home, "bin/git"), killer)
+  chmodSync(join(home, "bin/git"), 0o755)
+  const runs = [await run({ PATH: `${home}/bin:${process.env.PATH}` })]
+  while (runs.at(-1)!.code === null) runs.push(await run({ PATH: `${home}/bin:${process.env.PATH}` }))
+  expect(runs.length).toBeGreaterThan(2)
+  await expectTheEnd(runs.at(-1))
 })
 
 it("the chat server recalls a tenant's other chats, and nobody else's", async () => {
