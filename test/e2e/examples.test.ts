@@ -29,7 +29,11 @@ beforeAll(() => {
 const harnessTrial = () => {
   const box = sandbox()
   const { repo, git } = repository(box, { "English.txt": "hello\n", "languages.txt": "English\n" })
-  const run = (env?) => box.startNode([example("harness"), repo, join(box.home, "memory.db")], { env }).done
+  const run = (env?) => {
+    const { child, done } = box.startNode([example("harness"), repo, join(box.home, "memory.db")], { env })
+    save(join(box.home, "pid"), `${child.pid}`)
+    return done
+  }
   const expectTheEnd = async (ended) => {
     expect(ended).toMatchObject({ code: 0 })
     const titles = ["Sum up", "Translate into French", "Translate into German", "Translate into Klingon"]
@@ -56,10 +60,10 @@ it("the harness lands two workers' work, rejects a third's, and finds everyone a
 it("the harness ends the same after being killed again and again", async () => {
   const { home, run, expectTheEnd } = harnessTrial()
   const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim()
-  // This git kills its caller just after every ninth change to a branch.
+  // This git kills the example just after every ninth change to a branch.
   const killer = `#!/bin/sh
     "${git}" "$@"; code=$?
-    case " $* " in *" update-ref "*) echo >> "$HOME/count"; [ $(($(wc -l < "$HOME/count") % 9)) = 0 ] && kill -9 $PPID;; esac
+    case " $* " in *" update-ref "*) echo >> "$HOME/count"; [ $(($(wc -l < "$HOME/count") % 9)) = 0 ] && kill -9 $(cat "$HOME/pid");; esac
     exit $code`
   save(join(home, "bin/git"), killer)
   chmodSync(join(home, "bin/git"), 0o755)

@@ -26,14 +26,14 @@ export const command = Command.make(
     function* ({ agent, words: [program, ...args] }) {
       if (program === undefined)
         return yield* new UsageError({ message: "Give a program after --, as in: run AGENT -- claude -p" })
-      const ran = yield* runProgram(agent, { command: [program, ...args], signal: stopSignal() })
+      const signal = stopSignal()
+      const ran = yield* runProgram(agent, { command: [program, ...args], signal })
       const { exitCode, answer, commit, paths } = ran
       yield* printResult(ran, () => (answer === null || answer === "" ? [] : [printable(answer)]))
       const work = `${plural(paths.length, "changed file")} in ${shortCommit(commit)}`
       if (answer !== null) return yield* note(`Committed ${work}.`)
-      yield* note(
-        `forkleaf: the program was stopped or failed (exit code ${exitCode}), so no answer was recorded. Committed ${work}.`,
-      )
+      const ending = signal.aborted ? "was stopped" : `failed with exit code ${exitCode}`
+      yield* note(`forkleaf: the program ${ending}, so no answer was recorded. Committed ${work}.`)
       process.exitCode = 1
       return yield* new AlreadyReported()
     },
