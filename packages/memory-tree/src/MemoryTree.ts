@@ -1,18 +1,30 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import type * as Stream from "effect/Stream"
-import { TreeLeafSink } from "forkleaf/archivist"
+import type { SqlError } from "effect/sql/SqlError"
+import * as Stream from "effect/Stream"
+import { SinkError, TreeLeafSink } from "forkleaf/archivist"
 import type { Conversation } from "forkleaf/core"
 import type { NodeNotFound, StoreError } from "./errors.ts"
-import { ChosenNamespace, makeServices } from "./internal/services.ts"
-import type { Database } from "./internal/sql/Database.ts"
-import { openSqlite } from "./internal/sql/sqlite.ts"
-import { IN_MEMORY } from "./internal/sql/sqliteFile.ts"
+import { argumentsOf, decodeArguments, decodeLayerOptions, layerOptions, withoutNulls } from "./internal/input.ts"
+import { makeAppend } from "./internal/operations/append.ts"
+import { children, frontier, read } from "./internal/operations/browse.ts"
+import { check } from "./internal/operations/check.ts"
+import { exportAll } from "./internal/operations/export.ts"
+import { eraseNamespace, forget, importTombstone, unforget } from "./internal/operations/forget.ts"
+import { sealAll } from "./internal/operations/seal.ts"
+import { search } from "./internal/operations/search.ts"
+import { bookmarksUnder, saveBookmarks } from "./internal/sql/bookmarkRows.ts"
+import { type Database, explain, failuresOf } from "./internal/sql/Database.ts"
+import { exclusively, type Namespace, namespaceOf } from "./internal/sql/Namespace.ts"
+import { IN_MEMORY } from "./internal/sqlite/file.ts"
+import { openSqlite } from "./internal/sqlite/openSqlite.ts"
 import type { NodeContent, ReadOptions, SearchHit, SearchOptions, TreeNode } from "./nodes.ts"
-import type { SummariserError } from "./Summariser.ts"
+import { extractive, Summariser, type SummariserError } from "./Summariser.ts"
 
+/** The options of every Layer that provides a `MemoryTree`. */
 export interface MemoryTreeOptions {
   /** The tenant, unless `MemoryTree.inNamespace` picks another. The default is `default`. */
   readonly namespace?: string | undefined
@@ -20,11 +32,13 @@ export interface MemoryTreeOptions {
   readonly autoSeal?: boolean | undefined
 }
 
+/** The summaries that `seal` made, and those whose text it wrote again. */
 export interface SealReport {
   readonly newSummaryIds: ReadonlyArray<string>
   readonly refreshedSummaryIds: ReadonlyArray<string>
 }
 
+/** What `forget` removed, and whether its bytes have left the disk. */
 export interface ForgetReport {
   /** The sessions whose words were removed. */
   readonly sessionIds: ReadonlyArray<string>
@@ -32,6 +46,7 @@ export interface ForgetReport {
   readonly erased: boolean
 }
 
+/** How much a namespace holds, and what `check` found wrong with it. A sound one has no `problems`. */
 export interface CheckReport {
   readonly sessions: number
   readonly summaries: number
@@ -51,6 +66,7 @@ export class MemoryTree extends Context.Service<
     readonly frontier: (options?: {
       readonly project?: string | undefined
     }) => Effect.Effect<ReadonlyArray<TreeNode>, StoreError>
+    /** The nodes directly below a summary, newest first. A leaf has none. */
     readonly children: (id: string) => Effect.Effect<ReadonlyArray<TreeNode>, NodeNotFound | StoreError>
     /** Refreshes stale summaries, and seals buffers that are full or a week old; with `force`, all of them. */
     readonly seal: (options?: {
@@ -62,6 +78,7 @@ export class MemoryTree extends Context.Service<
     readonly unforget: (sessionId: string) => Effect.Effect<Pick<ForgetReport, "sessionIds">, StoreError>
     /** Removes all that the namespace holds, its tombstones too. */
     readonly eraseNamespace: Effect.Effect<Pick<ForgetReport, "erased">, StoreError>
+    /** Verifies the tree, the turns and the index against each other. It changes nothing. */
     readonly check: Effect.Effect<CheckReport, StoreError>
     /** Every session, then every tombstone as a conversation marked `forgotten`. */
     readonly export: Stream.Stream<Conversation, StoreError>
@@ -69,19 +86,21 @@ export class MemoryTree extends Context.Service<
     readonly importTombstone: (
       tombstone: Pick<Conversation, "sessionId" | "parentSessionId">,
     ) => Effect.Effect<boolean, StoreError>
-    /** Notes of how far sources have been read, kept here so that they go when the memory does. */
+    /** The notes of how far sources have been read, whose names start with `prefix`. They go when the memory does. */
     readonly bookmarks: (prefix: string) => Effect.Effect<ReadonlyMap<string, string>, StoreError>
+    /** Adds these notes, each in place of any that has its name. */
     readonly setBookmarks: (entries: ReadonlyMap<string, string>) => Effect.Effect<void, StoreError>
   }
 >()("forkleaf/memory-tree/MemoryTree") {
   /** A SQLite file, created on first use. Any number of processes may share it, and a read-only one can be read. */
   static readonly layerSqlite = (
     options: MemoryTreeOptions & { readonly path: string },
-  ): Layer.Layer<MemoryTree | TreeLeafSink, StoreError> => layerOver(openSqlite(options.path), options)
+  ): Layer.Layer<MemoryTree | TreeLeafSink, StoreError> =>
+    layerOver(decodeLayerOptions("MemoryTree.layerSqlite", SqliteOptions, options), ({ path }) => openSqlite(path))
 
   /** The real thing with no file, for tests. */
   static readonly layerMemory = (options: MemoryTreeOptions = {}): Layer.Layer<MemoryTree | TreeLeafSink, StoreError> =>
-    layerOver(openSqlite(IN_MEMORY), options)
+    layerOver(decodeLayerOptions("MemoryTree.layerMemory", MemoryOptions, options), () => openSqlite(IN_MEMORY))
 
   /** Runs an effect as one tenant: whatever it archives, searches or forgets is in that namespace. */
   static readonly inNamespace =
@@ -90,13 +109,112 @@ export class MemoryTree extends Context.Service<
       Effect.provideService(effect, ChosenNamespace, { name })
 }
 
-export const layerOver = (
-  open: Effect.Effect<Database, StoreError, Scope.Scope>,
-  options: MemoryTreeOptions,
+const MemoryOptions = Schema.Struct(layerOptions)
+const SqliteOptions = Schema.Struct({ ...layerOptions, path: Schema.String })
+
+const ChosenNamespace = Context.Reference<{ readonly name: string } | undefined>(
+  "forkleaf/memory-tree/ChosenNamespace",
+  {
+    defaultValue: () => undefined,
+  },
+)
+
+/** The Layer of any database: it decodes the options, opens the store, and provides the memory and its sink. */
+export const layerOver = <Options extends MemoryTreeOptions>(
+  decodeOptions: Effect.Effect<Options, StoreError>,
+  open: (options: Options) => Effect.Effect<Database, StoreError, Scope.Scope>,
 ): Layer.Layer<MemoryTree | TreeLeafSink, StoreError> =>
   Layer.effectContext(
     Effect.gen(function* () {
-      const { memory, sink } = yield* makeServices(yield* open, options)
-      return Context.make(MemoryTree, memory).pipe(Context.add(TreeLeafSink, sink))
+      const options = yield* decodeOptions
+      return yield* makeServices(yield* open(options), options)
     }),
   )
+
+type Method = keyof typeof argumentsOf
+type Arguments<M extends Method> = (typeof argumentsOf)[M]["Type"]
+
+const makeServices = Effect.fnUntraced(function* (database: Database, options: MemoryTreeOptions) {
+  const decode = <M extends Method>(callee: M, given: unknown): Effect.Effect<Arguments<M>, StoreError> =>
+    decodeArguments<Arguments<M>>(argumentsOf[callee], given, {
+      callee,
+      store: database.location,
+      reason: "AccessDenied",
+    })
+
+  const callersNamespace = Effect.gen(function* () {
+    const chosen = yield* ChosenNamespace
+    // A tenant that untyped code failed to look up must not get the default's memory.
+    const name = chosen === undefined ? options.namespace : (yield* decode("inNamespace", chosen)).name
+    return namespaceOf(database, name ?? "default")
+  })
+
+  /** Runs an operation in the caller's namespace, and turns the database's errors into ours. */
+  const run = <A, E = never>(
+    name: string,
+    operation: (db: Namespace) => Effect.Effect<A, E | SqlError>,
+  ): Effect.Effect<A, E | StoreError> =>
+    Effect.flatMap(callersNamespace, operation).pipe(
+      failuresOf(database)<A, never, E | StoreError>,
+      Effect.withSpan(`MemoryTree.${name}`),
+    )
+
+  /** The same for one that has arguments, which are decoded first. */
+  const runWith = <M extends Method, A, E = never>(
+    method: M,
+    given: unknown,
+    operation: (db: Namespace, decoded: Arguments<M>) => Effect.Effect<A, E | SqlError>,
+  ): Effect.Effect<A, E | StoreError> =>
+    run<A, E | StoreError>(method, (db) => Effect.flatMap(decode(method, given), (decoded) => operation(db, decoded)))
+
+  // A summariser counts whether it was provided to the Layer or to the call.
+  const ofLayer = yield* Summariser
+  const summariser = Summariser.useSync((ofCall) => (ofCall === extractive ? ofLayer : ofCall))
+  const append = makeAppend(options.autoSeal ?? true)
+
+  const memory = MemoryTree.of({
+    search: (query, options) =>
+      runWith("search", { query, options: withoutNulls(options) }, (db, { options }) => search(db, query, options)),
+    read: (id, options) =>
+      runWith("read", { id, options: withoutNulls(options) }, (db, { options }) => read(db, id, options)),
+    frontier: (options) => runWith("frontier", withoutNulls(options), (db, { project }) => frontier(db, project)),
+    children: (id) => runWith("children", { id }, (db) => children(db, id)),
+    seal: (options) =>
+      runWith("seal", withoutNulls(options), (db, { force }) =>
+        Effect.flatMap(summariser, (by) => sealAll(db, force ? "all" : "old", by)),
+      ),
+    forget: (sessionId) => runWith("forget", { sessionId }, (db) => forget(db, sessionId)),
+    unforget: (sessionId) => runWith("unforget", { sessionId }, (db) => unforget(db, sessionId)),
+    eraseNamespace: run("eraseNamespace", eraseNamespace),
+    check: run("check", check),
+    export: Stream.mapError(Stream.unwrap(Effect.map(callersNamespace, exportAll)), explain(database)<StoreError>),
+    importTombstone: (tombstone) => runWith("importTombstone", withoutNulls(tombstone), importTombstone),
+    bookmarks: (prefix) => runWith("bookmarks", { prefix }, (db) => bookmarksUnder(db, prefix)),
+    setBookmarks: (entries) =>
+      runWith("setBookmarks", entries, (db, pairs) => exclusively(db, () => saveBookmarks(db, new Map(pairs)))),
+  })
+
+  const sink = TreeLeafSink.of({
+    appendLeaf: (_markdown, meta) =>
+      runWith("appendLeaf", withoutNulls(meta), (db, copy) =>
+        Effect.flatMap(summariser, (by) => append(db, copy, by)),
+      ).pipe(Effect.mapError(toSinkError)),
+  })
+
+  return Context.make(MemoryTree, memory).pipe(Context.add(TreeLeafSink, sink))
+})
+
+const sinkErrorKinds: Record<StoreError["reason"]["_tag"], SinkError["kind"]> = {
+  Full: "Full",
+  Unavailable: "Unavailable",
+  AccessDenied: "AccessDenied",
+  CannotOpen: "Unusable",
+  NotAStore: "Unusable",
+  NewerFormat: "Unusable",
+  Damaged: "Unusable",
+}
+
+const toSinkError = (cause: StoreError): SinkError => {
+  const kind = cause.isInvalidInput ? "InvalidInput" : sinkErrorKinds[cause.reason._tag]
+  return new SinkError({ kind, message: cause.message, cause })
+}

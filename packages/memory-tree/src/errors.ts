@@ -12,14 +12,19 @@ const StoreErrorReason = Schema.Union([
   Schema.TaggedStruct("Damaged", detail),
 ])
 
-/** The store could not be opened, read or written. A failed write changes nothing. */
+/** The store could not be opened, read or written, or it refused a malformed call. A failed write changes nothing. */
 export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
   /** The file's path, or the server's URL without its password. */
   store: Schema.String,
   reason: StoreErrorReason,
+  /** True if an argument was at fault, and not the store. The reason is then `AccessDenied`, or a Layer's `CannotOpen`. */
+  isInvalidInput: Schema.optional(Schema.Boolean),
+  /** The database's `SqlError`, or the `SchemaError` of bad input. */
+  cause: Schema.optional(Schema.Defect()),
 }) {
   override get message(): string {
     const { store, reason } = this
+    if (this.isInvalidInput && "detail" in reason) return reason.detail
     switch (reason._tag) {
       case "CannotOpen":
         return `Cannot open the memory at ${store}: ${reason.detail}. Check that location, or choose another store.`
@@ -39,6 +44,7 @@ export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
   }
 }
 
+/** Nothing in the namespace has this id. */
 export class NodeNotFound extends Schema.TaggedError<NodeNotFound>()("NodeNotFound", { id: Schema.String }) {
   override get message(): string {
     return `No session, leaf or summary has the id ${JSON.stringify(this.id)}. Search, or list the tree, to find one.`

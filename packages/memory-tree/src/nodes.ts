@@ -36,6 +36,7 @@ const SummaryNode = Schema.Struct({
 
 /** A node of the tree, without its words. */
 export const TreeNode = Schema.Union([LeafNode, SummaryNode])
+/** A leaf, which is one session, or a summary of the nodes below it. `kind` tells which. */
 export type TreeNode = typeof TreeNode.Type
 
 /** A node with its words: some turns of a leaf, or a summary's text. */
@@ -49,8 +50,10 @@ export const NodeContent = Schema.Union([
   }),
   Schema.Struct({ ...SummaryNode.fields, text: Schema.String }),
 ])
+/** What `read` gives: a leaf with some of its turns, or a summary with its text. */
 export type NodeContent = typeof NodeContent.Type
 
+/** The schema of one result of `search`. */
 export const SearchHit = Schema.Struct({
   sessionId: Schema.String,
   leafId: Schema.String,
@@ -64,8 +67,10 @@ export const SearchHit = Schema.Struct({
   /** Start and end, in `passage`, of each word that matched. */
   highlights: Schema.Array(Schema.Tuple([Schema.Int, Schema.Int])),
 })
+/** A session that `search` found, with the passage that matched best. */
 export type SearchHit = typeof SearchHit.Type
 
+/** How many hits `search` gives, and from which sessions. */
 export interface SearchOptions {
   /** The default is 10. */
   readonly limit?: number | undefined
@@ -76,6 +81,7 @@ export interface SearchOptions {
   readonly excludeSession?: string | undefined
 }
 
+/** Which turns of a leaf `read` gives. The default is all of them. */
 export interface ReadOptions {
   /** The first and last turn, numbered from 1. */
   readonly from?: number | undefined

@@ -9,17 +9,24 @@ import { layerPostgres } from "forkleaf/memory-tree/postgres"
 import { afterAll, beforeAll, vi } from "vitest"
 import { postgresBin, startPostgres } from "../../../test/support/postgres.mjs"
 import { tempDir } from "../../../test/support/sandbox.ts"
-import { archiveMany, found, problems, using } from "./suite/support.ts"
+import { openSqlite } from "../src/internal/sqlite/openSqlite.ts"
+import { layerOver } from "../src/MemoryTree.ts"
+import { archive, archiveMany, chat, found, problems, using } from "./suite/support.ts"
 
 const storeError = (reason: string, words: string) => ({
   _tag: "StoreError",
   reason: { _tag: reason },
   message: expect.stringContaining(words),
+  cause: { _tag: "SqlError" },
 })
 
 /** With one session stored: both kinds of write fail with `error`, and the memory still reads as it did. */
-const expectWritesToFail = Effect.fnUntraced(function* (error: object) {
-  expect(yield* Effect.flip(archiveMany(1, {}, "new"))).toMatchObject({ _tag: "SinkError", cause: error })
+const expectWritesToFail = Effect.fnUntraced(function* (error: ReturnType<typeof storeError>) {
+  expect(yield* Effect.flip(archiveMany(1, {}, "new"))).toMatchObject({
+    _tag: "SinkError",
+    kind: error.reason._tag,
+    cause: error,
+  })
   expect(yield* Effect.flip(MemoryTree.use((memory) => memory.forget("s0")))).toMatchObject(error)
   expect([yield* found("topics0x"), yield* found("topicnew0x"), yield* problems]).toEqual([["s0"], [], []])
 })
@@ -41,6 +48,18 @@ describe("on SQLite", () => {
       yield* using(store)(expectWritesToFail(storeError("AccessDenied", "readonly")))
     }),
   )
+
+  it.effect("a file that may not grow is Full", () => {
+    const store = newStore()
+    const openFull = () => Effect.tap(openSqlite(store.path), ({ sql }) => sql`PRAGMA store.max_page_count = 1`)
+    return Effect.gen(function* () {
+      yield* using(store)(archiveMany(1))
+      const full = using({ ...store, layer: () => layerOver(Effect.succeed({}), openFull) })
+      const error = yield* Effect.flip(full(archive("big", chat("Many words. ".repeat(10_000)))))
+      expect(error).toMatchObject({ _tag: "SinkError", kind: "Full", cause: storeError("Full", "no room") })
+      expect(yield* using(store)(Effect.all([found("words"), problems]))).toEqual([[], []])
+    })
+  })
 
   it.effect("a lock that is held for minutes is Unavailable", () => {
     const store = newStore()

@@ -1,3 +1,4 @@
+import { inspect } from "node:util"
 import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
@@ -41,7 +42,9 @@ describe.skipIf(!postgresBin)("on PostgreSQL", () => {
       for (const [url, reason, cause] of cases) {
         const error = yield* Effect.flip(using(newStore(url))(Effect.void))
         expect([error.reason._tag, error.message]).toEqual([reason, expect.stringContaining(cause!)])
-        expect(JSON.stringify([error, error.message, error.stack])).not.toContain(password)
+        expect(JSON.stringify([error, error.message, error.stack, inspect(error, { depth: null })])).not.toContain(
+          password,
+        )
       }
     }),
   )
@@ -59,7 +62,11 @@ describe.skipIf(!postgresBin)("on PostgreSQL", () => {
         }, Effect.flip)
         const errors = yield* Effect.forEach(["a", "b", "c"], writeUntilFailure, { concurrency: 3 })
         for (const error of errors)
-          expect(error).toMatchObject({ _tag: "SinkError", cause: { reason: { _tag: "Unavailable" } } })
+          expect(error).toMatchObject({
+            _tag: "SinkError",
+            kind: "Unavailable",
+            cause: { reason: { _tag: "Unavailable" } },
+          })
         expect((yield* Effect.flip(found("note"))).reason._tag).toBe("Unavailable")
         server.start()
         expect(yield* walkedSessions).toEqual(expect.arrayContaining(acknowledged))

@@ -7,7 +7,7 @@ import * as Redacted from "effect/Redacted"
 import { afterAll, beforeAll } from "vitest"
 import { postgresBin, startPostgres } from "../../../test/support/postgres.mjs"
 import { tempDir } from "../../../test/support/sandbox.ts"
-import { openPostgres } from "../src/internal/sql/postgres.ts"
+import { openPostgres } from "../src/internal/postgres/openPostgres.ts"
 
 describe.skipIf(!postgresBin)("connecting to PostgreSQL", () => {
   let secure: Awaited<ReturnType<typeof startPostgres>>

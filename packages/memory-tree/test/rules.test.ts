@@ -7,8 +7,8 @@ import { combine, encodeSegment, runsIn } from "../src/internal/index/postings.t
 import { periodsIn } from "../src/internal/search/period.ts"
 import { clipBytes } from "../src/internal/text/clip.ts"
 import { visitWords } from "../src/internal/text/words.ts"
-import { extractSummary } from "../src/internal/tree/extractSummary.ts"
 import { grow } from "../src/internal/tree/growth.ts"
+import { extractSummary } from "../src/Summariser.ts"
 import { textArbitrary } from "./suite/text.ts"
 
 /** `u:hi a:ok@2` is a user's turn, then an assistant's at time 2. */

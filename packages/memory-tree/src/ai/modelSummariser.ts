@@ -6,13 +6,17 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Headers from "effect/http/Headers"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Schedule from "effect/Schedule"
+import * as Schema from "effect/Schema"
+import { adviceFor, withoutNulls } from "../internal/input.ts"
 import { clipBytes } from "../internal/text/clip.ts"
 import { Summariser, SummariserError, type SummaryRequest } from "../Summariser.ts"
 import { withoutReasoning } from "./reasoning.ts"
 import { summaryPrompt } from "./summaryPrompt.ts"
 
+/** The model's name, and how long, how often and with how large a prompt to ask it. */
 export interface ModelSummariserOptions {
   /** The model's name, which is stored with each summary and shown in errors. */
   readonly name: string
@@ -24,14 +28,25 @@ export interface ModelSummariserOptions {
   readonly maxPromptTokens?: number | undefined
 }
 
+const Options = Schema.Struct({
+  name: Schema.String,
+  timeout: Schema.optional(
+    Schema.declare((value): value is Duration.Input => Option.isSome(Duration.fromInput(value as Duration.Input)), {
+      expected: 'a duration, such as "2 minutes"',
+    }),
+  ),
+  retries: Schema.optional(Schema.Number.check(Schema.isGreaterThanOrEqualTo(0))),
+  maxPromptTokens: Schema.optional(Schema.Number.check(Schema.isGreaterThan(0))),
+})
+
 interface FailedAttempt extends Pick<AiError, "message" | "isRetryable" | "retryAfter"> {
   readonly cause?: AiError
 }
 
-const passing = (message: string): Effect.Effect<never, FailedAttempt> =>
+const failAndRetry = (message: string): Effect.Effect<never, FailedAttempt> =>
   Effect.fail({ message, isRetryable: true, retryAfter: undefined })
 
-const lasting = (message: string): Effect.Effect<never, FailedAttempt> =>
+const failForGood = (message: string): Effect.Effect<never, FailedAttempt> =>
   Effect.fail({ message, isRetryable: false, retryAfter: undefined })
 
 /** Effect AI reads `Retry-After` only from a rate limit, but a server that is overloaded or starting sends it too. */
@@ -49,11 +64,13 @@ const failedWith = (cause: AiError): Effect.Effect<never, FailedAttempt> =>
 
 /** The endings that leave a part of an answer, which must not pass for a summary. The first two would only repeat. */
 const unfinished: Partial<Record<FinishReason, Effect.Effect<never, FailedAttempt>>> = {
-  length: lasting("its answer was cut off. If its context is small, ask for a smaller prompt (--max-prompt-tokens)"),
-  "content-filter": lasting("its answer was refused, or stopped by a content filter"),
-  "tool-calls": passing("it broke off its answer to call a tool"),
-  pause: passing("it broke off its answer"),
-  error: passing("the server broke off its answer"),
+  length: failForGood(
+    "its answer was cut off. If its context is small, ask for a smaller prompt (--max-prompt-tokens)",
+  ),
+  "content-filter": failForGood("its answer was refused, or stopped by a content filter"),
+  "tool-calls": failAndRetry("it broke off its answer to call a tool"),
+  pause: failAndRetry("it broke off its answer"),
+  error: failAndRetry("the server broke off its answer"),
 }
 
 /** Waits as long as the provider asks, up to a minute. */
@@ -64,48 +81,63 @@ const backOff = Schedule.exponential("500 millis").pipe(
   ),
 )
 
+const asSentence = (message: string): string => message.replace(/\s+/g, " ").replace(/\.? ?$/, ".")
+
+const makeSummariser = Effect.fnUntraced(function* (options: ModelSummariserOptions) {
+  const { name, timeout = "2 minutes", retries = 2, maxPromptTokens = 24_000 } = options
+  const model = yield* LanguageModel.LanguageModel
+
+  const attempt = Effect.fnUntraced(function* (request: SummaryRequest) {
+    const { system, user } = summaryPrompt(request, maxPromptTokens)
+    const prompt = [
+      { role: "system", content: system },
+      { role: "user", content: user },
+    ] as const
+    const { text, finishReason } = yield* model.generateText({ prompt }).pipe(
+      Effect.catch(failedWith),
+      Effect.timeoutOrElse({
+        duration: timeout,
+        orElse: () => failAndRetry(`no answer came within ${Duration.format(Duration.fromInputUnsafe(timeout))}`),
+      }),
+    )
+    yield* unfinished[finishReason] ?? Effect.void
+    const summary = clipBytes(withoutReasoning(text), request.maxTokens * 4)
+    return summary === "" ? yield* failAndRetry("its answer was empty") : summary
+  })
+
+  const summarise = (request: SummaryRequest): Effect.Effect<string, SummariserError> =>
+    attempt(request).pipe(
+      Effect.retry({ schedule: backOff, times: retries, while: ({ isRetryable }) => isRetryable }),
+      Effect.mapError(
+        ({ message, cause }) =>
+          new SummariserError({
+            message: `${name} wrote no summary: ${asSentence(message)} Nothing is lost; seal again once it answers.`,
+            cause,
+          }),
+      ),
+      Effect.withSpan("Summariser.summarise"),
+    )
+
+  return { name: `model:${name}`, summarise }
+})
+
+/** The Layer has no error to fail with, so each summary fails instead, and says why. */
+const misconfigured = (cause: Schema.SchemaError): Summariser => ({
+  name: "model",
+  summarise: () => Effect.fail(new SummariserError({ message: adviceFor("layerModelSummariser", cause), cause })),
+})
+
 /** Has summaries written by the `LanguageModel`. Provide it to the `MemoryTree`'s Layer, or to one `seal`. */
-export const layerModelSummariser = ({
+export const layerModelSummariser: ({
   name,
-  timeout = "2 minutes",
-  retries = 2,
-  maxPromptTokens = 24_000,
-}: ModelSummariserOptions): Layer.Layer<never, never, LanguageModel.LanguageModel> =>
+  timeout,
+  retries,
+  maxPromptTokens,
+}: ModelSummariserOptions) => Layer.Layer<never, never, LanguageModel.LanguageModel> = (options) =>
   Layer.effect(
     Summariser,
-    Effect.gen(function* () {
-      const model = yield* LanguageModel.LanguageModel
-
-      const attempt = Effect.fnUntraced(function* (request: SummaryRequest) {
-        const { system, user } = summaryPrompt(request, maxPromptTokens)
-        const prompt = [
-          { role: "system", content: system },
-          { role: "user", content: user },
-        ] as const
-        const { text, finishReason } = yield* model.generateText({ prompt }).pipe(
-          Effect.catch(failedWith),
-          Effect.timeoutOrElse({
-            duration: timeout,
-            orElse: () => passing(`no answer came within ${Duration.format(Duration.fromInputUnsafe(timeout))}`),
-          }),
-        )
-        yield* unfinished[finishReason] ?? Effect.void
-        return clipBytes(withoutReasoning(text), request.maxTokens * 4) || (yield* passing("its answer was empty"))
-      })
-
-      const summarise = (request: SummaryRequest): Effect.Effect<string, SummariserError> =>
-        attempt(request).pipe(
-          Effect.retry({ schedule: backOff, times: retries, while: ({ isRetryable }) => isRetryable }),
-          Effect.mapError(
-            ({ message, cause }) =>
-              new SummariserError({
-                message: `${name} wrote no summary: ${message.replace(/\s+/g, " ").replace(/\.? ?$/, ".")} Nothing is lost; seal again once it answers.`,
-                cause,
-              }),
-          ),
-          Effect.withSpan("Summariser.summarise"),
-        )
-
-      return { name: `model:${name}`, summarise }
-    }),
+    Schema.decodeUnknownEffect(Options)(withoutNulls(options)).pipe(
+      Effect.flatMap(makeSummariser),
+      Effect.catch((error) => Effect.succeed(misconfigured(error))),
+    ),
   )

@@ -4,13 +4,16 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import { NodeNotFound, type StoreError } from "../errors.ts"
+import { adviceFor } from "../internal/input.ts"
 import { opening } from "../internal/text/clip.ts"
 import { MemoryTree } from "../MemoryTree.ts"
 import type { ReadOptions } from "../nodes.ts"
 import { searchPage, showPage, treePage } from "./pages.ts"
 import { MemoryToolError, MemoryToolkit, type Search, type Show, type Tree } from "./tools.ts"
 
+/** What the memory tools may see, and how large their results may be. */
 export interface MemoryToolkitOptions {
   /** Confines the tools to this project: the nodes of any other do not exist for them. */
   readonly project?: string | undefined
@@ -19,6 +22,18 @@ export interface MemoryToolkitOptions {
   /** The size of one result. The default is 4,000. */
   readonly maxTokens?: number | undefined
 }
+
+// A null is refused here, where other options take it for none: the tools would then see every project or tenant.
+const decodeArguments = Schema.decodeUnknownEffect(
+  Schema.Struct({
+    memory: Schema.declare(Layer.isLayer, { expected: "a Layer" }),
+    options: Schema.Struct({
+      project: Schema.optional(Schema.String),
+      namespace: Schema.optional(Schema.String),
+      maxTokens: Schema.optional(Schema.Number.check(Schema.isGreaterThan(0))),
+    }),
+  }),
+)
 
 type Handlers = Tool.HandlersFor<Toolkit.Tools<typeof MemoryToolkit>>
 
@@ -40,10 +55,11 @@ const boundOf = (
 const operations = ({ project: only, maxTokens = 4000 }: MemoryToolkitOptions) => {
   const bytes = maxTokens * 4
 
-  const projectOf = (asked: string | undefined): Effect.Effect<string | undefined, MemoryToolError> =>
-    only === undefined || !asked || asked === only
-      ? Effect.succeed(only ?? (asked || undefined))
-      : refuse(`These tools see only the project ${JSON.stringify(only)}. Leave project out.`)
+  const projectOf = (asked: string | undefined): Effect.Effect<string | undefined, MemoryToolError> => {
+    if (!asked) return Effect.succeed(only)
+    if (only === undefined || asked === only) return Effect.succeed(asked)
+    return refuse(`These tools see only the project ${JSON.stringify(only)}. Leave project out.`)
+  }
 
   const read = Effect.fnUntraced(function* (id: string, options: ReadOptions) {
     const node = yield* (yield* MemoryTree).read(id, options)
@@ -74,8 +90,10 @@ const operations = ({ project: only, maxTokens = 4000 }: MemoryToolkitOptions) =
   const tree = Effect.fnUntraced(function* ({ id, project: asked, offset = 0 }: Tool.Parameters<typeof Tree>) {
     const memory = yield* MemoryTree
     const project = yield* projectOf(asked)
-    const nodes = yield* id ? memory.children((yield* read(id, { to: 0 })).id) : memory.frontier({ project })
-    return treePage(nodes, offset, bytes)
+    if (!id) return treePage(yield* memory.frontier({ project }), offset, bytes)
+    // Read first, with no turns, so that another project's node is not found.
+    const parent = yield* read(id, { to: 0 })
+    return treePage(yield* memory.children(parent.id), offset, bytes)
   })
 
   return { search, show, tree }
@@ -89,18 +107,25 @@ export const layerMemoryToolkitPerCall = (
   memory: Layer.Layer<MemoryTree, StoreError>,
   options: MemoryToolkitOptions = {},
 ): Layer.Layer<Handlers> => {
-  const { search, show, tree } = operations(options)
-  const run = <A>(
-    operation: Effect.Effect<A, MemoryToolError | NodeNotFound | StoreError, MemoryTree>,
-  ): Effect.Effect<A, MemoryToolError> =>
-    (options.namespace === undefined ? operation : MemoryTree.inNamespace(options.namespace)(operation)).pipe(
-      Effect.provide(memory, { local: true }),
-      Effect.catch(({ message }) => refuse(opening(message, 1000))),
-    )
+  const run = Effect.fnUntraced(
+    function* <A>(
+      pick: (
+        tools: ReturnType<typeof operations>,
+      ) => Effect.Effect<A, MemoryToolError | NodeNotFound | StoreError, MemoryTree>,
+    ) {
+      // The Layer has no error to fail with, so with malformed options each call fails instead.
+      yield* Effect.catch(decodeArguments({ memory, options }), (error) =>
+        refuse(adviceFor("the toolkit's Layer", error)),
+      )
+      const operation = Effect.provide(pick(operations(options)), memory, { local: true })
+      return yield* options.namespace === undefined ? operation : MemoryTree.inNamespace(options.namespace)(operation)
+    },
+    Effect.catch(({ message }) => refuse(opening(message, 1000))),
+  )
   return MemoryToolkit.toLayer({
-    search: (call) => run(search(call)),
-    show: (call) => run(show(call)),
-    tree: (call) => run(tree(call)),
+    search: (call) => run((tools) => tools.search(call)),
+    show: (call) => run((tools) => tools.show(call)),
+    tree: (call) => run((tools) => tools.tree(call)),
   })
 }
 

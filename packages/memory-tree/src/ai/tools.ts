@@ -35,6 +35,7 @@ const readOnly = Context.make(Tool.Readonly, true).pipe(
 
 const returningFailures = { failure: MemoryToolError, failureMode: "return" } as const
 
+/** The tool that finds sessions by their words. */
 export const Search = Tool.make("search", {
   description:
     "Search the archive of past conversations between the user and AI agents. Use it when the user refers to earlier work, " +
@@ -54,6 +55,7 @@ export const Search = Tool.make("search", {
   ...returningFailures,
 }).annotateMerge(readOnly)
 
+/** The tool that reads a session's turns, or a summary's text. */
 export const Show = Tool.make("show", {
   description:
     "Read the turns of an archived conversation, or the text of a summary, by an id from search or tree. " +
@@ -72,6 +74,7 @@ export const Show = Tool.make("show", {
   ...returningFailures,
 }).annotateMerge(readOnly)
 
+/** The tool that lists the top of the tree, or the nodes below a summary. */
 export const Tree = Tool.make("tree", {
   description:
     "Browse the archive of past conversations by project and date, newest first. Use it for an overview, or when you have " +

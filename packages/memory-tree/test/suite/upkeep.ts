@@ -128,7 +128,11 @@ export const upkeep = (newStore: NewStore) =>
         yield* archiveMany(1)
         store.tamper("UPDATE forkleaf_parts SET turns = '[1]'")
         expect(yield* Effect.flip(found("topics0x"))).toMatchObject({ _tag: "StoreError", reason: { _tag: "Damaged" } })
-        expect(yield* Effect.flip(archiveMany(1))).toMatchObject({ _tag: "SinkError", cause: { _tag: "StoreError" } })
+        expect(yield* Effect.flip(archiveMany(1))).toMatchObject({
+          _tag: "SinkError",
+          kind: "Unusable",
+          cause: { _tag: "StoreError" },
+        })
       }).pipe(using(store))
     })
   })

@@ -1,7 +1,7 @@
 import { endianness } from "node:os"
+import type { Turn } from "forkleaf/core"
 import { isMarker, LAST_MARKER, type Term } from "../text/terms.ts"
 import { visitWords, type Word } from "../text/words.ts"
-import type { StoredTurn } from "../tree/StoredTurn.ts"
 
 // A term stream is some turns as ranking reads them: for each, TURN, the speaker's term, then its terms in order,
 // with STATEMENT or QUESTION after each sentence. It is stored as little-endian 32-bit numbers.
@@ -20,7 +20,7 @@ export const speakerTerm = (role: string): Term => {
 /** Stored streams are little-endian. Nearly every machine is too, and then there is nothing to do. */
 const inStoredOrder = (bytes: Uint8Array): Uint8Array => (endianness() === "LE" ? bytes : Buffer.from(bytes).swap32())
 
-export const encodeTermStream = (turns: ReadonlyArray<StoredTurn>): Uint8Array => {
+export const encodeTermStream = (turns: ReadonlyArray<Pick<Turn, "role" | "content">>): Uint8Array => {
   const stream: Array<number> = []
   let sentenceStart = 0
   const visitor = {

@@ -1,65 +1,73 @@
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Request from "effect/Request"
 import * as RequestResolver from "effect/RequestResolver"
 import type { SqlError } from "effect/sql/SqlError"
-import type { AppendResult, LeafMeta } from "forkleaf/archivist"
+import type { AppendResult } from "forkleaf/archivist"
 import type { StoreError } from "../../errors.ts"
 import type { Summariser } from "../../Summariser.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
+import type { Copy } from "../tree/leaves.ts"
 import { commit, type Committed } from "./commit.ts"
 import { sealTree } from "./seal.ts"
 
-class Append extends Request.Class<
-  { readonly db: Namespace; readonly meta: LeafMeta },
-  Committed,
-  SqlError | StoreError
-> {}
+class Append extends Request.Class<{ readonly db: Namespace; readonly copy: Copy }, Committed, SqlError | StoreError> {}
+
+const MAX_APPENDS_PER_COMMIT = 1024
 
 /** Appends that are made together share a transaction, and so one write to disk and one index segment. */
 const groupCommit = RequestResolver.makeGrouped<Append, string>({
   key: ({ request }) => request.db.name,
-  resolver: (entries) =>
-    Effect.map(
-      commit(
-        entries[0].request.db,
-        entries.map(({ request }) => request.meta),
-      ),
-      (results) => results.forEach((result, index) => entries[index]?.completeUnsafe(Exit.succeed(result))),
-    ),
+  resolver: Effect.fnUntraced(function* (entries) {
+    const copies = entries.map(({ request }) => request.copy)
+    const results = yield* commit(entries[0].request.db, copies)
+    results.forEach((result, index) => entries[index]?.completeUnsafe(Exit.succeed(result)))
+  }),
 })
+
+/** The leaf is stored, so whatever stopped the seal must not fail the append. The log keeps the cause instead. */
+const logPendingSeal = (cause: Cause.Cause<unknown>): Effect.Effect<void> =>
+  Cause.hasDies(cause)
+    ? Effect.logError("The session is stored, but sealing met a defect, perhaps in the summariser.", cause)
+    : Effect.logWarning("The session is stored, but its summary has to wait for a later seal.", cause)
 
 /** Makes the append of one open store: commit the leaf, then seal its tree if a buffer is full. */
 export const makeAppend = (
   autoSeal: boolean,
-): ((db: Namespace, meta: LeafMeta, summariser: Summariser) => Query<AppendResult>) => {
+): ((db: Namespace, copy: Copy, summariser: Summariser) => Query<AppendResult>) => {
   // A resolver of its own, since batches are kept by resolver and two stores must not share one.
-  const resolver = RequestResolver.batchN(groupCommit, 1024)
+  const resolver = RequestResolver.batchN(groupCommit, MAX_APPENDS_PER_COMMIT)
   /** The trees that are being sealed, and whether more has come for them meanwhile. */
-  const sealing = new Map<string, { again: boolean }>()
+  const sealsUnderWay = new Map<string, { hasMore: boolean }>()
 
-  return Effect.fnUntraced(function* (db, meta, summariser) {
-    const { status, toSeal } = yield* Effect.request(new Append({ db, meta }), resolver)
+  /** One append at a time seals a tree. Any other leaves its work to that one, and does not wait. */
+  const seal = Effect.fnUntraced(function* (db: Namespace, project: string | undefined, summariser: Summariser) {
     const newSummaryIds: Array<string> = []
-    if (toSeal === undefined) return { status, newSummaryIds, sealPending: false }
+    const tree = JSON.stringify([db.name, project])
+    const underWay = sealsUnderWay.get(tree)
+    if (underWay !== undefined) {
+      underWay.hasMore = true
+      return { newSummaryIds, sealPending: true }
+    }
 
-    const tree = JSON.stringify([db.name, toSeal.project])
-    const underWay = sealing.get(tree)
-    if (underWay !== undefined) underWay.again = true
-    if (underWay !== undefined || !autoSeal) return { status, newSummaryIds, sealPending: true }
+    const state = { hasMore: true }
+    sealsUnderWay.set(tree, state)
+    const sealed = yield* Effect.gen(function* () {
+      while (state.hasMore) {
+        state.hasMore = false
+        yield* sealTree(db, { project, flush: "none", summariser }, (id) => newSummaryIds.push(id))
+      }
+    }).pipe(Effect.ensuring(Effect.sync(() => sealsUnderWay.delete(tree))), Effect.exit)
 
-    const state = { again: false }
-    sealing.set(tree, state)
-    const sealed = yield* Effect.suspend(() => {
-      state.again = false
-      return sealTree(db, { ...toSeal, flush: "none", summariser }, (id) => newSummaryIds.push(id))
-    }).pipe(
-      Effect.repeat({ while: () => state.again }),
-      // The leaf is stored, so whatever stopped the seal must not fail the append.
-      Effect.tapCause((cause) => Effect.logDebug("A seal is pending", cause)),
-      Effect.exit,
-      Effect.ensuring(Effect.sync(() => sealing.delete(tree))),
-    )
-    return { status, newSummaryIds, sealPending: Exit.isFailure(sealed) }
+    if (Exit.isFailure(sealed)) yield* logPendingSeal(sealed.cause)
+    return { newSummaryIds, sealPending: Exit.isFailure(sealed) }
+  })
+
+  return Effect.fnUntraced(function* (db, copy, summariser) {
+    const { status, toSeal } = yield* Effect.request(new Append({ db, copy }), resolver)
+    if (toSeal === undefined) return { status, newSummaryIds: [], sealPending: false }
+    if (!autoSeal) return { status, newSummaryIds: [], sealPending: true }
+    return { status, ...(yield* seal(db, toSeal.project, summariser)) }
   })
 }

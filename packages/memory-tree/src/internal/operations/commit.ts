@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import type { LeafMeta, LeafStatus } from "forkleaf/archivist"
+import type { LeafStatus } from "forkleaf/archivist"
 import { encodeTermStream } from "../index/termStream.ts"
 import { partsOf, replaceParts, saveChunkIds, type StoredPart } from "../sql/leafRows.ts"
 import { allLinks, saveLinks } from "../sql/linkRows.ts"
@@ -8,7 +8,7 @@ import { exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
 import { ancestorsOf, leavesOfSessions, markStale, saveNodes, waitingIn } from "../sql/nodeRows.ts"
 import { allTombstones, saveTombstones, tombstonesOf } from "../sql/tombstoneRows.ts"
 import { planCommit, type Stored } from "../tree/commitPlan.ts"
-import type { Leaf } from "../tree/leaves.ts"
+import type { Copy, Leaf } from "../tree/leaves.ts"
 import { eldersOf } from "../tree/lineage.ts"
 import { fromParts, isSamePart, toParts } from "../tree/parts.ts"
 import { nextToSeal } from "../tree/sealing.ts"
@@ -67,7 +67,7 @@ const writeLeaves = Effect.fnUntraced(function* (
 /** The tombstones that could keep these copies out, and the links that lead up to them. */
 const forgottenAbove = Effect.fnUntraced(function* (
   db: Namespace,
-  copies: ReadonlyArray<LeafMeta>,
+  copies: ReadonlyArray<Copy>,
   leaves: Stored["leaves"],
 ) {
   const hasNewSubAgent = copies.some((copy) => !leaves.has(copy.sessionId) && eldersOf(copy).length > 0)
@@ -77,7 +77,7 @@ const forgottenAbove = Effect.fnUntraced(function* (
 })
 
 /** Stores copies of sessions, with their index, in one transaction. */
-export const commit = (db: Namespace, copies: ReadonlyArray<LeafMeta>): Query<ReadonlyArray<Committed>> =>
+export const commit = (db: Namespace, copies: ReadonlyArray<Copy>): Query<ReadonlyArray<Committed>> =>
   exclusively(
     db,
     Effect.fnUntraced(function* (nextKey) {

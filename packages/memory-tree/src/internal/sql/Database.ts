@@ -25,10 +25,11 @@ export interface Database {
   readonly reasonFor: (error: SqlError) => StoreError["reason"]
 }
 
+/** A `SqlError` as a `StoreError` that keeps it as its cause. Any other error stays as it is. */
 export const explain =
   ({ location, reasonFor }: Pick<Database, "location" | "reasonFor">) =>
   <E>(error: E | SqlError): E | StoreError =>
-    isSqlError(error) ? new StoreError({ store: location, reason: reasonFor(error) }) : error
+    isSqlError(error) ? new StoreError({ store: location, reason: reasonFor(error), cause: error }) : error
 
 /** Turns the database's errors into ours, including that of a rollback, which `SqlClient` reports as a defect. */
 export const failuresOf =
@@ -40,6 +41,7 @@ export const failuresOf =
       Effect.mapError(explain(database)<E>),
     )
 
+/** Runs `body` in one transaction, which the statement `begin` starts. */
 export const transaction = <A, E>(
   { sql }: Database,
   begin: string,

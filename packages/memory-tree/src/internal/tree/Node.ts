@@ -66,3 +66,6 @@ export const toTreeNode = (node: Node): TreeNode =>
       }
 
 export const oldestFirst = (a: Node, b: Node): number => a.endedAt - b.endedAt || a.key - b.key
+
+/** The keys of these nodes, in their order. */
+export const keysOf = (nodes: ReadonlyArray<Pick<Node, "key">>): ReadonlyArray<number> => nodes.map((node) => node.key)

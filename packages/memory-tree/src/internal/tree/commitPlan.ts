@@ -1,6 +1,6 @@
-import type { LeafMeta, LeafStatus } from "forkleaf/archivist"
+import type { LeafStatus } from "forkleaf/archivist"
 import { ancestorsOf } from "#core/rules"
-import { type Leaf, withCopy } from "./leaves.ts"
+import { type Copy, type Leaf, withCopy } from "./leaves.ts"
 import { descendantsOf, distinctKin, type Kin } from "./lineage.ts"
 import type { Tombstone } from "./Node.ts"
 
@@ -27,7 +27,7 @@ const needsLink = ({ sessionId, parentSessionId }: Kin): boolean =>
 
 /** What archiving these copies, one after another, does to the sessions that they name. */
 export const planCommit = (
-  copies: ReadonlyArray<LeafMeta>,
+  copies: ReadonlyArray<Copy>,
   stored: Stored,
   fresh: { readonly nextKey: () => number; readonly now: number },
 ): CommitPlan => {
@@ -36,14 +36,14 @@ export const planCommit = (
   const tombstones = descendantsOf(stored.forgotten, newcomers)
   const forgotten = new Set([...stored.forgotten, ...tombstones].map((tombstone) => tombstone.sessionId))
   const chunkIds = new Map<string, number>()
-  const outcomes = copies.map((meta): CommitPlan["outcomes"][number] => {
-    const before = leaves.get(meta.sessionId)
-    if (forgotten.has(meta.sessionId)) return { status: "forgotten" }
+  const outcomes = copies.map((copy): CommitPlan["outcomes"][number] => {
+    const before = leaves.get(copy.sessionId)
+    if (forgotten.has(copy.sessionId)) return { status: "forgotten" }
     const outcome =
-      meta.turns.length === 0 ? ({ status: "empty", leaf: before } as const) : withCopy(before, meta, fresh)
+      copy.turns.length === 0 ? ({ status: "empty", leaf: before } as const) : withCopy(before, copy, fresh)
     if (outcome.leaf !== undefined) {
-      leaves.set(meta.sessionId, outcome.leaf)
-      chunkIds.set(meta.chunkId, outcome.leaf.node.key)
+      leaves.set(copy.sessionId, outcome.leaf)
+      chunkIds.set(copy.chunkId, outcome.leaf.node.key)
     }
     return outcome
   })

@@ -8,6 +8,10 @@ import type { LeafText } from "./parts.ts"
 import { type StoredTurn, toStored } from "./StoredTurn.ts"
 import { differInRedaction, redacted } from "./wording.ts"
 
+/** One state of a session, as it comes to be archived. A later copy of the same session may have more turns. */
+export type Copy = Omit<LeafMeta, "tokenCount">
+
+/** A stored session: its row in the tree, and its words. */
 export interface Leaf {
   readonly node: Node
   readonly text: LeafText
@@ -26,13 +30,13 @@ const titleOf = ({ title, turns }: LeafText): string => {
   return /\S/.test(title) ? opening(title, TITLE_BYTES * 4) : opening(first?.content ?? "", TITLE_BYTES)
 }
 
-const emptyLeaf = (meta: LeafMeta, key: number, now: number): Leaf => ({
+const emptyLeaf = (copy: Copy, key: number, now: number): Leaf => ({
   text: { title: "", turns: [] },
   node: {
     key,
-    id: meta.chunkId,
+    id: copy.chunkId,
     parentId: undefined,
-    project: meta.project,
+    project: copy.project,
     level: 0,
     title: "",
     startedAt: Infinity,
@@ -43,7 +47,7 @@ const emptyLeaf = (meta: LeafMeta, key: number, now: number): Leaf => ({
     revision: 0,
     stale: false,
     summariser: undefined,
-    sessionId: meta.sessionId,
+    sessionId: copy.sessionId,
     parentSessionId: undefined,
     source: undefined,
   },
@@ -52,25 +56,25 @@ const emptyLeaf = (meta: LeafMeta, key: number, now: number): Leaf => ({
 /** A session's leaf after one more copy of it, which has turns. It is the same object if nothing changed. */
 export const withCopy = (
   stored: Leaf | undefined,
-  meta: LeafMeta,
+  copy: Copy,
   fresh: { readonly nextKey: () => number; readonly now: number },
 ): { readonly leaf: Leaf; readonly status: LeafStatus } => {
-  const before = stored ?? emptyLeaf(meta, fresh.nextKey(), fresh.now)
+  const before = stored ?? emptyLeaf(copy, fresh.nextKey(), fresh.now)
   const { node } = before
-  const growth = grow(before.text.turns, meta.turns.map(toStored))
+  const growth = grow(before.text.turns, copy.turns.map(toStored))
   const { turns, changed, isCurrent } = growth
-  const [storedTitle, givenTitle] = [before.text.title, meta.title ?? ""]
+  const [storedTitle, givenTitle] = [before.text.title, copy.title ?? ""]
   const isSameTitle = differInRedaction(storedTitle, givenTitle)
   const newerTitle = isCurrent ? givenTitle || storedTitle : storedTitle || givenTitle
   const title = isSameTitle ? redacted(givenTitle) : newerTitle
-  const parentSessionId = node.parentSessionId ?? meta.parentSessionId
+  const parentSessionId = node.parentSessionId ?? copy.parentSessionId
   const status = stored === undefined ? "added" : changed ? "updated" : "unchanged"
   if (!changed && title === before.text.title && parentSessionId === node.parentSessionId)
     return { leaf: before, status }
 
   // Redacting a session does not make it a recent one.
   const hasNewWords = turns.length > node.size || (changed && !growth.isRedacted)
-  const times = hasNewWords ? [DateTime.toEpochMillis(meta.timestamp), ...turns.flatMap((turn) => turn.time ?? [])] : []
+  const times = hasNewWords ? [DateTime.toEpochMillis(copy.timestamp), ...turns.flatMap((turn) => turn.time ?? [])] : []
   const text = { title, turns }
   const grown: Node = {
     ...node,
@@ -81,7 +85,7 @@ export const withCopy = (
     size: turns.length,
     revision: node.revision + 1,
     parentSessionId,
-    source: node.source ?? meta.source,
+    source: node.source ?? copy.source,
   }
   const isRedacted = before.isRedacted || growth.isRedacted || (isSameTitle && title !== storedTitle)
   return { leaf: { node: grown, text, isRedacted }, status }

@@ -88,14 +88,18 @@ export const blankSummary = (children: ReadonlyArray<Node>, key: number, now: nu
  * Whether a summary of `read` may be kept now that the children are `current`. A leaf that grew only makes it stale.
  * A child that is gone, or a lower summary that changed, may mean forgotten words, so the text is thrown away.
  */
-export const verdictOn = (read: ReadonlyArray<Node>, current: ReadonlyArray<Node>): "fresh" | "stale" | "void" => {
+export const freshnessOf = (
+  read: ReadonlyArray<Node>,
+  current: ReadonlyArray<Node>,
+): "fresh" | "stale" | "unusable" => {
   const byKey = new Map(current.map((node) => [node.key, node]))
-  let verdict: "fresh" | "stale" = "fresh"
+  let isStale = false
   for (const child of read) {
     const now = byKey.get(child.key)
-    if (now?.id !== child.id || now.parentId !== child.parentId) return "void"
-    if (now.revision !== child.revision && child.level > 0) return "void"
-    if (now.revision !== child.revision || now.stale) verdict = "stale"
+    if (now?.id !== child.id || now.parentId !== child.parentId) return "unusable"
+    const hasChanged = now.revision !== child.revision
+    if (hasChanged && child.level > 0) return "unusable"
+    if (hasChanged || now.stale) isStale = true
   }
-  return verdict
+  return isStale ? "stale" : "fresh"
 }

@@ -10,10 +10,10 @@ import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
 import { StoreError } from "../../errors.ts"
-import { type Connection, connectionFor } from "../postgres/connection.ts"
-import { NO_TLS, tlsProblem, type Transport } from "../postgres/tls.ts"
-import { type Database, explain, failuresOf } from "./Database.ts"
-import { FORMAT, migrate } from "./migrations.ts"
+import { type Database, explain, failuresOf } from "../sql/Database.ts"
+import { FORMAT, migrate } from "../sql/migrations.ts"
+import { type Connection, connectionFor } from "./connection.ts"
+import { NO_TLS, tlsProblem, type Transport } from "./tls.ts"
 
 const SILENCE_SECONDS = 25
 /** "leaf" in ASCII. */

@@ -4,11 +4,11 @@ import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
 import { StoreError } from "../../errors.ts"
-import { type Database, failuresOf } from "./Database.ts"
-import { FORMAT, migrate } from "./migrations.ts"
-import { isLocked, pause } from "./sqliteClient.ts"
-import { attach } from "./sqliteConnection.ts"
-import { IN_MEMORY } from "./sqliteFile.ts"
+import { type Database, failuresOf } from "../sql/Database.ts"
+import { FORMAT, migrate } from "../sql/migrations.ts"
+import { isLocked, pause } from "./client.ts"
+import { attach } from "./connection.ts"
+import { IN_MEMORY } from "./file.ts"
 
 /** "leaf" in ASCII. It tells our files from other programs' databases. */
 const APPLICATION_ID = 0x6c656166

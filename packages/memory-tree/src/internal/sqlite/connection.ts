@@ -3,8 +3,8 @@
 import { createRequire } from "node:module"
 import type * as Sqlite from "@photostructure/sqlite"
 import * as Effect from "effect/Effect"
-import { sqlErrorOf, sqliteClient } from "./sqliteClient.ts"
-import { accessTo, IN_MEMORY } from "./sqliteFile.ts"
+import { sqlErrorOf, sqliteClient } from "./client.ts"
+import { accessTo, IN_MEMORY } from "./file.ts"
 
 /** One that has no file attached. If each were left to the collector, a server that opens a store a call would hold 100 MB of them. */
 let spare: Sqlite.DatabaseSyncInstance | undefined

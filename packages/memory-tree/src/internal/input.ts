@@ -1,0 +1,96 @@
+// Plain JavaScript can pass anything, so arguments are decoded where they come in, and trusted from there on.
+import * as DateTime from "effect/DateTime"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Record from "effect/Record"
+import * as Schema from "effect/Schema"
+import { StoreError } from "../errors.ts"
+
+/** JSON has no `undefined`, so `null` also says that an option is left out. */
+export const withoutNulls = (options: unknown): unknown =>
+  Predicate.isObject(options) ? Record.filter(options, Predicate.isNotNull) : (options ?? {})
+
+/** Says what is wrong and where, on one line. It never quotes the input, which may hold a secret. */
+export const adviceFor = (callee: string, { message }: Schema.SchemaError): string =>
+  `Correct the arguments of ${callee}. ${message.replace(/\s+/g, " ")}`
+
+/** Decodes the arguments of `callee`. No reason of a `StoreError` means bad input, so a refusal borrows the nearest. */
+export const decodeArguments = <A>(
+  schema: Schema.Decoder<A>,
+  given: unknown,
+  refusal: { readonly callee: string; readonly store: string; readonly reason: "AccessDenied" | "CannotOpen" },
+): Effect.Effect<A, StoreError> =>
+  Effect.mapError(Schema.decodeUnknownEffect(schema)(given), (cause) => {
+    const reason = { _tag: refusal.reason, detail: adviceFor(refusal.callee, cause) }
+    return new StoreError({ store: refusal.store, reason, isInvalidInput: true, cause })
+  })
+
+/** Decodes the options of a Layer. */
+export const decodeLayerOptions = <A>(
+  callee: string,
+  schema: Schema.Decoder<A>,
+  options: unknown,
+): Effect.Effect<A, StoreError> =>
+  decodeArguments(schema, withoutNulls(options), { callee, store: "", reason: "CannotOpen" })
+
+const optionalText = Schema.optional(Schema.String)
+const optionalNumber = Schema.optional(Schema.Number)
+const optionalSwitch = Schema.optional(Schema.Boolean)
+
+/** Only its instant is ever read, so a `DateTime` in any zone will do. */
+const Time = Schema.declare((value): value is DateTime.Utc => DateTime.isDateTime(value), {
+  expected: "a DateTime, such as DateTime.makeUnsafe(date) gives",
+})
+
+/** `Infinity` is a fair way to ask for everything. */
+const Limit = Schema.Number.check(Schema.makeFilter((limit) => !Number.isNaN(limit), { expected: "a number, not NaN" }))
+
+/** The options that every Layer takes. */
+export const layerOptions = { namespace: optionalText, autoSeal: optionalSwitch }
+
+/** The arguments of each method, by name. */
+export const argumentsOf = {
+  inNamespace: Schema.Struct({ name: Schema.String }),
+  search: Schema.Struct({
+    query: Schema.String,
+    options: Schema.Struct({
+      limit: Schema.optional(Limit),
+      project: optionalText,
+      since: Schema.optional(Time),
+      until: Schema.optional(Time),
+      excludeSession: optionalText,
+    }),
+  }),
+  read: Schema.Struct({
+    id: Schema.String,
+    options: Schema.Struct({
+      from: optionalNumber,
+      to: optionalNumber,
+      offset: optionalNumber,
+      maxTokens: optionalNumber,
+    }),
+  }),
+  frontier: Schema.Struct({ project: optionalText }),
+  children: Schema.Struct({ id: Schema.String }),
+  seal: Schema.Struct({ force: optionalSwitch }),
+  forget: Schema.Struct({ sessionId: Schema.String }),
+  unforget: Schema.Struct({ sessionId: Schema.String }),
+  importTombstone: Schema.Struct({ sessionId: Schema.String, parentSessionId: optionalText }),
+  bookmarks: Schema.Struct({ prefix: Schema.String }),
+  setBookmarks: Schema.Union([
+    Schema.ReadonlyMap(Schema.String, Schema.String),
+    Schema.Array(Schema.Tuple([Schema.String, Schema.String])),
+  ]),
+  appendLeaf: Schema.Struct({
+    chunkId: Schema.String,
+    sessionId: Schema.String,
+    timestamp: Time,
+    turns: Schema.Array(
+      Schema.Struct({ role: Schema.String, content: Schema.String, timestamp: Schema.optional(Time) }),
+    ),
+    project: optionalText,
+    title: optionalText,
+    source: optionalText,
+    parentSessionId: optionalText,
+  }),
+}
