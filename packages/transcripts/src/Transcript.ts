@@ -17,7 +17,7 @@ export interface Dropped {
 /** A conversation as it was read, and what else its file says. It has no turns if there was no dialog. */
 export interface Transcript {
   readonly conversation: Conversation
-  /** The working directory, which `resolveProject` in `forkleaf/git-layer` turns into a project. */
+  /** The working directory, which `findProject` in `forkleaf/git-layer` turns into a project. */
   readonly cwd?: string | undefined
   /** The git remote that the file recorded. It may hold credentials. */
   readonly remote?: string | undefined

@@ -8,6 +8,7 @@ const Reason = Schema.Union([
   Schema.TaggedStruct("Damaged", detail),
   Schema.TaggedStruct("TooLarge", detail),
 ])
+/** Why an input was refused. */
 export type Reason = typeof Reason.Type
 
 /** An input could not be read to its end. The transcripts that came before the error are whole. */
@@ -15,12 +16,14 @@ export class TranscriptError extends Schema.TaggedError<TranscriptError>()("Tran
   /** The file's path, or the name given to a stream. */
   input: Schema.String,
   reason: Reason,
+  /** What to do about it, in place of the usual advice for `CannotRead`. */
+  advice: Schema.optional(Schema.String),
 }) {
   override get message(): string {
-    const { input, reason } = this
+    const { input, reason, advice = "Check the path and its permissions." } = this
     switch (reason._tag) {
       case "CannotRead":
-        return `Cannot read ${input}: ${reason.detail}. Check the path and its permissions.`
+        return `Cannot read ${input}: ${reason.detail}. ${advice}`
       case "NotUnderstood":
         return `${input} is not a transcript: ${reason.detail}. Convert it to a format that forkleaf reads, such as "turns".`
       case "Damaged":

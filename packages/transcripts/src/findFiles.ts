@@ -1,49 +1,99 @@
-import { type BigIntStats, readdirSync, statSync } from "node:fs"
+// The calls here are synchronous because a sync with nothing to do is little but this walk, and a trip to the thread
+// pool for each file would take most of its time.
+import { existsSync, readdirSync, type Stats, statSync } from "node:fs"
 import { basename, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { codeOf } from "./internal/bytes/file.ts"
+import { codeOf } from "./internal/1-open/fileBytes.ts"
+import { formatOfFolder, formatsNamed } from "./internal/7-formats/index.ts"
+import { checkFindOptions, checkPath } from "./internal/arguments.ts"
 
+/** A file that `findFiles` found, or a folder that is read as a whole. */
 export interface FoundFile {
   readonly path: string
   readonly size: number
+  /** Changes with any write, even one that restores the size and date. Only a file that could be examined has one. */
+  readonly stamp?: string | undefined
 }
 
-const stat = (path: string): Result.Result<BigIntStats, unknown> => Result.try(() => statSync(path, { bigint: true }))
+type FindOptions = NonNullable<Parameters<typeof findFiles>[1]>
 
-const identityOf = ({ dev, ino }: BigIntStats): string => `${dev}:${ino}`
+/** The same for every name of one file. On Windows, only a bigint holds an inode's number exactly. */
+const identityOf = (path: string, { dev, ino }: Stats): string =>
+  `${dev}:${Number.isSafeInteger(ino) ? ino : statSync(path, { bigint: true }).ino}`
+
+const examine = (path: string): Result.Result<{ readonly stats: Stats; readonly identity: string }, unknown> =>
+  Result.try(() => {
+    const stats = statSync(path)
+    return { stats, identity: identityOf(path, stats) }
+  })
+
+/** Memories hold stamps in this spelling: another one would make the next sync read every file again. */
+const stampOf = ({ size, mtimeMs, ctimeMs, ino }: Stats): string => `${size} ${mtimeMs} ${ctimeMs} ${ino}`
+
+/** A link that leads nowhere, or a file that has just been deleted. */
+const isGone = (error: unknown): boolean => ["ENOENT", "ENOTDIR", "ELOOP"].includes(codeOf(error))
+
+/** Claude Code gives a session a folder beside its file, both named by the session's id. */
+const isSessionFolder = (folder: string): boolean =>
+  /^[\da-f-]{36}$/.test(basename(folder)) || existsSync(`${folder}.jsonl`)
 
 const isPassedOver = (folder: string, name: string): boolean =>
   name === ".git" ||
   name === "node_modules" ||
-  // Claude Code keeps long tool output here, beside a session, and a tool may well have printed a transcript.
-  (name === "tool-results" && /^[\da-f-]{36}$/.test(basename(folder)))
+  // Claude Code keeps long tool output here, and a tool may well have printed a transcript.
+  (name === "tool-results" && isSessionFolder(folder))
 
-function* walk(path: string, visited: Set<string>, isTop: boolean): Iterable<FoundFile> {
-  const info = stat(path)
-  if (Result.isFailure(info)) {
-    // Below the top, any other failure is a link that leads nowhere, or a file that has just gone.
-    if (isTop || codeOf(info.failure) === "EACCES") yield { path, size: 0 }
-    return
+const walk = (top: string, { exclude, include, isWhole }: FindOptions): ReadonlyArray<FoundFile> => {
+  const found: Array<FoundFile> = []
+  const excluded = (exclude ?? []).map(examine).filter(Result.isSuccess)
+  const visited = new Set(excluded.map(({ success }) => success.identity))
+
+  const visitFolder = (path: string): void => {
+    const isOneEntry = isWhole?.(path) || formatOfFolder(formatsNamed(undefined), path) !== undefined
+    const names = isOneEntry ? undefined : Result.getOrUndefined(Result.try(() => readdirSync(path)))
+    if (names === undefined) found.push({ path, size: 0 })
+    else for (const name of names.sort()) if (!isPassedOver(path, name)) visit(join(path, name))
   }
-  if (visited.has(identityOf(info.success))) return
-  visited.add(identityOf(info.success))
-  if (info.success.isFile()) yield { path, size: Number(info.success.size) }
-  if (!info.success.isDirectory()) return
-  const names = Result.try(() => readdirSync(path).sort())
-  if (Result.isFailure(names)) return yield { path, size: 0 }
-  for (const name of names.success) if (!isPassedOver(path, name)) yield* walk(join(path, name), visited, false)
+
+  const visit = (path: string): void => {
+    const examined = examine(path)
+    if (Result.isFailure(examined)) {
+      if (path === top || !isGone(examined.failure)) found.push({ path, size: 0 })
+      return
+    }
+    const { stats, identity } = examined.success
+    const isWanted = stats.isDirectory() || (stats.isFile() && (include?.(path) ?? true))
+    if (!isWanted || visited.has(identity)) return
+    visited.add(identity)
+    if (stats.isDirectory()) visitFolder(path)
+    else found.push({ path, size: stats.size, stamp: stampOf(stats) })
+  }
+
+  visit(top)
+  return found
 }
 
 /**
  * The regular files in and under a folder, in the order of their names. Links are followed, but nothing is visited
- * twice, nor any file in `exclude` under whatever name. What cannot be looked into is listed, so reading it says why.
+ * twice. What cannot be looked into is listed, so that reading it says why. Arguments of the wrong type give a warning
+ * and no files.
  */
-export const findFiles = (
+export const findFiles: (
   folder: string,
-  { exclude = [] }: { readonly exclude?: ReadonlyArray<string> | undefined } = {},
-): Effect.Effect<ReadonlyArray<FoundFile>> =>
-  Effect.sync(() => {
-    const excluded = exclude.map(stat).flatMap((info) => (Result.isSuccess(info) ? identityOf(info.success) : []))
-    return Array.from(walk(folder, new Set(excluded), true))
-  })
+  {
+    exclude,
+  }?: {
+    /** Files to leave out, under whatever name they turn up. */
+    readonly exclude?: ReadonlyArray<string> | undefined
+    /** Which files to list. The default is all of them. */
+    readonly include?: ((file: string) => boolean) | undefined
+    /** Which folders to list as one entry, without looking into them. */
+    readonly isWhole?: ((folder: string) => boolean) | undefined
+  },
+) => Effect.Effect<ReadonlyArray<FoundFile>> = (folder, options) =>
+  checkPath("the folder", folder).pipe(
+    Effect.andThen(() => checkFindOptions(folder, options)),
+    Effect.map(() => walk(folder, options ?? {})),
+    Effect.catch(({ message }) => Effect.as(Effect.logWarning(message), [])),
+  )

@@ -1,5 +1,5 @@
 export { findFiles, type FoundFile } from "./findFiles.ts"
-export { type FormatName, formatNames } from "./internal/formats/index.ts"
+export { type FormatName, formatNames } from "./internal/7-formats/index.ts"
 export { readFile, readMessages, type ReadOptions, readStream } from "./read.ts"
 export type { Dropped, Transcript } from "./Transcript.ts"
 export { TranscriptError } from "./TranscriptError.ts"

@@ -1,14 +1,25 @@
+// An input passes through the numbered folders of `internal/` in order:
+//
+//   1-open       a path becomes bytes, unless it is a folder or a database that a format reads by itself
+//   2-unpack     gzip, zstd and zip
+//   3-decode     bytes become UTF-8 text, which is JSON unless a format such as Markdown claims it
+//   4-split      JSON text is cut into lines or values
+//   5-parse      each is parsed, and damage is skipped
+//   6-recognise  each value goes to the format that knows it
+//   7-formats    the format picks out what was said
+//   8-dialog     that becomes a `Transcript`
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
 import * as Stream from "effect/Stream"
-import { fileBytes } from "./internal/bytes/file.ts"
-import { Collector } from "./internal/Collector.ts"
-import { Dialog } from "./internal/Dialog.ts"
-import type { FormatName } from "./internal/formats/index.ts"
-import { readPacked } from "./internal/readPacked.ts"
+import { readPath } from "./internal/1-open/readPath.ts"
+import { readBytes } from "./internal/2-unpack/readBytes.ts"
+import { readList } from "./internal/6-recognise/readList.ts"
+import { type FormatName, formatsNamed } from "./internal/7-formats/index.ts"
+import { checkBytes, checkList, checkOptions, checkPath } from "./internal/arguments.ts"
+import type { Input } from "./internal/Input.ts"
 import type { Transcript } from "./Transcript.ts"
-import { type Reason, TranscriptError } from "./TranscriptError.ts"
+import type { TranscriptError } from "./TranscriptError.ts"
 
+/** How to read an input. Each option may be left out. */
 export interface ReadOptions {
   /** Reads only this format. By default it is told from the content. */
   readonly format?: FormatName | undefined
@@ -18,40 +29,36 @@ export interface ReadOptions {
   readonly onWarning?: ((message: string) => Effect.Effect<void>) | undefined
 }
 
+const inputOf = (defaultName: string, options: ReadOptions | undefined): Effect.Effect<Input, TranscriptError> =>
+  Effect.map(checkOptions(defaultName, options), () => ({
+    name: options?.name ?? defaultName,
+    formats: formatsNamed(options?.format ?? undefined),
+    onWarning: options?.onWarning ?? Effect.logWarning,
+  }))
+
 /** The conversations in a stream of bytes: JSON or JSON Lines, as it is or as gzip, zstd or zip. */
-export const readStream = <E, R>(
+export const readStream: <E, R>(
   bytes: Stream.Stream<Uint8Array, E, R>,
-  { format, name = "stream", onWarning = Effect.logWarning }: ReadOptions = {},
-): Stream.Stream<Transcript, E | TranscriptError, R> => readPacked(bytes, { format, name, onWarning })
+  { format, name, onWarning }?: ReadOptions,
+) => Stream.Stream<Transcript, E | TranscriptError, R> = (bytes, options) =>
+  Stream.unwrap(Effect.map(inputOf("stream", options), (input) => readBytes(checkBytes(input.name, bytes), input)))
 
 /** The conversations in a file of any size. */
-export const readFile = (path: string, options: ReadOptions = {}): Stream.Stream<Transcript, TranscriptError> =>
-  readStream(fileBytes(path), { ...options, name: options.name ?? path })
-
-/** LangChain's message classes have their role only in their JSON. */
-const plain = (message: unknown): unknown =>
-  Predicate.hasProperty(message, "toJSON") && typeof message.toJSON === "function" ? message.toJSON() : message
+export const readFile = (path: string, options?: ReadOptions): Stream.Stream<Transcript, TranscriptError> =>
+  checkPath("the file", path).pipe(
+    Effect.andThen(() => inputOf(path, options)),
+    Effect.map((input) => readPath(path, input)),
+    Stream.unwrap,
+  )
 
 /** The conversation in a list of messages, as an SDK holds them. */
 export const readMessages = Effect.fn("readMessages")(function* (
   messages: ReadonlyArray<unknown>,
   options: ReadOptions & { readonly sessionId?: string | undefined } = {},
 ): Effect.fn.Return<Transcript, TranscriptError> {
-  const { format, name = "messages", onWarning = Effect.logWarning } = options
-  const refuse = (reason: Reason): TranscriptError => new TranscriptError({ input: name, reason })
-  const warnings = new Set<string>()
-  const collector = new Collector(name, format, (warning) => warnings.add(`${name}: ${warning}`))
-  collector.push(messages.map(plain))
-  collector.end()
-  if (collector.excess !== undefined) return yield* refuse(collector.excess)
-
-  const [found, another] = collector.transcripts
-  if (another !== undefined || (found === undefined && messages.length > 0)) {
-    const detail = another ? "it holds more than one conversation" : "its messages are in no known format"
-    return yield* refuse({ _tag: "NotUnderstood", detail })
-  }
-  yield* Effect.forEach(warnings, (warning) => onWarning(warning))
-  const transcript = found ?? { conversation: { sessionId: name, turns: [] }, dropped: new Dialog(() => {}).dropped }
-  const sessionId = options.sessionId ?? transcript.conversation.sessionId
+  const input = yield* inputOf("messages", options)
+  yield* checkList(input.name, messages)
+  const transcript = yield* readList(messages, input)
+  const sessionId = options?.sessionId ?? transcript.conversation.sessionId
   return { ...transcript, conversation: { ...transcript.conversation, sessionId } }
 })

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { linkSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs"
+import { linkSync, mkdirSync, statSync, symlinkSync, writeFileSync } from "node:fs"
 import { dirname, join, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
@@ -27,6 +27,20 @@ it("finds each file once, whatever links there are, and none that is excluded", 
     ["a.json", 2],
     ["b/2.json", 2],
   ])
+})
+
+it("passes over a session's tool output but not a folder of that name elsewhere, and lists what it is asked to", async () => {
+  const root = tempDir()
+  for (const path of ["s.jsonl", "s/tool-results/x.jsonl", "mine/tool-results/y.jsonl", "whole/z.jsonl"]) {
+    mkdirSync(dirname(join(root, path)), { recursive: true })
+    writeFileSync(join(root, path), "{}")
+  }
+  linkSync(join(root, "s.jsonl"), join(root, "s.bak"))
+  const options = { include: (file) => file.endsWith(".jsonl"), isWhole: (folder) => folder.endsWith("whole") }
+  const found = await Effect.runPromise(findFiles(root, options))
+  expect(found.map(({ path }) => relative(root, path))).toEqual(["mine/tool-results/y.jsonl", "s.jsonl", "whole"])
+  const { size, mtimeMs, ctimeMs, ino } = statSync(join(root, "s.jsonl"))
+  expect(found[1]?.stamp).toBe(`${size} ${mtimeMs} ${ctimeMs} ${ino}`)
 })
 
 it("reads a file of many chunks", async () => {

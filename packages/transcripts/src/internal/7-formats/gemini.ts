@@ -1,0 +1,32 @@
+import * as Predicate from "effect/Predicate"
+import { type Fields, fieldsOf, listOf, textOf } from "../fields.ts"
+import type { MessageFormat } from "./Format.ts"
+import { partsOf, readMessage, speakerOf, timeIn } from "./shared/messages.ts"
+
+/** A part has no type: the key that is set gives it. Python dumps have every other key too, as null. */
+const typeOf = (part: Fields): string | undefined =>
+  typeof part.text === "string"
+    ? "text"
+    : Object.keys(part).find((key) => Predicate.isNotNullish(part[key]) && !key.startsWith("thought"))
+
+const isOwnPart = (part: Fields): boolean => /^text$|^function_?(?:call|response)$|_?data$/i.test(typeOf(part) ?? "")
+
+/** The Gemini API's `contents` and `candidates`. */
+export const gemini: MessageFormat<"gemini"> = {
+  name: "gemini",
+  kind: "message",
+  recognises: ({ role, parts, content }) =>
+    Predicate.isNotNullish(parts) &&
+    !content &&
+    (textOf(role) ? speakerOf(role) !== undefined : listOf(parts).map(fieldsOf).some(isOwnPart)),
+  messagesIn: (body) => [
+    ...(Predicate.isObject(body.contents) ? [body.contents] : listOf(body.contents ?? body.history)),
+    ...listOf(body.candidates)
+      .slice(0, 1)
+      .map((candidate) => ({ role: "model", ...fieldsOf(fieldsOf(candidate).content) })),
+  ],
+  read: (message, dialog) => {
+    const parts = partsOf(message.parts).map((part) => ({ type: typeOf(part), ...part }))
+    readMessage(dialog, textOf(message.role) ?? "user", parts, timeIn(message))
+  },
+}

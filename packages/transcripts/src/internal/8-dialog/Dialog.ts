@@ -1,0 +1,101 @@
+import type * as DateTime from "effect/DateTime"
+import type { Turn } from "forkleaf/core"
+import type { Dropped } from "../../Transcript.ts"
+import type { Reason } from "../../TranscriptError.ts"
+import { quote } from "../fields.ts"
+import { maxDialogBytes, maxSessionCharacters, maxTurns, MiB, tooLarge } from "../limits.ts"
+import { parseTime } from "./time.ts"
+
+/** Who said a turn, whatever the vendor calls them. */
+export type Role = "user" | "assistant" | "system"
+
+/** Reports a fault that the reader got past. The place is added for it. */
+export type Warn = (message: string) => void
+
+/** Counts that are all zero. */
+export const nothingDropped = (): Record<keyof Dropped, number> => ({
+  toolCalls: 0,
+  toolResults: 0,
+  reasoning: 0,
+  injected: 0,
+  attachments: 0,
+  rewound: 0,
+  other: 0,
+})
+
+/** One conversation while it is read: the turns that are kept, and a count of the rest. */
+export class Dialog {
+  turns: Array<Turn> = []
+  readonly dropped: Record<keyof Dropped, number> = nothingDropped()
+  readonly warn: Warn
+  private bytes = 0
+  /** The length of a restored session's Markdown. */
+  private sessionCharacters: number | undefined
+
+  constructor(warn: Warn) {
+    this.warn = warn
+  }
+
+  /** The limit that it is past, if any. */
+  get excess(): Reason | undefined {
+    if (this.sessionCharacters !== undefined) {
+      return this.sessionCharacters > maxSessionCharacters
+        ? tooLarge(`a session has more than ${maxSessionCharacters} characters`)
+        : undefined
+    }
+    return this.bytes > maxDialogBytes || this.turns.length > maxTurns
+      ? tooLarge(`a conversation has more than ${maxDialogBytes / MiB} MiB of dialog, or ${maxTurns} turns`)
+      : undefined
+  }
+
+  /** Adds a turn as it is. */
+  add(turn: Turn): void {
+    this.bytes += Buffer.byteLength(turn.content)
+    this.turns.push(turn)
+  }
+
+  /** Takes a whole session in our own format, which may be as large as the memory lets one grow. */
+  restore(turns: ReadonlyArray<Turn>): void {
+    this.turns = [...turns]
+    this.sessionCharacters = turns.reduce(
+      (sum, { role, content }) => sum + `## ${role}\n\n\n`.length + content.length,
+      0,
+    )
+  }
+
+  /** Adds a turn, unless it is blank. */
+  say(role: Role, content: string, time?: unknown): void {
+    if (!/\S/.test(content)) return
+    const timestamp = this.timeOf(time)
+    this.add(timestamp === undefined ? { role, content } : { role, content, timestamp })
+  }
+
+  /** Lengthens the last turn. It keeps its time, by which the memory knows it again. */
+  extend(more: string): void {
+    const last = this.turns.pop()
+    if (last === undefined) return
+    this.bytes += Buffer.byteLength(more)
+    this.turns.push({ ...last, content: last.content + more })
+  }
+
+  /** Counts something that is left out. */
+  drop(kind: keyof Dropped, count = 1): void {
+    this.dropped[kind] += count
+  }
+
+  /** Takes back the turns from `start` on. */
+  truncate(start: number, kind: keyof Dropped): void {
+    this.drop(kind, this.turns.splice(start).length)
+  }
+
+  /** Reads a time, and warns if there is one that cannot be read. */
+  timeOf(value: unknown): DateTime.Utc | undefined {
+    if (value === undefined || value === null || value === "") return undefined
+    const time = parseTime(value)
+    if (time === undefined) {
+      const shown = typeof value === "string" || typeof value === "number" ? ` ${quote(String(value))}` : ""
+      this.warn(`the time${shown} is unreadable or ambiguous and was left out; write it as 2026-03-10T09:00:00Z`)
+    }
+    return time
+  }
+}
