@@ -12,4 +12,5 @@ export { entryPath, parseEntry, printEntry, type TextFile } from "./entryFile.ts
 export { type ForkLimits, type ForkRefusal } from "./forkLimits.ts"
 export { type Pairing, pairToolCalls } from "./pairing.ts"
 export { entryFromResponse, entryFromToolResults, type ToolOutcome } from "./prompts/fromResponse.ts"
+export { contextToMessages, type MessageFormat, type Messages } from "./prompts/toMessages.ts"
 export { contextToPrompt } from "./prompts/toPrompt.ts"

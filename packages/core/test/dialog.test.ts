@@ -1,5 +1,4 @@
 import { expect, it } from "@effect/vitest"
-import * as Arbitrary from "effect/Arbitrary"
 import { Arbitraries, branchScopedPaths, DIALOG_PATHS, isDialogPath, prunePaths } from "forkleaf/core"
 import { isWithin, layoutOf, pathsClearedAtBirth } from "#core/rules"
 
@@ -45,13 +44,23 @@ it("a tree is nested if it has .forkleaf/goal.md", () => {
 })
 
 it.prop(
-  "pruning removes all the dialog and nothing else, and is idempotent",
-  [Arbitrary.array(Arbitraries.path), Arbitraries.role, Arbitraries.layout],
-  ([tree, role, layout]) => {
-    const prune = (paths: Array<string>) => paths.filter((path) => !isWithin(path, prunePaths(role, { layout })))
+  "a worker is pruned of every path of the dialog and of no other, and a compactor of none",
+  [Arbitraries.path, Arbitraries.role, Arbitraries.layout],
+  ([path, role, layout]) => {
     const dialog =
       layout === "flat" ? /^(messages|summary|skills)(\/|$)/ : /^\.forkleaf\/(messages|summary|skills)(\/|$)/
-    expect(prune(tree)).toEqual(tree.filter((path) => role === "compactor" || !dialog.test(path)))
-    expect(prune(prune(tree))).toEqual(prune(tree))
+    expect(isDialogPath(path, layout)).toBe(dialog.test(path))
+    expect(isWithin(path, prunePaths(role, { layout }))).toBe(role !== "compactor" && dialog.test(path))
+  },
+  { arbitrary: { runs: 500 } },
+)
+
+it.prop(
+  "what is pruned at birth is cleared then, and never crosses later",
+  [Arbitraries.role, Arbitraries.layout],
+  ([role, layout]) => {
+    const cleared = pathsClearedAtBirth(role, { layout })
+    expect(cleared).toEqual(expect.arrayContaining([...prunePaths(role, { layout })]))
+    expect(branchScopedPaths(layout)).toEqual(expect.arrayContaining([...cleared]))
   },
 )

@@ -1,10 +1,10 @@
 import { expect, it } from "@effect/vitest"
-import * as Response from "effect/ai/Response"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Public from "forkleaf/core"
 import * as Rules from "#core/rules"
+import { json, oddEntry, response } from "./promptArbitraries.ts"
 
 const Core = { ...Public, ...Rules }
 
@@ -30,6 +30,12 @@ const file = all({ path, text: either(text, map(entry, Core.printEntry)) })
 const options = all({ keepers: texts, layout })
 const dialog = map(array(all([path, text])), (pairs) => new Map(pairs))
 
+const context = either(
+  schema(Core.AgentContext),
+  map(array(oddEntry), (entries) => Core.contextFromEntries(entries, [])),
+)
+const kind = schema(Schema.Literals(["model", "tool"]))
+
 const inputs = {
   ancestorsOf: [id],
   assembleContext: [array(file), layout],
@@ -37,10 +43,11 @@ const inputs = {
   cleanConversation: [turns],
   composeConversationMd: [turns],
   contextFromEntries: [array(entry), array(file), layout],
-  contextToPrompt: [schema(Core.AgentContext)],
+  contextToMessages: [context, schema(Schema.Literals(["anthropic", "openai-chat", "vercel"]))],
+  contextToPrompt: [context],
   dialogPaths: [layout],
-  entryFromResponse: [array(map(text, (words) => Response.makePart("text", { text: words })))],
-  entryFromToolResults: [array(all({ id: text, result: schema(Schema.Json) }))],
+  entryFromResponse: [response],
+  entryFromToolResults: [array(all({ id: text, result: either<unknown>(schema(Schema.Unknown), json) }))],
   entryPath: [entry, layout],
   entryToTurn: [entry, time],
   forkRefusal: [
@@ -73,6 +80,16 @@ const inputs = {
   printAgentId: [array(all({ stamp: text, nonce: text }))],
   printEntry: [entry],
   prunePaths: [Any.role, options],
+  toJson: [schema(Schema.Unknown)],
+  toStored: [
+    kind,
+    either(
+      text,
+      map(json, (value) => JSON.stringify(value)),
+    ),
+    schema(Schema.Boolean),
+  ],
+  unshownTypes: [either(entry, oddEntry)],
 }
 
 const functions = Object.entries(Core).filter(([name, value]) => typeof value === "function" && /^[a-z]/.test(name))

@@ -59,8 +59,14 @@ const withUniqueIds = (calls: ReadonlyArray<ToolCall>, rule: IdRule): ReadonlyAr
 }
 
 /** A pending call is kept, because it is the evidence that something was started, and is closed with an error. */
-const answerTo = ({ id, call, result }: NamedCall): ResultPart =>
-  resultPart(result?.block ?? { type: "tool_result", content: OUTCOME_UNKNOWN, is_error: true }, id, call.block.name)
+const answerTo = ({ id, call, result }: NamedCall): ResultPart => {
+  const block = result?.block ?? { type: "tool_result", content: OUTCOME_UNKNOWN, is_error: true }
+  const answer = resultPart(block, id, call.block.name)
+  const output = answer.output?.filter((part) => part.kind !== "text" || !isBlank(part.text))
+  // Anthropic rejects an error that says nothing.
+  const isSilentError = answer.isError && (answer.content === "" || output?.length === 0)
+  return { ...answer, output: isSilentError ? [textPart("The tool failed.")] : output }
+}
 
 const modelMessages = (parts: ReadonlyArray<Part>, calls: ReadonlyArray<NamedCall>): ReadonlyArray<Message> => {
   const ids = calls.map(({ id }) => id).values()

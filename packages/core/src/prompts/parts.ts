@@ -63,14 +63,7 @@ export type Part =
   | (Stored & { readonly kind: "approval"; readonly id: string; readonly callId: string })
   | (Stored & { readonly kind: "anthropic" | "unknown" })
 
-const ANTHROPIC_ONLY = [
-  "search_result",
-  "tool_reference",
-  "browser_state",
-  "container_upload",
-  "compaction",
-  "mcp_tool_use",
-]
+const ANTHROPIC_ONLY = ["search_result", "tool_reference", "browser_state", "container_upload", "compaction"]
 
 const filePart = (block: Schema.JsonObject): Part => {
   const { source } = block
@@ -120,7 +113,7 @@ export const partOf = (json: Schema.Json): Part => {
     return { kind: "reasoning", block, text, signature, redacted: undefined }
   if (type === "redacted_thinking" && redacted !== undefined)
     return { kind: "reasoning", block, text: "", signature, redacted }
-  if ((type === "tool_use" || type === "server_tool_use") && id !== undefined && name !== undefined) {
+  if (/^(server_|mcp_)?tool_use$/.test(type) && id !== undefined && name !== undefined) {
     return { kind: "call", block, id, name, input: block.input ?? null, byProvider: type !== "tool_use", signature }
   }
   if (/^(\w+_)?tool_result$/.test(type) && callId !== undefined) {
@@ -139,6 +132,14 @@ export const describe = (part: Part): string => {
   const url = part.isUrl && !part.data.startsWith("data:") ? part.data : undefined
   return `[${[part.mediaType, part.name, url].filter(Boolean).join(" ")}]`
 }
+
+/** Whether a part is of a tool that Anthropic ran, in Anthropic's own shape. Each SDK reshapes those in its own way. */
+export const isAnthropicTool = (part: CallPart | ResultPart): boolean =>
+  part.byProvider && part.block.provider_executed !== true
+
+/** A file's URL, or its bytes as a `data:` URL. */
+export const urlOf = ({ isUrl, mediaType, data }: FilePart): string =>
+  isUrl ? data : `data:${mediaType};base64,${data}`
 
 /** Whether Chat Completions takes a file in a user's message. */
 export const isAttachable = (part: Part): part is FilePart =>

@@ -31,6 +31,10 @@ type Defined<A> = { [K in keyof A as undefined extends A[K] ? never : K]: A[K] }
 export const defined = <const A extends object>(object: A): Defined<A> =>
   Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as Defined<A>
 
+/** An object without these fields. */
+export const without = (object: Schema.JsonObject, ...fields: ReadonlyArray<string>): Schema.JsonObject =>
+  Object.fromEntries(Object.entries(object).filter(([field]) => !fields.includes(field)))
+
 /** Keeps what `JSON.stringify` would drop, garble or throw at. */
 function keepingAll(this: Record<string, unknown>, key: string, value: unknown): unknown {
   // By now a Buffer has made a list of numbers of itself.

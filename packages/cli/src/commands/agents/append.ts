@@ -18,8 +18,8 @@ export const command = Command.make(
   {
     agent: agentArgument,
     sender: optionalFlag("sender", "NAME", "The input is a message from this sender (the default, from user)"),
-    model: optionalFlag("model", "MODEL", "The input is this model's output, as JSON blocks"),
-    tool: switchFlag("tool", "The input is tool results, as JSON blocks"),
+    model: optionalFlag("model", "MODEL", "The input is this model's output: JSON blocks, or an SDK's message"),
+    tool: switchFlag("tool", "The input is tool results: JSON blocks, or an SDK's messages"),
     all: switchFlag("all", "Commit the worktree's other changes too"),
   },
   Effect.fn(function* ({ agent, sender, model, tool, all }) {

@@ -1,16 +1,16 @@
 import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import { AgentContext, type Block, type Entry } from "forkleaf/core"
+import * as Option from "effect/Option"
+import type { AgentContext, Block, Entry } from "forkleaf/core"
 import { Agents } from "forkleaf/git-layer"
 import { agentArgument, agentsLayer } from "../../agents/shared.ts"
-import { bold, oneLine, printable, printResult } from "../../output.ts"
+import { bold, jsonText, oneLine, printable, printResult } from "../../output.ts"
 
 const section = (title: string, text: string): ReadonlyArray<string> =>
   text === "" ? [] : [bold(`## ${oneLine(title)}`), printable(text.trimEnd()), ""]
 
-const blockText = (block: Block): string =>
-  block.type === "text" && typeof block.text === "string" ? block.text : JSON.stringify(block)
+const blockText = (block: Block): string => (block.type === "text" ? block.text : JSON.stringify(block))
 
 const entrySection = (entry: Entry): ReadonlyArray<string> =>
   entry.kind === "message"
@@ -27,11 +27,20 @@ const render = ({ goal, soul, pins, summaries, skills, transcript, pending }: Ag
   ...section("pending calls", pending.map(({ id, name }) => `${name} (${id})`).join("\n")),
 ]
 
+const formatFlag = Flag.Literals("format", ["anthropic", "openai-chat", "vercel"]).pipe(
+  Flag.withDescription("Print { system, messages } as JSON for this SDK"),
+  Flag.optional,
+)
+
 export const command = Command.make(
   "context",
-  { agent: agentArgument },
-  Effect.fn(function* ({ agent }) {
+  { agent: agentArgument, format: formatFlag },
+  Effect.fn(function* ({ agent, format }) {
     const context = yield* Agents.use((agents) => agents.context(agent))
-    yield* printResult(yield* Schema.encodeEffect(AgentContext)(context), () => render(context))
+    // Not encoded with its Schema, which would drop the fields that a provider added to a block.
+    if (Option.isNone(format)) return yield* printResult(context, () => render(context))
+    const { contextToMessages } = yield* Effect.promise(() => import("../../sdkMessages.ts"))
+    const messages = contextToMessages(context, format.value)
+    yield* printResult(messages, () => [jsonText(messages)])
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Show what an agent's next model call sees"))

@@ -16,7 +16,7 @@ import { moveBranch } from "../writing/steps.ts"
 import { writeCommit } from "../writing/writeCommits.ts"
 import { asWriterOf } from "../writing/writer.ts"
 import { stageWork } from "./commitWork.ts"
-import { checkEntry, fileFor, type NewEntry } from "./newEntry.ts"
+import { fileFor, type NewEntry, type Printed, printNewEntry, warnOfUnshown } from "./newEntry.ts"
 
 /** The file of a new entry, and the commit that added it. */
 export interface Appended {
@@ -24,7 +24,7 @@ export interface Appended {
   readonly commit: string
 }
 
-const appendAlone = Effect.fnUntraced(function* (repo: Repository, agent: Agent, entry: NewEntry, all: boolean) {
+const appendAlone = Effect.fnUntraced(function* (repo: Repository, agent: Agent, entry: Printed, all: boolean) {
   const { id, ref, commit: from, worktree } = agent
   const snapshot = yield* snapshotOf(repo, agent)
   const { layout } = snapshot
@@ -49,6 +49,7 @@ const appendAlone = Effect.fnUntraced(function* (repo: Repository, agent: Agent,
   }
   yield* moveBranch(repo, { ref, worktree, from, to, staged, onlyFile: undone.length === 0 ? file.path : undefined })
   noteAppend(repo, ref, snapshot, { commit: to, file: { path: file.path, ...version }, changes })
+  yield* warnOfUnshown(file.path, file.parsed)
   return { path: file.path, commit: to }
 })
 
@@ -67,10 +68,10 @@ export const append = Effect.fn("Agents.append")(function* (
   options: unknown,
 ) {
   const { all = false, after } = yield* decodeInput(AppendInput, "the options of append", options)
-  yield* checkEntry(entry)
+  const printed = yield* printNewEntry(entry)
   const appendUnlessMoved = Effect.fnUntraced(function* (agent: Agent) {
     yield* Effect.annotateCurrentSpan("forkleaf.agent", agent.id)
-    if (after === undefined || after === agent.commit) return yield* appendAlone(repo, agent, entry, all)
+    if (after === undefined || after === agent.commit) return yield* appendAlone(repo, agent, printed, all)
     return yield* new InvalidRequest({ message: `${agent.id} has moved on from ${after}. Read its context again.` })
   })
   return yield* asWriterOf(repo, yield* branchFor(repo, wanted), appendUnlessMoved)
