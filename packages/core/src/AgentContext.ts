@@ -24,6 +24,7 @@ export const AgentContext = Schema.Struct({
   /** A keeper has it: its parent's goal, and the number of the last entry that it was born with. */
   inherited: Schema.optional(Schema.Struct({ goal: Schema.optional(Schema.String), through: Schema.Int })),
 })
+/** What an agent's next model call sees. `contextToPrompt` and `contextToMessages` put it in an SDK's form. */
 export type AgentContext = typeof AgentContext.Type
 
 // Numbers are padded for the comparison, so that 1000 follows 999.

@@ -15,4 +15,5 @@ export const Conversation = Schema.Struct({
   /** Marks a tombstone in an export. It has no turns. */
   forgotten: Schema.optional(Schema.Boolean),
 })
+/** A session's turns, and what is known about the session: what readers give and the Archivist takes. */
 export type Conversation = typeof Conversation.Type

@@ -21,12 +21,15 @@ const ModelEntry = Schema.Struct({
 })
 
 const ToolEntry = Schema.Struct({ kind: Schema.Literal("tool"), seq, ...blocks })
+/** The results of tools, as one file of a transcript. */
 export type ToolEntry = typeof ToolEntry.Type
 
 /** One file of a transcript: a message, a model's output, or tool results. `seq` gives the order. */
 export const Entry = Schema.Union([MessageEntry, ModelEntry, ToolEntry])
+/** One file of a transcript. Test its `kind`: a `message`, a `model`'s output, or `tool` results. */
 export type Entry = typeof Entry.Type
 
+/** Who wrote an entry: a message's sender, a model, or the tools. */
 export type EntryAuthor =
   | { readonly kind: "message"; readonly sender: string }
   | { readonly kind: "model"; readonly model: string }
@@ -35,6 +38,7 @@ export type EntryAuthor =
 /** What an entry's file name says. */
 export type EntryName = EntryAuthor & { readonly seq: number }
 
+/** The entry's file at `path` cannot be read, and `problem` says why. */
 export class MalformedEntry extends Schema.TaggedError<MalformedEntry>()("MalformedEntry", {
   path: Schema.String,
   problem: Schema.String,

@@ -7,4 +7,5 @@ export const Turn = Schema.Struct({
   toolCallsJson: Schema.optional(Schema.String),
   timestamp: Schema.optional(Schema.DateTimeUtcFromString),
 })
+/** One message of a conversation: who spoke, and the words. */
 export type Turn = typeof Turn.Type

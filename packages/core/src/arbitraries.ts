@@ -38,8 +38,10 @@ const origin = Arbitrary.map(text, (name) => (name === "" || name === "tool" ? "
 const time = Arbitrary.map(integer(0, 4_102_444_800_000), DateTime.makeUnsafe)
 const json = oneOf<Schema.Json>(text, Arbitrary.Constant(null), Arbitrary.all({ count: integer(0, 9), text }))
 
+/** The role of a turn or an agent: often one that has a rule, and otherwise any text. */
 export const role: Of<string> = oneOf(among(["user", "assistant", "tool", "Tool", "worker", "compactor"]), text)
 
+/** Either layout. */
 export const layout: Of<Layout> = among(["flat", "nested"])
 
 const otherNames = ["src", "Messages", "summary.md", "skills2", "001-user.md", "002-tool.json", "-r", "a b", "語", "*"]
@@ -53,18 +55,22 @@ export const path: Of<string> = Arbitrary.map(
   (segments) => segments.join("/"),
 )
 
+/** A turn with awkward text, with or without tool calls and a time. */
 export const turn: Of<Turn> = withOptional(
   withOptional(Arbitrary.all({ role, content: text }), Arbitrary.all({ toolCallsJson: text })),
   Arbitrary.all({ timestamp: time }),
 )
 
+/** A list of turns, which may be empty. */
 export const turns: Of<ReadonlyArray<Turn>> = Arbitrary.array(turn)
 
+/** A conversation with an awkward id, with or without a project, title and source. */
 export const conversation: Of<Conversation> = withOptional(
   Arbitrary.all({ sessionId: text, turns }),
   Arbitrary.all({ project: text, title: text, source: text }),
 )
 
+/** A valid id, of a root or of an agent up to five generations below one. */
 export const agentId: Of<string> = Arbitrary.map(
   Arbitrary.array(Arbitrary.all([time, integer(0, 0xffffffff)]), { minLength: 1, maxLength: 6 }),
   (births) => births.reduce((parent, [at, nonce]) => makeAgentId(parent, at, nonce), ""),
@@ -86,6 +92,7 @@ const block = oneOf<Block>(
 const seq = integer(0, 2000)
 const content = Arbitrary.array(block, { maxLength: 4 })
 
+/** An entry of any kind. Its call ids are few, so they meet and repeat across entries. */
 export const entry: Of<Entry> = oneOf<Entry>(
   withOptional(
     Arbitrary.all({ kind: among(["message"]), seq, sender: origin, text }),

@@ -5,6 +5,7 @@ import { pairToolCalls } from "./pairing.ts"
 /** The dialog files of one commit: each path, with a value that stands for its content. */
 export type DialogFiles = ReadonlyMap<string, string>
 
+/** What `planCompaction` must know of a compactor and its parent. */
 export interface Compaction {
   readonly layout: Layout
   /** The compactor's dialog at its birth, at its last transfer (or birth), and now. */
@@ -18,6 +19,7 @@ export interface Compaction {
   readonly transcript: ReadonlyArray<{ readonly path: string; readonly entry: Entry }>
 }
 
+/** The paths that a compactor's transfer writes and removes in its parent, and those that it cannot. */
 export interface CompactionPlan {
   readonly write: ReadonlyArray<string>
   readonly remove: ReadonlyArray<string>

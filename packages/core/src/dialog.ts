@@ -4,11 +4,13 @@ export type Layout = "flat" | "nested"
 /** The folders that hold a conversation. */
 export const DIALOG_PATHS = ["messages", "summary", "skills"] as const
 
+/** The role of a child that summarises its parent's dialog, and by default the only keeper. */
 export const COMPACTOR_ROLE = "compactor"
 
 /** What the dispatch commit writes afresh for each agent. */
 const IDENTITY_PATHS = ["goal.md", "soul.md", "name", ".pins"]
 
+/** Who keeps a parent's dialog, and where that lies in the tree. */
 export interface DialogOptions {
   /** The roles that keep their parent's dialog. The default is `compactor` alone. */
   readonly keepers?: ReadonlyArray<string> | undefined
@@ -30,8 +32,10 @@ const allIn = (paths: ReadonlyArray<string>, layout: Layout | undefined): Readon
 export const isWithin = (path: string, roots: ReadonlyArray<string>): boolean =>
   roots.some((root) => path === root || path.startsWith(`${root}/`))
 
+/** `DIALOG_PATHS`, as they are found in a layout. */
 export const dialogPaths = (layout?: Layout): ReadonlyArray<string> => allIn(DIALOG_PATHS, layout)
 
+/** Whether a path, from the top of the tree, is part of a conversation. `src/messages/x` is not. */
 export const isDialogPath = (path: string, layout?: Layout): boolean => isWithin(path, dialogPaths(layout))
 
 /** A keeper's subject is its parent's conversation, so it is born with it. */

@@ -1,6 +1,7 @@
 import { ancestorsOf } from "./agentId.ts"
 import { type DialogOptions, isKeeper } from "./dialog.ts"
 
+/** How far a root's family may grow. */
 export interface ForkLimits extends Pick<DialogOptions, "keepers"> {
   /** How many generations may lie below a root. The default is 5. */
   readonly maxDepth?: number | undefined
@@ -8,11 +9,13 @@ export interface ForkLimits extends Pick<DialogOptions, "keepers"> {
   readonly maxAgents?: number | undefined
 }
 
+/** Why a fork was not made: a limit was reached, or a keeper would have forked a keeper. */
 export type ForkRefusal =
   | { readonly _tag: "TooDeep"; readonly limit: number }
   | { readonly _tag: "TooMany"; readonly limit: number }
   | { readonly _tag: "KeeperOfKeeper" }
 
+/** A fork that is asked for, and the family that it would join. */
 export interface ForkRequest {
   readonly parent: string
   readonly parentIsKeeper: boolean

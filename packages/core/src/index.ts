@@ -5,6 +5,7 @@ export { Turn } from "./Turn.ts"
 export { branchScopedPaths, DIALOG_PATHS, type DialogOptions, isDialogPath, type Layout, prunePaths } from "./dialog.ts"
 export { AgentContext, assembleContext } from "./AgentContext.ts"
 export { type IdSegment, makeAgentId, parseAgentId, printAgentId } from "./agentId.ts"
+/** Generators of awkward turns, entries and paths, for property tests of your own. */
 export * as Arbitraries from "./arbitraries.ts"
 export { Block, type TextBlock, type ToolResultBlock, type ToolUseBlock } from "./Block.ts"
 export { Entry, type EntryAuthor, MalformedEntry } from "./Entry.ts"

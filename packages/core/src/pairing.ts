@@ -7,12 +7,14 @@ interface Located<B> {
   readonly at: number
 }
 
+/** A call and its result, each with the index of its entry. */
 export interface ToolCall {
   readonly call: Located<ToolUseBlock>
   /** Missing while the call is open. */
   readonly result?: Located<ToolResultBlock>
 }
 
+/** A transcript's calls in their order, each with its result if it has one. */
 export interface Pairing {
   readonly calls: ReadonlyArray<ToolCall>
   /** The results that answer no call. */

@@ -27,6 +27,7 @@ export const parseMessage = (file: string): Message => {
   }
 }
 
+/** A message's file: its text, after front matter if it needs any. */
 export const printMessage = ({ text, from = "", depositedAt }: Message): string => {
   // Text that would itself be read as front matter is put behind an empty one.
   if (from === "" && depositedAt === undefined && parseMessage(text).text === text) return text
