@@ -1,6 +1,7 @@
 export { cleanConversation } from "./clean.ts"
 export { composeConversationMd } from "./compose.ts"
 export { Conversation } from "./Conversation.ts"
+export { Footprint } from "./Footprint.ts"
 export { Turn } from "./Turn.ts"
 export { branchScopedPaths, DIALOG_PATHS, type DialogOptions, isDialogPath, type Layout, prunePaths } from "./dialog.ts"
 export { AgentContext, assembleContext } from "./AgentContext.ts"
