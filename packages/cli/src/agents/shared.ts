@@ -2,7 +2,7 @@ import * as Argument from "effect/cli/Argument"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { Agents, type GitError, GitRunner, type UnsupportedGit } from "forkleaf/git-layer"
+import { Agents, type AgentsOptions, type GitError, GitRunner, type UnsupportedGit } from "forkleaf/git-layer"
 import { textFlag } from "../flags.ts"
 import { type Globals, Repo } from "../globals.ts"
 import { oneLine } from "../output.ts"
@@ -10,9 +10,10 @@ import { oneLine } from "../output.ts"
 export type OpenError = UnsupportedGit | GitError<"open repository">
 
 /** The agents of the repository that `--repo` names. */
-export const agentsLayer: Layer.Layer<Agents, OpenError, Globals> = Layer.unwrap(
-  Effect.map(Repo, (repo) => Agents.layer({ repo })),
-).pipe(Layer.provide(GitRunner.layer))
+export const agentsLayerWith = (settings: Omit<AgentsOptions, "repo">): Layer.Layer<Agents, OpenError, Globals> =>
+  Layer.unwrap(Effect.map(Repo, (repo) => Agents.layer({ ...settings, repo }))).pipe(Layer.provide(GitRunner.layer))
+
+export const agentsLayer = agentsLayerWith({})
 
 export const agentArgument = Argument.String("agent").pipe(Argument.withDescription("An agent's id or unique name"))
 

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { branchScopedPaths, type Layout } from "forkleaf/core"
+import type { Layout } from "forkleaf/core"
 import { type DialogFiles, dialogPaths, isWithin, planCompaction } from "#core/rules"
 import type { Agent, Branch } from "../repo/branches.ts"
 import { sourcePattern, sourcesOf } from "../repo/commitMessages.ts"
@@ -14,7 +14,7 @@ const byPath = (files: ReadonlyArray<TreeFile>): DialogFiles => new Map(files.ma
 /** The work files that an agent has changed since its birth. */
 export const ownWork = (repo: Repository, birth: string, tip: string, layout: Layout): Read<ReadonlyArray<string>> =>
   Effect.map(diffTrees(repo, birth, tip), (changes) =>
-    pathsOf(changes).filter((path) => !isWithin(path, branchScopedPaths(layout))),
+    pathsOf(changes).filter((path) => !isWithin(path, repo.ownPaths(layout))),
   )
 
 /** Reads what `planCompaction` needs, and gives its plan with the edits that carry it out. */

@@ -52,7 +52,8 @@ const readInheritance = Effect.fnUntraced(function* (
     goal,
     entries: yield* listFiles(repo, dispatch.commit, [inLayout("messages", layout)]),
   }
-  return inheritance
+  // Some of litany's procedures are born without the dialog, and only their trees tell which.
+  return dispatch.isProcedure && inheritance.entries.length === 0 ? null : inheritance
 })
 
 /** Finding the dispatch commit walks the agent's history, so the answer is kept for as long as its goal's file is. */

@@ -5,14 +5,7 @@ import * as Data from "effect/Data"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import {
-  branchScopedPaths,
-  type DialogOptions,
-  type ForkLimits,
-  type ForkRefusal,
-  makeAgentId,
-  parseAgentId,
-} from "forkleaf/core"
+import { type DialogOptions, type ForkLimits, type ForkRefusal, makeAgentId, parseAgentId } from "forkleaf/core"
 import { ancestorsOf, forkRefusal, inLayout, isKeeper, pathsClearedAtBirth } from "#core/rules"
 import { InvalidRequest } from "../errors.ts"
 import { decodeInput, optionalRoles } from "../input.ts"
@@ -72,14 +65,14 @@ export const start = Effect.fn("Agents.start")(function* (repo: Repository, give
     forkPoint: point.commit,
     parentsWorktree: null,
     layout,
-    cleared: point.isAgents ? ["name", ".pins"].map((path) => inLayout(path, layout)) : branchScopedPaths(layout),
+    cleared: point.isAgents ? ["name", ".pins"].map((path) => inLayout(path, layout)) : repo.ownPaths(layout),
   }
   return yield* withLineageLock(repo, giveBirth(repo, birth, options))
 })
 
 /** Whether an agent is a child that was rightly born with its parent's dialog. */
-export const isKeeperChild = ({ id, dialog, role }: Dispatch, options: DialogOptions): boolean =>
-  ancestorsOf(id).length > 0 && (dialog === undefined ? isKeeper(role, options) : dialog === "kept")
+export const isKeeperChild = ({ id, dialog, role, isProcedure = false }: Dispatch, options: DialogOptions): boolean =>
+  ancestorsOf(id).length > 0 && (dialog === undefined ? isProcedure || isKeeper(role, options) : dialog === "kept")
 
 /** A key decides the last digits of the child's id, so a retry finds it without reading any commit. */
 const nonceOf = (parent: string, key: string): number =>
@@ -145,7 +138,7 @@ const forkAlone = Effect.fnUntraced(function* (
     forkPoint: point?.commit ?? parent.commit,
     parentsWorktree: parent.worktree,
     layout,
-    cleared: pathsClearedAtBirth(role, { keepers, layout }),
+    cleared: [...pathsClearedAtBirth(role, { keepers, layout }), ...repo.morePaths(layout)],
   }
   return { ...(yield* giveBirth(repo, birth, options)), ...leftOut }
 })

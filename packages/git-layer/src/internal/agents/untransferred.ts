@@ -1,7 +1,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Order from "effect/Order"
-import { branchScopedPaths, type Layout } from "forkleaf/core"
+import type { Layout } from "forkleaf/core"
 import { ancestorsOf, COMPACTOR_ROLE } from "#core/rules"
 import { lineOf } from "../command.ts"
 import { mergeWork, originalPathOf } from "../merging/merge.ts"
@@ -37,7 +37,7 @@ const filesTouched = Effect.fnUntraced(function* (
   birth: DispatchCommit,
   layout: Layout,
 ) {
-  const log = yield* listChanges(repo, agent.commit, birth.parents, outside(branchScopedPaths(layout)))
+  const log = yield* listChanges(repo, agent.commit, birth.parents, outside(repo.ownPaths(layout)))
   // litany's dispatch commit deletes the workspace's settings, which is no work.
   const changes = log.flatMap(({ commit, changes }) => changes.filter(({ after }) => after || commit !== birth.commit))
   return [...new Set(pathsOf(changes))]

@@ -2,7 +2,7 @@
 // agents at once, and only an agent whose history someone has rewritten gets that full treatment.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { branchScopedPaths, parseAgentId } from "forkleaf/core"
+import { parseAgentId } from "forkleaf/core"
 import { ancestorsOf, COMPACTOR_ROLE } from "#core/rules"
 import { lineOf } from "../command.ts"
 import { type Ledger, readLedger } from "../merging/ledger.ts"
@@ -80,7 +80,7 @@ export const untransferredWorkOfAll = Effect.fnUntraced(function* (
     const log = yield* withChanges(
       repo,
       recent.flatMap((commits) => commits ?? []),
-      outside(branchScopedPaths(alike[0].layout)),
+      outside(repo.ownPaths(alike[0].layout)),
     )
     const changesOf = new Map(log.map(({ commit, changes }) => [commit, changes]))
     for (const [index, { id }] of alike.entries()) {

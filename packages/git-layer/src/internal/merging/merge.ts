@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect"
-import { branchScopedPaths } from "forkleaf/core"
 import { inLayout, isWithin } from "#core/rules"
 import { lineOf, recordsOf } from "../command.ts"
 import type { Agent, Branch } from "../repo/branches.ts"
@@ -29,7 +28,7 @@ const MARKER = "^(<{7,}|>{7,}) forkleaf-(ours|theirs)-0-g[0-9a-f]{40}"
 
 /** The paths that are the branch's own. A project's branch has none: its `skills/` is work like any other. */
 const scopedPathsOf = (repo: Repository, { id, commit }: Branch) =>
-  id === undefined ? Effect.succeed([]) : Effect.map(layoutAt(repo, commit), branchScopedPaths)
+  id === undefined ? Effect.succeed([]) : Effect.map(layoutAt(repo, commit), repo.ownPaths)
 
 /** git 2.38 cannot be told a merge's base. So the base and two children of it are written, without the `skipped` paths. */
 const writeSides = Effect.fnUntraced(function* (

@@ -11,6 +11,8 @@ export interface Dispatch {
   readonly dialog: "kept" | "pruned" | undefined
   /** It is a fork-back-in. */
   readonly resumes: boolean
+  /** A workflow of litany's forked it, to work on its parent's dialog. */
+  readonly isProcedure?: boolean
 }
 
 const hasLine = (message: string, line: string): boolean => message.split("\n").includes(line)
@@ -35,6 +37,7 @@ export const parseDispatch = (message: string): Dispatch | undefined => {
     role: Option.getOrElse(unquote(role), () => role),
     dialog: (["kept", "pruned"] as const).find((value) => hasLine(message, `Forkleaf-Dialog: ${value}`)),
     resumes: hasLine(message, "Forkleaf-Resumes: true"),
+    isProcedure: /^Procedure: \S/m.test(message),
   }
 }
 
@@ -86,9 +89,12 @@ const SOURCE_TRAILER = /^ *Forkleaf-Source: (\S+) ([\da-f]{40}|[\da-f]{64})$/gm
 export const sourcesOf = (message: string): ReadonlyArray<Source> =>
   Array.from(message.matchAll(SOURCE_TRAILER), ([, name = "", commit = ""]) => ({ name, commit }))
 
+/** The compactor that a compaction base of litany's names. */
+export const compactorOf = (message: string): string | undefined => /^compaction base \[(.*)\]/.exec(message)?.[1]
+
 /** It lands a compactor's summaries, as forkleaf or as litany writes that. */
 export const isCompaction = (message: string): boolean =>
-  hasLine(message, ONLY_DIALOG) || message.startsWith("compaction base [")
+  hasLine(message, ONLY_DIALOG) || compactorOf(message) !== undefined
 
 /** The commits that this one says it took work from. A compaction takes none of its source's work. */
 export const workSourcesOf = (message: string): ReadonlyArray<Source> =>

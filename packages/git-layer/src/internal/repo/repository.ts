@@ -2,11 +2,13 @@ import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import { branchScopedPaths, type Layout } from "forkleaf/core"
 import type { GitErrors } from "../../GitError.ts"
 import { GitRunner } from "../../GitRunner.ts"
 import { type GitCommand, type GitOutput, lineOf, wrongArgument } from "../command.ts"
 import { UnsupportedGit } from "../errors.ts"
 import { onDisk } from "../system.ts"
+import { isWorkspaceRepository, workspaceRepositoryIn } from "./workspace.ts"
 
 export interface Repository {
   /** The folder that the user named. Only `HEAD` depends on it. */
@@ -25,6 +27,10 @@ export interface Repository {
   readonly setsFsync: boolean
   /** The arguments that start git's automatic maintenance, unless the user has turned it off. */
   readonly maintenance: ReadonlyArray<string> | undefined
+  /** The paths that are an agent's own, and never cross to another branch. */
+  readonly ownPaths: (layout: Layout) => ReadonlyArray<string>
+  /** Those of them that only this repository has: `title`, in a litany workspace. */
+  readonly morePaths: (layout: Layout) => ReadonlyArray<string>
   readonly git: <const Op extends string>(
     op: Op,
     args: ReadonlyArray<string>,
@@ -86,9 +92,9 @@ const findMainWorktree = Effect.fnUntraced(function* (folder: string, commonDir:
 export const openRepository = Effect.fn("Agents.open")(function* (given: string) {
   const runner = yield* GitRunner
   if (typeof given !== "string") return yield* wrongArgument("open repository", "repo must be the path of a folder")
-  const folder = resolve(given)
-  const version = yield* ask(folder, ["version"])
+  const version = yield* ask(resolve(given), ["version"])
   if (!isAtLeast(version, 38)) return yield* new UnsupportedGit({ found: version })
+  const folder = (yield* workspaceRepositoryIn(resolve(given))) ?? resolve(given)
   const [commonDir, author, committer, listing] = yield* Effect.all(
     [
       ask(folder, ["rev-parse", "--path-format=absolute", "--git-common-dir"]),
@@ -104,6 +110,8 @@ export const openRepository = Effect.fn("Agents.open")(function* (given: string)
   const bareEnv = main === undefined ? { GIT_DIR: commonDir } : undefined
   const settings = parseSettings(listing)
   const noHooks = hooksOff(settings)
+  const isWorkspace = main === undefined && (yield* isWorkspaceRepository(commonDir))
+  const morePaths = (layout: Layout) => (isWorkspace && layout === "flat" ? ["title"] : [])
   const repository: Repository = {
     folder,
     home,
@@ -114,6 +122,8 @@ export const openRepository = Effect.fn("Agents.open")(function* (given: string)
     committer,
     setsFsync: [...settings.keys()].some((name) => name.startsWith("core.fsync")),
     maintenance: maintenanceOf(version, settings),
+    ownPaths: (layout) => [...branchScopedPaths(layout), ...morePaths(layout)],
+    morePaths,
     git: (op, args, { cwd = home, env, ...options } = {}) =>
       runner.run(op, {
         ...options,
