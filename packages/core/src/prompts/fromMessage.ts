@@ -65,7 +65,8 @@ const withAttached = (
 ): ReadonlyArray<Schema.JsonObject> => {
   if (Object.values(attached).every(isEmpty)) return blocks
   const [{ type, ...first } = block("text", { text: "" }), ...rest] = blocks
-  return [block(stringAt(type) ?? "", first, { ...objectAt(first.sdk), ...attached }), ...rest]
+  const own = objectAt(first.sdk) ?? {}
+  return [block(stringAt(type) ?? "", first, { ...own, ...attached }), ...rest]
 }
 
 const fromAssistant = (message: Schema.JsonObject): Blocks => {

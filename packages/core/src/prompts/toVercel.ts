@@ -108,7 +108,7 @@ const assistantParts = (part: Part): ReadonlyArray<AssistantPart> => {
     case "result":
       return isAnthropicTool(part) ? [] : [toolResult(part)]
     case "approval": {
-      const attached = objectAt(part.block, "sdk", "vercelApproval")
+      const attached = objectAt(part.block, "sdk", "vercelApproval") ?? {}
       return [{ ...attached, type: "tool-approval-request", approvalId: part.id, toolCallId: part.callId }]
     }
     default:

@@ -53,6 +53,6 @@ export const checkBytes = <E, R>(
   const notBytes = (): TranscriptError => wrongArgument(input, "it is not bytes", "Give a Stream of Uint8Array.")
   if (!Stream.isStream(bytes)) return Stream.fail(notBytes())
   return Stream.mapArrayEffect(bytes, (chunks) =>
-    chunks.every(ArrayBuffer.isView) ? Effect.succeed(chunks) : Effect.fail(notBytes()),
+    chunks.every((chunk) => ArrayBuffer.isView(chunk)) ? Effect.succeed(chunks) : Effect.fail(notBytes()),
   )
 }
