@@ -3,8 +3,8 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { GitErrors } from "./GitError.ts"
-import { type GitCommand, type GitOutput, runWith } from "./internal/command.ts"
-import { spawnGit } from "./internal/spawnGit.ts"
+import { type GitCommand, type GitOutput, runWith } from "./runner/command.ts"
+import { spawnGit } from "./runner/spawnGit.ts"
 
 /** Settings of the real runner. */
 export interface GitRunnerOptions {

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { GitErrorReason } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
-import { type GitCommand, runWith } from "./internal/command.ts"
+import { type GitCommand, runWith } from "./runner/command.ts"
 
 /** A command that was asked for, and the op that it was part of. */
 export interface RecordedGitCall extends GitCommand {

@@ -4,8 +4,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { GitError } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
-import { lineOf, wrongArgument } from "./internal/command.ts"
-import { SYSTEM_REFUSED } from "./internal/spawnGit.ts"
+import { lineOf, wrongArgument } from "./runner/command.ts"
+import { SYSTEM_REFUSED } from "./runner/spawnGit.ts"
 
 const URL_FORM = /^[a-z][a-z\d+.-]*:\/\/(?:[^/]*@)?(\[[^\]]+\]|[^/:@]+)(?::\d*)?(\/[^?#]*)/i
 const SCP_FORM = /^(?:[^/]*@)?([^/:@]{2,}):(?!\/\/)(.+)$/

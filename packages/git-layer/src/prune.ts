@@ -4,8 +4,8 @@ import { type DialogOptions, type Layout, prunePaths } from "forkleaf/core"
 import { isWithin, layoutOf } from "#core/rules"
 import type { GitError } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
-import { recordsOf, wrongArgument } from "./internal/command.ts"
 import { optionalRoles } from "./internal/input.ts"
+import { recordsOf, wrongArgument } from "./runner/command.ts"
 
 /** Without `:/`, a call from `src/` would mean `src/messages`. */
 const fromTheTop = (path: string): string => `:/${path}`

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { bufferOf } from "../command.ts"
+import { bufferOf } from "../../runner/command.ts"
 import { decodeInput, optionalText } from "../input.ts"
 import { HEADS, listBranches, pickAgent } from "../repo/branches.ts"
 import { type Change, diffTrees } from "../repo/objects.ts"

@@ -1,7 +1,7 @@
 // What `diff`, `transfer` and `update` share: the two sides, and the plan that `diff` shows and `transfer` carries out.
 import * as Effect from "effect/Effect"
 import { ancestorsOf, COMPACTOR_ROLE } from "#core/rules"
-import { lineOf } from "../command.ts"
+import { lineOf } from "../../runner/command.ts"
 import { InvalidRequest, RevisionNotFound } from "../errors.ts"
 import { recordSent } from "../merging/ledger.ts"
 import { filesSent, filesWithMarkers, type Merged, mergeWork, originalPathOf } from "../merging/merge.ts"

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync } from "node:fs"
 import { isAbsolute, join, relative, sep } from "node:path"
 import * as Effect from "effect/Effect"
-import { lineOf } from "../command.ts"
+import { lineOf } from "../../runner/command.ts"
 import { asLines } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { gitDirOf } from "../repo/worktree.ts"

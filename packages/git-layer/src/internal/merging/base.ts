@@ -1,7 +1,7 @@
 // The base of a merge, in four steps: read each branch's line of commits, sort their changes into the histories of
 // files, decide what has crossed between the branches in each, and add that to the newest commit that they share.
 import * as Effect from "effect/Effect"
-import { lineOf } from "../command.ts"
+import { lineOf } from "../../runner/command.ts"
 import type { Agent, Branch } from "../repo/branches.ts"
 import { diffTrees, isSame, outside, readBlobs } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"

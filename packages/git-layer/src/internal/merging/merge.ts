@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { inLayout, isWithin } from "#core/rules"
-import { lineOf, recordsOf } from "../command.ts"
+import { lineOf, recordsOf } from "../../runner/command.ts"
 import type { Agent, Branch } from "../repo/branches.ts"
 import { asLines, type Change, diffTrees, layoutAt, pathsOf, type Read, readFiles } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"

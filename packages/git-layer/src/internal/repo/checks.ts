@@ -2,7 +2,7 @@
 import { accessSync, constants } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { lineOf, recordsOf } from "../command.ts"
+import { lineOf, recordsOf } from "../../runner/command.ts"
 import { bestEffort } from "../system.ts"
 import type { Read } from "./objects.ts"
 import type { Repository } from "./repository.ts"

@@ -1,6 +1,6 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import { lineOf, recordsOf } from "../command.ts"
+import { lineOf, recordsOf } from "../../runner/command.ts"
 import { type Dispatch, dispatchPattern, parseDispatch } from "./commitMessages.ts"
 import { asLines, type Change, parseChange, RAW_DIFF, type Read } from "./objects.ts"
 import type { Repository } from "./repository.ts"

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { type Layout, type TextFile } from "forkleaf/core"
 import { inLayout, layoutOf } from "#core/rules"
 import type { GitError } from "../../GitError.ts"
-import { bufferOf, lineOf, recordsOf } from "../command.ts"
+import { bufferOf, lineOf, recordsOf } from "../../runner/command.ts"
 import type { Repository } from "./repository.ts"
 
 export type Read<A> = Effect.Effect<A, GitError<"read">>

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { GitRunner } from "../../GitRunner.ts"
-import { lineOf } from "../command.ts"
+import { lineOf } from "../../runner/command.ts"
 
 /** Whether this git folder is that of a litany workspace. One that git cannot open is not. */
 export const isWorkspaceRepository = Effect.fnUntraced(function* (gitDir: string) {

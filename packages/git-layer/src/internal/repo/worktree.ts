@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { recordsOf } from "../command.ts"
+import { recordsOf } from "../../runner/command.ts"
 import { InvalidRequest, type RepositoryFileError, UncommittedChanges } from "../errors.ts"
 import { bestEffort, exists, ifThere, onDisk } from "../system.ts"
 import { type Change, pathsOf, type Read } from "./objects.ts"

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import { lineOf, recordsOf, withOp } from "../command.ts"
+import { lineOf, recordsOf, withOp } from "../../runner/command.ts"
 import { activityOn } from "../repo/activity.ts"
 import { type Change, diffTrees, objectId, pathsOf, readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { lineOf } from "../command.ts"
+import { lineOf } from "../../runner/command.ts"
 import type { Branch } from "../repo/branches.ts"
 import { hooksFolderOf } from "../repo/checks.ts"
 import type { Change } from "../repo/objects.ts"

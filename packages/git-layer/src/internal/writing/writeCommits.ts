@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { GitErrors } from "../../GitError.ts"
-import { lineOf } from "../command.ts"
+import { lineOf } from "../../runner/command.ts"
 import type { Change, Version } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 

@@ -6,7 +6,6 @@ import * as Stream from "effect/Stream"
 import type { Conversation, Turn } from "forkleaf/core"
 import type { Transcript } from "../../Transcript.ts"
 import { TranscriptError } from "../../TranscriptError.ts"
-import type { Input } from "../Input.ts"
 import type { Dialog, Warn } from "./Dialog.ts"
 
 /** What a format found out about one conversation. */
@@ -57,7 +56,7 @@ export const transcriptMaker = (inputName: string): ((draft: Draft) => Transcrip
 
 /** The transcripts of a format that reads its input by itself. They get the same ids and limits as those from JSON. */
 export const transcriptsOf = <E>(
-  { name, onWarning }: Input,
+  { name, onWarning }: { readonly name: string; readonly onWarning: (message: string) => Effect.Effect<void> },
   source: string,
   read: (warn: Warn) => Stream.Stream<Draft, E>,
 ): Stream.Stream<Transcript, E | TranscriptError> => {
