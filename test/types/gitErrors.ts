@@ -3,7 +3,7 @@ import { Agents, catchGitOp, type GitError, GitRunner, pruneInheritedDialog } fr
 import { expectTypeOf } from "vitest"
 
 type ErrorOf<T> = Effect.Error<T>
-type Method = Exclude<keyof Agents["Service"], "repo">
+type Method = Exclude<keyof Agents["Service"], "repo" | "exclusively">
 type Failure<M extends Method> = ErrorOf<ReturnType<Agents["Service"][M]>>
 type Ops<M extends Method> = Extract<Failure<M>, { _tag: "GitError" }>["op"]
 
