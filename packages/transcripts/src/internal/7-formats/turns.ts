@@ -18,6 +18,9 @@ const tidy = (fields: Fields, dialog: Dialog): Fields =>
     ),
   )
 
+const tidyFootprint = (given: unknown, dialog: Dialog): unknown =>
+  Predicate.isObject(given) ? { files: [], commands: [], commits: [], ...tidy(given, dialog) } : (given ?? undefined)
+
 /** Our own format: a `Conversation` a line, taken verbatim. */
 export const turns: ConversationFormat<"turns"> = {
   name: "turns",
@@ -29,7 +32,7 @@ export const turns: ConversationFormat<"turns"> = {
   read: (value, dialog) => {
     const given = value.turns ?? (value.forgotten === true ? [] : undefined)
     const tidied = Array.isArray(given) ? given.map((turn) => tidy(fieldsOf(turn), dialog)) : given
-    const decoded = decode({ ...tidy(value, dialog), turns: tidied })
+    const decoded = decode({ ...tidy(value, dialog), turns: tidied, footprint: tidyFootprint(value.footprint, dialog) })
     if (Result.isFailure(decoded)) return `not a valid conversation (${decoded.failure.message.replace(/\s+/g, " ")})`
     const { turns: all, ...details } = decoded.success
     dialog.restore(cleanConversation(all))

@@ -4,6 +4,7 @@ import type { Dropped } from "../../Transcript.ts"
 import type { Reason } from "../../TranscriptError.ts"
 import { quote } from "../fields.ts"
 import { maxDialogBytes, maxSessionCharacters, maxTurns, MiB, tooLarge } from "../limits.ts"
+import { Actions } from "./Actions.ts"
 import { parseTime } from "./time.ts"
 
 /** Who said a turn, whatever the vendor calls them. */
@@ -23,10 +24,11 @@ export const nothingDropped = (): Record<keyof Dropped, number> => ({
   other: 0,
 })
 
-/** One conversation while it is read: the turns that are kept, and a count of the rest. */
+/** One conversation while it is read: the turns that are kept, a count of the rest, and what was done. */
 export class Dialog {
   turns: Array<Turn> = []
   readonly dropped: Record<keyof Dropped, number> = nothingDropped()
+  readonly actions: Actions = new Actions()
   readonly warn: Warn
   private bytes = 0
   /** The length of a restored session's Markdown. */

@@ -14,6 +14,7 @@ export interface Draft extends Omit<Conversation, "sessionId" | "turns"> {
   /** Left out if the input has none. One is then made from the input's name and the opening exchange. */
   readonly sessionId?: string | undefined
   readonly cwd?: string | undefined
+  readonly branch?: string | undefined
   readonly remote?: string | undefined
 }
 
@@ -48,8 +49,10 @@ export const transcriptMaker = (inputName: string): ((draft: Draft) => Transcrip
     return times === 1 ? `${stem}-${hash}` : `${stem}-${hash}-${times}`
   }
 
-  return ({ dialog: { turns, dropped }, cwd, remote, ...details }) => {
-    const conversation = withoutUndefined({ ...details, sessionId: details.sessionId ?? newId(turns), turns })
+  return ({ dialog: { turns, dropped, actions }, cwd, branch, remote, ...details }) => {
+    const sessionId = details.sessionId ?? newId(turns)
+    const footprint = details.footprint ?? actions.footprint(cwd, branch)
+    const conversation = withoutUndefined({ ...details, sessionId, footprint, turns })
     return withoutUndefined({ conversation, cwd, remote, dropped })
   }
 }

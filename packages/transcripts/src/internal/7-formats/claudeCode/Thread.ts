@@ -1,6 +1,7 @@
 import { Dialog, type Warn } from "../../8-dialog/Dialog.ts"
 import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
 import { joinWords, kindOf, partsOf, wordsOf } from "../shared/messages.ts"
+import { headingOf } from "../shared/plans.ts"
 import { PromptQueue } from "./PromptQueue.ts"
 import { Rewinds } from "./Rewinds.ts"
 import { answersIn, isFromPerson, planFeedback, rejectionFeedback, typedIn, typedInContent } from "./typedWords.ts"
@@ -24,6 +25,7 @@ export const isWordless = (record: Fields): boolean => {
 export class Thread {
   readonly dialog: Dialog
   readonly rewinds = new Rewinds()
+  planHeading: string | undefined
   private readonly queue = new PromptQueue()
   private readonly spokenUuids = new Set<string>()
   private readonly plans = new Set<string>()
@@ -115,6 +117,7 @@ export class Thread {
     const plan = textOf(text)?.trim()
     if (plan === undefined || this.plans.has(plan)) return
     this.plans.add(plan)
+    this.planHeading ??= headingOf(plan)
     this.dialog.say("assistant", plan, time)
   }
 

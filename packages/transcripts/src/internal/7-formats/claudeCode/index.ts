@@ -3,6 +3,7 @@ import type { Dialog, Warn } from "../../8-dialog/Dialog.ts"
 import type { Draft } from "../../8-dialog/transcripts.ts"
 import { type Fields, textOf, wordOf } from "../../fields.ts"
 import type { Log, LogFormat } from "../Format.ts"
+import { noteActions } from "./actions.ts"
 import { isWordless, Thread } from "./Thread.ts"
 
 // Records that can open a file, or be all of it, and a field that each has.
@@ -43,6 +44,7 @@ class SessionLog implements Log {
   private lastMessageSessionId: string | undefined
   private agentId: string | undefined
   private cwd: string | undefined
+  private branch: string | undefined
   private readonly titles: { custom?: string | undefined; ai?: string | undefined; summary?: string | undefined } = {}
   /** Most summaries title another session: one counts only if its leaf is in this file. */
   private readonly summariesByLeaf = new Map<unknown, string | undefined>()
@@ -65,8 +67,11 @@ class SessionLog implements Log {
 
   push(record: Fields): void {
     const type = wordOf(record.type)
-    if (isSidechain(record) && this.owner === "main") return this.dialog.drop("other")
-    if (isMessage(type)) this.noteMessage(record)
+    const isTraffic = isSidechain(record) && this.owner === "main"
+    if (isMessage(type) && !isTraffic) this.noteMessage(record)
+    noteActions(record, this.dialog.actions)
+    if (isTraffic) return this.dialog.drop("other")
+    this.branch = textOf(record.gitBranch) ?? this.branch
     const hadWords = this.dialog.turns.length > 0
     this.thread.push(type, record)
     // The first words settle the id, so that it stays as the file grows. Earlier records may be another session's.
@@ -76,11 +81,12 @@ class SessionLog implements Log {
   }
 
   end(): Draft {
-    const { dialog, cwd, titles } = this
+    const { dialog, cwd, branch, titles } = this
     const kept = this.thread.rewinds.withoutRewound(dialog.turns)
     dialog.drop("rewound", dialog.turns.length - kept.length)
     dialog.turns = kept
-    const session = { dialog, cwd, sessionId: this.sessionId, title: titles.custom ?? titles.ai ?? titles.summary }
+    const title = titles.custom ?? titles.ai ?? titles.summary ?? this.thread.planHeading
+    const session = { dialog, cwd, branch, title, sessionId: this.sessionId }
     if (this.owner !== "sub-agent" || this.sessionId === undefined) return session
     const agentId = this.agentId ?? this.fileName
     // The app also runs agents for its own ends: to warm a cache, to compact, to suggest a prompt.

@@ -4,6 +4,7 @@ import type { Draft } from "../../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
 import type { Log, LogFormat } from "../Format.ts"
 import { joinWords, kindOf, partsOf, speakerOf, wordsOf } from "../shared/messages.ts"
+import { noteEvent, noteItem } from "./actions.ts"
 import { Inheritance } from "./Inheritance.ts"
 import { answersIn, typedIn } from "./typedWords.ts"
 
@@ -73,6 +74,7 @@ class RolloutLog implements Log {
       parentSessionId: parent,
       timestamp: dialog.timeOf(meta.timestamp),
       cwd: textOf(meta.cwd),
+      branch: textOf(fieldsOf(meta.git).branch),
       remote: textOf(fieldsOf(meta.git).repository_url),
     }
   }
@@ -80,6 +82,7 @@ class RolloutLog implements Log {
   private readItem(item: Fields, time: unknown): void {
     const type = wordOf(item.type)
     if (type !== "message") {
+      noteItem(item, this.dialog.actions)
       if (item.name === "request_user_input") this.questions.add(item.call_id)
       else if (this.questions.delete(item.call_id)) this.dialog.say("user", answersIn(item.output), time)
       return this.dialog.drop(kindOf(type))
@@ -97,6 +100,7 @@ class RolloutLog implements Log {
 
   private readEvent(event: Fields, time: unknown): void {
     const type = wordOf(event.type)
+    noteEvent(event, this.dialog.actions)
     if (type === "thread_rolled_back") return this.rollBack(event.num_turns)
     // Events stand in only until the first item, for a file that has been cut down to them.
     if (!this.hasItems && type === "user_message") this.readPrompt(event.message, time)

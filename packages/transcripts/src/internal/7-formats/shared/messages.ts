@@ -53,6 +53,10 @@ export const wordsOf = (part: Fields): string | undefined => {
   return typeof words === "string" && !part.thought ? words : undefined
 }
 
+/** The text in a tool's result, which is a string or parts. */
+export const textIn = (content: unknown): string =>
+  typeof content === "string" ? content : partsOf(content).map(wordsOf).join("\n")
+
 /** The words in a message's content, with a blank line between parts. The other parts are counted as dropped. */
 export const joinWords = (role: Role, content: unknown, dialog: Dialog): string => {
   const paragraphs: Array<string> = []
