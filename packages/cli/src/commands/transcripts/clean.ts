@@ -19,9 +19,12 @@ const parameters = {
   noRedact: noRedactFlag,
 }
 
-const redacted = ({ title, ...conversation }: Conversation): Conversation => ({
+const redactedText = (content: string): string => redactSecrets([{ role: "user", content }]).turns[0]?.content ?? ""
+
+const redacted = ({ title, footprint, ...conversation }: Conversation): Conversation => ({
   ...conversation,
-  title: title === undefined ? undefined : redactSecrets([{ role: "user", content: title }]).turns[0]?.content,
+  title: title === undefined ? undefined : redactedText(title),
+  footprint: footprint && { ...footprint, commands: footprint.commands.map(redactedText) },
   turns: redactSecrets(conversation.turns).turns,
 })
 
