@@ -23,7 +23,7 @@ const launcher: Plugin = {
 export default defineConfig({
   input: {
     forkleaf: "packages/cli/src/bin.ts",
-    "read-ahead": "packages/cli/src/commands/transcripts/readAheadThread.ts",
+    "read-ahead": "packages/cli/src/archiving/readAhead/thread.ts",
   },
   platform: "node",
   external: ["@photostructure/sqlite"],

@@ -4,6 +4,8 @@ import { createRequire } from "node:module"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Archivist } from "forkleaf/archivist"
+import { GitRunner } from "forkleaf/git-layer"
+import { Ingest, Ledger } from "forkleaf/ingest"
 import { MemoryTree } from "forkleaf/memory-tree"
 
 const program = Effect.gen(function* () {
@@ -18,6 +20,10 @@ assert.equal(hits[0]?.sessionId, "trip")
 
 // @ts-expect-error -- the types arrived: had they not, this would be `any`, and pass
 assert.equal(hits[0]?.noSuchField, undefined)
+
+const ingest = Ingest.layer.pipe(Layer.provide([Ledger.layer, GitRunner.layer]), Layer.provide(layer))
+const archiveFile = Ingest.use(({ archive }) => archive(["chat.jsonl"]))
+assert.equal((await Effect.runPromise(Effect.provide(archiveFile, ingest))).statuses.added, 1)
 
 const effectSeenFrom = (file: string): string => createRequire(file).resolve("effect/Effect")
 assert.equal(effectSeenFrom(import.meta.resolve("forkleaf/archivist")), effectSeenFrom(import.meta.url))

@@ -7,6 +7,8 @@ const globalsWithValue = [Repo, Store, Namespace].map(({ id }) => `--${id}`)
 export const commandNameIn = (args: ReadonlyArray<string>): string | undefined =>
   args.find((arg, index) => !arg.startsWith("-") && !globalsWithValue.includes(args[index - 1] ?? ""))
 
+const isPhraseWithDash = (arg: string): boolean => /^-[^=]*\s/.test(arg)
+
 /**
  * The parser takes any word with a leading dash for a flag, but a goal or a query may start with one. So such a value
  * is joined to its flag, and a phrase that cannot be a flag's name is moved behind `--`.
@@ -20,11 +22,14 @@ export const keepTextAsText = (
     ...globalsWithValue,
     ...own.flatMap(({ name, type }) => (type._tag === "Boolean" ? [] : `--${name}`)),
   ])
-  const [before, after] = [[] as Array<string>, [] as Array<string>]
-  const rest = [...args]
-  for (let arg; (arg = rest.shift()) !== undefined && arg !== "--";) {
-    if (takesValue.has(arg) && rest[0]?.startsWith("-")) before.push(`${arg}=${rest.shift()}`)
-    else (/^-[^=]*\s/.test(arg) ? after : before).push(arg)
+  const words: Array<string> = []
+  const phrases: Array<string> = []
+  const unread = [...args]
+  for (let arg = unread.shift(); arg !== undefined && arg !== "--"; arg = unread.shift()) {
+    if (takesValue.has(arg) && unread[0]?.startsWith("-")) words.push(`${arg}=${unread.shift()}`)
+    else if (isPhraseWithDash(arg)) phrases.push(arg)
+    else words.push(arg)
   }
-  return after.length + rest.length === 0 ? before : [...before, "--", ...after, ...rest]
+  const plainText = [...phrases, ...unread]
+  return plainText.length === 0 ? words : [...words, "--", ...plainText]
 }

@@ -8,11 +8,11 @@ import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Logger from "effect/Logger"
 import manifest from "../../../package.json" with { type: "json" }
 import { commandNameIn, keepTextAsText } from "./args.ts"
 import { isCommand, loadCommands } from "./commands/index.ts"
 import { type Failure, UsageError } from "./failure.ts"
+import { loggerLayer } from "./logger.ts"
 import { jsonLine, note, write } from "./output.ts"
 
 const environment = Layer.mergeAll(
@@ -24,20 +24,21 @@ const environment = Layer.mergeAll(
   CliOutput.layerPresenter({
     present: (event) => (event._tag === "InvalidInvocation" ? Effect.void : CliOutput.defaultPresenter.present(event)),
   }),
-  Layer.succeed(Logger.LogToStderr, true),
+  loggerLayer,
 )
 
 /** The parser quotes what it did not expect, which may be a connection string that lacks its flag or its quotes. */
 const withoutPasswords = (message: string): string =>
   message.replace(/(password\s*=).*/gis, "$1…").replace(/(:\/\/[^\s:/]*:).*@/gs, "$1…@")
 
-const usageErrorOf = ({ errors, commandPath }: CliError.ShowHelp): UsageError =>
-  new UsageError({
-    message: `${errors.map((error) => withoutPasswords(error.message).replace(/\s+/g, " ")).join("; ")} (see "${commandPath.join(" ")} --help")`,
-  })
+const usageErrorOf = ({ errors, commandPath }: CliError.ShowHelp): UsageError => {
+  const problems = errors.map((error) => withoutPasswords(error.message).replace(/\s+/g, " "))
+  return new UsageError({ message: `${problems.join("; ")} (see "${commandPath.join(" ")} --help")` })
+}
 
 const report = Effect.fnUntraced(function* ({ _tag, message }: Failure, args: ReadonlyArray<string>) {
   const name = commandNameIn(args)
+  // A mistyped flag before the name may hide it.
   const isHook = name === "hook" || (!isCommand(name) && args.includes("hook"))
   // Claude Code takes exit code 2 from a hook as an order to block the agent.
   process.exitCode = _tag === "UsageError" && !isHook ? 2 : 1
@@ -65,7 +66,7 @@ export const main = (args: ReadonlyArray<string>): Effect.Effect<void> =>
       return error.errors.length === 0 ? Effect.void : report(usageErrorOf(error), args)
     }),
     Effect.catchDefect((defect) => {
-      const [{ message } = { message: "unknown" }] = Cause.prettyErrors(Cause.die(defect))
+      const message = Cause.prettyErrors(Cause.die(defect))[0]?.message ?? "unknown"
       return report({ _tag: "Defect", message: `unexpected fault, please report it: ${message}` }, args)
     }),
     Effect.provide(environment),

@@ -20,9 +20,8 @@ export const jsonLine = (value: unknown): string => `${jsonText(value)}\n`
 const style =
   (on: number, off: number) =>
   (text: string): string =>
-    process.stdout.isTTY && !process.env["NO_COLOR"] && process.env["TERM"] !== "dumb"
-      ? `\u001b[${on}m${text}\u001b[${off}m`
-      : text
+    // `hasColors` heeds NO_COLOR and TERM.
+    process.stdout.isTTY && process.stdout.hasColors() ? `\u001b[${on}m${text}\u001b[${off}m` : text
 
 export const bold = style(1, 22)
 export const dim = style(2, 22)
@@ -43,14 +42,8 @@ export const note = (message: string): Effect.Effect<void> =>
 
 export const warn = (message: string): Effect.Effect<void> => note(`warning: ${message}`)
 
+const endEachLine = (lines: ReadonlyArray<string>): string => lines.map((line) => `${line}\n`).join("")
+
 /** Prints a command's result: `json` under `--json`, otherwise the lines of `text`, which must be printable. */
 export const printResult = (json: unknown, text: () => ReadonlyArray<string>): Effect.Effect<void, never, Globals> =>
-  Json.use((asJson) =>
-    write(
-      asJson
-        ? jsonLine(json)
-        : text()
-            .map((line) => `${line}\n`)
-            .join(""),
-    ),
-  )
+  Json.use((asJson) => write(asJson ? jsonLine(json) : endEachLine(text())))

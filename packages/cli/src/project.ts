@@ -4,9 +4,9 @@ import { optionalFlag } from "./flags.ts"
 import { type Globals, Repo } from "./globals.ts"
 
 /** The project of a working directory. Git is loaded only now, since most commands never ask. */
-export const projectAt = Effect.fnUntraced(function* (cwd: string, remote?: string) {
+const projectAt = Effect.fnUntraced(function* (cwd: string) {
   const { GitRunner, resolveProject } = yield* Effect.promise(() => import("forkleaf/git-layer"))
-  return yield* Effect.provide(resolveProject({ cwd, remote }), GitRunner.layer)
+  return yield* Effect.provide(resolveProject({ cwd }), GitRunner.layer)
 })
 
 export const projectFlag = optionalFlag("project", "P", 'Only this project; "." is the one that you are in')

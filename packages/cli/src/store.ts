@@ -1,24 +1,16 @@
-import { homedir } from "node:os"
 import { isAbsolute, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { TreeLeafSink } from "forkleaf/archivist"
 import { MemoryTree, type StoreError } from "forkleaf/memory-tree"
+import { dataHome, expandHome, setting } from "#ingest/home"
 import { type Globals, Namespace, Store } from "./globals.ts"
 
-const defaultPath = (): string => {
-  // The XDG specification says to ignore a relative path.
-  const dataHome = process.env["XDG_DATA_HOME"] ?? ""
-  return join(isAbsolute(dataHome) ? dataHome : join(homedir(), ".local", "share"), "forkleaf", "memory.db")
-}
-
-/** Settings files pass `~/x` on without a shell to expand it. */
-const expandHome = (path: string): string => (path.startsWith("~/") ? join(homedir(), path.slice(2)) : path)
-
 /** A path, or a connection string that may hold a password. */
-export const storeLocation: Effect.Effect<string, never, Globals> = Store.useSync((flag) =>
-  expandHome(flag || process.env["FORKLEAF_STORE"] || defaultPath()),
-)
+export const storeLocation: Effect.Effect<string, never, Globals> = Effect.gen(function* () {
+  const given = (yield* Store) || (yield* setting("FORKLEAF_STORE"))
+  return given === undefined ? join(yield* dataHome, "forkleaf", "memory.db") : yield* expandHome(given)
+}).pipe(Effect.orDie) // Any text will do for these settings, so reading them cannot fail.
 
 /** The memory that the global flags name. */
 export const memoryLayer: Layer.Layer<MemoryTree | TreeLeafSink, StoreError, Globals> = Layer.unwrap(

@@ -7,13 +7,18 @@ import { textFlag } from "../flags.ts"
 import { type Globals, Repo } from "../globals.ts"
 import { oneLine } from "../output.ts"
 
-export type OpenError = UnsupportedGit | GitError<"open repository">
+type OpenError = UnsupportedGit | GitError<"open repository">
 
 /** The agents of the repository that `--repo` names. */
 export const agentsLayerWith = (settings: Omit<AgentsOptions, "repo">): Layer.Layer<Agents, OpenError, Globals> =>
   Layer.unwrap(Effect.map(Repo, (repo) => Agents.layer({ ...settings, repo }))).pipe(Layer.provide(GitRunner.layer))
 
 export const agentsLayer = agentsLayerWith({})
+
+/** Opens them for one call. */
+export const withAgents = <A, E>(
+  use: (agents: Agents["Service"]) => Effect.Effect<A, E>,
+): Effect.Effect<A, E | OpenError, Globals> => Effect.provide(Agents.use(use), agentsLayer)
 
 export const agentArgument = Argument.String("agent").pipe(Argument.withDescription("An agent's id or unique name"))
 

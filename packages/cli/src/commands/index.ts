@@ -17,8 +17,9 @@ type Root = Command.Command<"forkleaf", object, object, Failure>
 /** `forkleaf` with just the named command, or with all of them when there is none of that name. */
 export const loadCommands = (name: string | undefined): Effect.Effect<Root> =>
   Effect.promise(async () => {
-    const named = Object.entries(loaders).filter(([key]) => key === name || !isCommand(name))
-    const modules = await Promise.all(named.map(([, load]) => load()))
+    const all = Object.entries(loaders)
+    const wanted = isCommand(name) ? all.filter(([key]) => key === name) : all
+    const modules = await Promise.all(wanted.map(([, load]) => load()))
     return Command.make("forkleaf").pipe(
       Command.withDescription("Clean forks and lasting memory for AI agents"),
       Command.withSubcommands(modules.map((module) => module.command)),

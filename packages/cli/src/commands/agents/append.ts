@@ -1,17 +1,11 @@
-import { buffer } from "node:stream/consumers"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import type { EntryAuthor } from "forkleaf/core"
-import { Agents } from "forkleaf/git-layer"
-import { agentArgument, agentsLayer } from "../../agents/shared.ts"
-import { UnreadableInput, UsageError } from "../../failure.ts"
+import { agentArgument, withAgents } from "../../agents/shared.ts"
+import { UsageError } from "../../failure.ts"
 import { optionalFlag, switchFlag } from "../../flags.ts"
 import { printResult } from "../../output.ts"
-
-const readInput = Effect.tryPromise({
-  try: async () => new TextDecoder("utf-8", { fatal: true }).decode(await buffer(process.stdin)),
-  catch: () => new UnreadableInput({ message: "Standard input is not UTF-8 text. Convert it, and try again." }),
-})
+import { stdinText } from "../../stdin.ts"
 
 export const command = Command.make(
   "append",
@@ -28,10 +22,9 @@ export const command = Command.make(
     if (model !== undefined) authors.push({ kind: "model", model })
     if (tool) authors.push({ kind: "tool" })
     if (authors.length > 1) return yield* new UsageError({ message: "Give only one of --sender, --model and --tool." })
-    const entry = { ...(authors[0] ?? { kind: "message" as const, sender: "user" }), raw: yield* readInput }
-    const appended = yield* Agents.use((agents) => agents.append(agent, entry, { all })).pipe(
-      Effect.provide(agentsLayer),
-    )
+    const author: EntryAuthor = authors[0] ?? { kind: "message", sender: "user" }
+    const entry = { ...author, raw: yield* stdinText }
+    const appended = yield* withAgents((agents) => agents.append(agent, entry, { all }))
     yield* printResult(appended, () => [appended.path])
   }),
 ).pipe(Command.withDescription("Commit standard input as an agent's next entry"))

@@ -39,7 +39,7 @@ export const command = Command.make(
     const context = yield* Agents.use((agents) => agents.context(agent))
     // Not encoded with its Schema, which would drop the fields that a provider added to a block.
     if (Option.isNone(format)) return yield* printResult(context, () => render(context))
-    const { contextToMessages } = yield* Effect.promise(() => import("../../sdkMessages.ts"))
+    const { contextToMessages } = yield* Effect.promise(() => import("../../agents/sdkMessages.ts"))
     const messages = contextToMessages(context, format.value)
     yield* printResult(messages, () => [jsonText(messages)])
   }, Effect.provide(agentsLayer)),

@@ -1,8 +1,7 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { Agents } from "forkleaf/git-layer"
 import { birthFlags, printDispatched, readBirthFiles } from "../../agents/birth.ts"
-import { agentsLayer } from "../../agents/shared.ts"
+import { withAgents } from "../../agents/shared.ts"
 import { UsageError } from "../../failure.ts"
 import { optionalFlag, switchFlag } from "../../flags.ts"
 
@@ -19,7 +18,7 @@ export const command = Command.make(
       return yield* new UsageError({ message: "Give --goal, or resume an agent with --from." })
     }
     const files = yield* readBirthFiles(soul, pins)
-    const root = yield* Agents.use((agents) => agents.start({ ...options, ...files })).pipe(Effect.provide(agentsLayer))
+    const root = yield* withAgents((agents) => agents.start({ ...options, ...files }))
     yield* printDispatched(root)
   }),
 ).pipe(Command.withDescription("Start a root agent on a branch of its own, and print its id"))

@@ -1,14 +1,12 @@
-import { join } from "node:path"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { Ingest, type IngestOptions } from "forkleaf/ingest"
+import { ingestLayer } from "../../archiving/ingestLayer.ts"
 import { UsageError } from "../../failure.ts"
 import { noRedactFlag } from "../../flags.ts"
 import { warn } from "../../output.ts"
 import { stdinTextUpTo } from "../../stdin.ts"
-import { memoryLayer } from "../../store.ts"
-import { archiveChanged } from "./archiveChanged.ts"
-import { absolute, sessionFileAt, sessionFilesUnder } from "./sessionFiles.ts"
 
 const HookEvent = Schema.Struct({
   hook_event_name: Schema.optional(Schema.String),
@@ -31,24 +29,25 @@ const readEvent = Effect.gen(function* () {
   )
 })
 
+const archiveSession = Effect.fnUntraced(
+  function* (path: string, options: IngestOptions) {
+    const ingest = yield* Ingest
+    // No warnings: the last line of a session in progress is often half written.
+    const { failures } = yield* ingest.syncSession(path, { ...options, onEvent: () => Effect.void })
+    if (failures[0] !== undefined) return yield* failures[0].error
+  },
+  Effect.provide(ingestLayer),
+  // A session that ends before its first prompt has no file, and that is no failure.
+  Effect.catchReason("IngestError", "NoSuchSession", (_, { message }) => warn(message)),
+)
+
 export const command = Command.make(
   "hook",
   { noRedact: noRedactFlag },
   Effect.fnUntraced(function* ({ noRedact }) {
     const event = yield* readEvent
-    const given = (event.hook_event_name === "SubagentStop" && event.agent_transcript_path) || event.transcript_path
-    if (!given) return
-    const named = absolute(given)
-    const within = named.replace(/\.jsonl$/, "")
-    const session = yield* sessionFileAt(named)
-    // A session that ends before its first prompt has no file, and that is no failure.
-    if (session.length === 0) return yield* warn(`${named} does not exist, so there is nothing to archive`)
-    // A sub-agent's last reply may reach its file only after its own hook has run.
-    const subAgents = yield* sessionFilesUnder(within === named ? [] : [join(within, "subagents")])
-
-    const options = { redact: !noRedact, silent: true, named, within }
-    const { summary } = yield* archiveChanged([...session, ...subAgents], options).pipe(Effect.provide(memoryLayer))
-    const [failure] = summary.failures
-    if (failure !== undefined) return yield* Effect.fail(failure.error)
+    const path = (event.hook_event_name === "SubagentStop" && event.agent_transcript_path) || event.transcript_path
+    if (!path) return
+    yield* archiveSession(path, { redact: !noRedact })
   }),
 ).pipe(Command.withDescription("Archive the session that a Claude Code hook names on standard input"))

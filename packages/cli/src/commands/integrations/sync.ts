@@ -1,23 +1,24 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
+import { Ingest } from "forkleaf/ingest"
+import { ingestLayer } from "../../archiving/ingestLayer.ts"
+import { progressBar } from "../../archiving/progress.ts"
+import { printReport } from "../../archiving/summary.ts"
 import { noRedactFlag } from "../../flags.ts"
 import { Json } from "../../globals.ts"
 import { note, plural, write } from "../../output.ts"
-import { memoryLayer } from "../../store.ts"
-import { reportSummary } from "../transcripts/summary.ts"
-import { archiveChanged } from "./archiveChanged.ts"
-import { sessionFilesUnder, sessionFolders } from "./sessionFiles.ts"
 
 export const command = Command.make(
   "sync",
   { noRedact: noRedactFlag },
   Effect.fnUntraced(function* ({ noRedact }) {
-    const folders = yield* sessionFolders
-    const files = yield* sessionFilesUnder(folders)
-    const { summary, unchangedFiles } = yield* archiveChanged(files, { redact: !noRedact })
-    if (unchangedFiles < files.length || (yield* Json)) return yield* reportSummary(summary, { unchangedFiles })
-    yield* files.length > 0
-      ? write(`Nothing new in ${plural(files.length, "file")}.\n`)
-      : note(`No sessions are in ${folders.join(", ")}. If yours are elsewhere, set CLAUDE_CONFIG_DIR or CODEX_HOME.`)
-  }, Effect.provide(memoryLayer)),
+    const report = yield* progressBar.pipe(
+      Effect.flatMap((onEvent) => Ingest.use((ingest) => ingest.sync({ redact: !noRedact, onEvent }))),
+      Effect.scoped,
+    )
+    const { changedFiles, unchangedFiles, places } = report
+    if (changedFiles > 0 || (yield* Json)) return yield* printReport(report, { unchangedFiles })
+    if (unchangedFiles > 0) return yield* write(`Nothing new in ${plural(unchangedFiles, "file")}.\n`)
+    yield* note(`No sessions are in ${places.join(", ")}. If yours are elsewhere, set CLAUDE_CONFIG_DIR or CODEX_HOME.`)
+  }, Effect.provide(ingestLayer)),
 ).pipe(Command.withDescription("Archive what changed in Claude Code's and Codex's folders"))

@@ -1,12 +1,13 @@
+// What passes between the command and the thread that reads ahead.
 import * as DateTime from "effect/DateTime"
 import type { Conversation, Turn } from "forkleaf/core"
+import type { FileToRead } from "forkleaf/ingest"
 import type { Transcript, TranscriptError } from "forkleaf/transcripts"
-import type { FileJob } from "./source.ts"
 
-/** What the thread that reads ahead is started with. */
-export interface Orders {
-  readonly files: ReadonlyArray<FileJob>
-  /** One shared counter: the weight of the reports that are sent and not yet taken. */
+/** What the thread is started with. */
+export interface ThreadData {
+  readonly files: ReadonlyArray<FileToRead>
+  /** One shared counter: the weight of the messages that are sent and not yet taken. */
   readonly backlog: Int32Array
 }
 
@@ -17,16 +18,20 @@ type SentTranscript = Omit<Transcript, "conversation"> & {
   readonly conversation: InMillis<Omit<Conversation, "turns">> & { readonly turns: ReadonlyArray<InMillis<Turn>> }
 }
 
-/** What that thread says of each file in turn, ending with `End`. */
-export type Report =
+/** What the thread says of each file in turn, ending with `End` or `Failed`. */
+export type Message =
   | { readonly _tag: "Transcript"; readonly transcript: SentTranscript }
   | { readonly _tag: "Warning"; readonly message: string }
-  | { readonly _tag: "End"; readonly error?: Pick<TranscriptError, "input" | "reason"> }
+  | { readonly _tag: "End" }
+  | { readonly _tag: "Failed"; readonly error: Pick<TranscriptError, "input" | "reason" | "advice"> }
 
-export const weightOf = (report: Report): number =>
-  report._tag === "Transcript"
-    ? report.transcript.conversation.turns.reduce((sum, { content }) => sum + content.length, 1000)
-    : 1000
+const weightOfAnyMessage = 1000
+
+/** About how many characters a message holds. */
+export const weightOf = (message: Message): number => {
+  const turns = message._tag === "Transcript" ? message.transcript.conversation.turns : []
+  return turns.reduce((sum, { content }) => sum + content.length, weightOfAnyMessage)
+}
 
 const toMillis = <A extends { readonly timestamp?: DateTime.Utc | undefined }>(dated: A): InMillis<A> => ({
   ...dated,

@@ -1,0 +1,7 @@
+export { FileReader, type FileToRead } from "./FileReader.ts"
+export { Ingest } from "./Ingest.ts"
+export { IngestError } from "./IngestError.ts"
+export { Ledger } from "./Ledger.ts"
+export type { Archivable, ArchiveOptions, IngestOptions, PreviewOptions, SyncOptions } from "./options.ts"
+export { preview } from "./preview.ts"
+export type { IngestEvent, IngestReport, InputError, SyncReport } from "./reports.ts"

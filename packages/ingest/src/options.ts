@@ -1,0 +1,45 @@
+import type * as Effect from "effect/Effect"
+import type * as Stream from "effect/Stream"
+import type { Conversation } from "forkleaf/core"
+import type { FormatName } from "forkleaf/transcripts"
+import type { IngestEvent } from "./reports.ts"
+
+/** A path, the bytes of a file under a name for messages and ids, or a conversation that needs no reading. */
+export type Archivable =
+  | string
+  | { readonly name: string; readonly bytes: Stream.Stream<Uint8Array, unknown> }
+  | Conversation
+
+/** The options that every method of `Ingest` takes. */
+export interface IngestOptions {
+  /** Whether secrets are replaced with markers. The default is true. */
+  readonly redact?: boolean | undefined
+  /** Hears of progress and of warnings. By default, warnings are logged. */
+  readonly onEvent?: ((event: IngestEvent) => Effect.Effect<void>) | undefined
+}
+
+/** The options of `Ingest.archive`. */
+export interface ArchiveOptions extends IngestOptions {
+  /** Reads only this format. By default it is told from the content. */
+  readonly format?: FormatName | undefined
+  /** Stores everything under this project. By default, each conversation's working directory gives it. */
+  readonly project?: string | undefined
+  /** Stores the one conversation under this id. If there are several, nothing is stored. */
+  readonly sessionId?: string | undefined
+  /** The memory's own SQLite file, which is then never read as an input, even if it is in one of the folders. */
+  readonly memoryPath?: string | undefined
+}
+
+/** The options of `Ingest.sync`. */
+export interface SyncOptions extends IngestOptions {
+  /** Looks in this home folder, and ignores settings such as `CODEX_HOME` that would lead out of it. */
+  readonly home?: string | undefined
+}
+
+/** The options of `preview`. */
+export interface PreviewOptions extends IngestOptions {
+  /** Reads only this format. By default it is told from the content. */
+  readonly format?: FormatName | undefined
+  /** With `false`, git is not asked for the conversations' projects. */
+  readonly findProjects?: boolean | undefined
+}
