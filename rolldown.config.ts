@@ -19,6 +19,14 @@ const launcher: Plugin = {
   writeBundle: () => chmodSync("dist/bin/forkleaf.js", 0o755),
 }
 
+/** To use a module as a value, as in `const { Union } = Schema`, keeps all of it. For Schema that slows every start. */
+const noWholeSchema: Plugin = {
+  name: "no-whole-schema",
+  renderChunk(code) {
+    if (code.includes("Schema_exports")) this.error("Some file uses Schema as a value. Write Schema.Union and so on.")
+  },
+}
+
 // The command is bundled because loading Effect file by file takes three times as long.
 export default defineConfig({
   input: {
@@ -30,7 +38,7 @@ export default defineConfig({
   tsconfig: "tsconfig.base.json",
   // Effect's `Config` also looks in `import.meta.env`, which only a web bundler fills.
   transform: { define: { "import.meta.env": "undefined" } },
-  plugins: [launcher],
+  plugins: [launcher, noWholeSchema],
   output: {
     dir: "dist/bin",
     cleanDir: true,

@@ -4,38 +4,40 @@ import type { Block } from "../Block.ts"
 import { block, callBlock, fileBlock, reasoningBlock } from "./blocks.ts"
 import { defined } from "./values.ts"
 
-const { Boolean, Json, Literals, optionalKey, String, Union } = Schema
-
 const part = <const Type extends string, Fields extends Schema.Struct.Fields>(
   types: ReadonlyArray<Type>,
   fields: Fields,
-) => Schema.Struct({ type: Literals(types), providerOptions: optionalKey(Json), ...fields })
+) => Schema.Struct({ type: Schema.Literals(types), providerOptions: Schema.optionalKey(Schema.Json), ...fields })
 
-const file = { data: String, mediaType: String, filename: optionalKey(String) }
-const call = { toolCallId: String, toolName: String, providerExecuted: optionalKey(Boolean) }
+const file = { data: Schema.String, mediaType: Schema.String, filename: Schema.optionalKey(Schema.String) }
+const call = {
+  toolCallId: Schema.String,
+  toolName: Schema.String,
+  providerExecuted: Schema.optionalKey(Schema.Boolean),
+}
 
-const Content = Union([
-  part(["text"], { text: String }),
+const Content = Schema.Union([
+  part(["text"], { text: Schema.String }),
   part(["file", "media", "file-data", "image-data"], file),
-  part(["file-url", "image-url"], { url: String, mediaType: optionalKey(String) }),
+  part(["file-url", "image-url"], { url: Schema.String, mediaType: Schema.optionalKey(Schema.String) }),
 ])
 
-const Output = Union([
-  part(["text", "error-text", "json", "error-json"], { value: Json }),
-  part(["execution-denied"], { reason: optionalKey(String) }),
+const Output = Schema.Union([
+  part(["text", "error-text", "json", "error-json"], { value: Schema.Json }),
+  part(["execution-denied"], { reason: Schema.optionalKey(Schema.String) }),
   part(["content"], { value: Schema.Array(Content) }),
 ])
 
-const Part = Union([
+const Part = Schema.Union([
   ...Content.members,
-  part(["reasoning"], { text: String }),
-  part(["tool-call"], { ...call, input: optionalKey(Json) }),
+  part(["reasoning"], { text: Schema.String }),
+  part(["tool-call"], { ...call, input: Schema.optionalKey(Schema.Json) }),
   part(["tool-result"], { ...call, output: Output }),
   part(["tool-approval-request"], {
-    approvalId: String,
-    toolCallId: String,
-    signature: optionalKey(String),
-    inputSchemaInput: optionalKey(Json),
+    approvalId: Schema.String,
+    toolCallId: Schema.String,
+    signature: Schema.optionalKey(Schema.String),
+    inputSchemaInput: Schema.optionalKey(Schema.Json),
   }),
 ])
 
