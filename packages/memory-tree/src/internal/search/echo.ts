@@ -4,9 +4,13 @@ import type { Matcher } from "./matcher.ts"
 
 // An earlier asking of the same question has all of its words, and so would outrank the answer.
 
+/** The terms are made on first use, since stemming the lists would slow every start. */
 const termSet = (words: Iterable<string>): ((term: Term) => boolean) => {
   let terms: ReadonlySet<Term> | undefined
-  return (term) => (terms ??= new Set([...words].map(termOf))).has(term)
+  return (term) => {
+    terms ??= new Set([...words].map(termOf))
+    return terms.has(term)
+  }
 }
 
 const isOpener = termSet(questionOpeners)
@@ -14,18 +18,27 @@ const isStop = termSet(stopWords)
 const isNegation = termSet(negations)
 const isKnowing = termSet(knowing)
 
+/** The terms of one sentence, and how it ends. */
+export interface Sentence {
+  readonly terms: Int32Array
+  readonly hasQuestionMark: boolean
+}
+
+/** How many other words an asking may have for each that it shares with the query. */
+const OTHERS_PER_SHARED = 0.7
+
 /** A question that has nearly all of the query's words, and few others, is the query itself. */
-export const isEcho = ({ size, mostOfIt, slots }: Matcher, sentence: Int32Array, hasQuestionMark: boolean): boolean => {
-  if (!hasQuestionMark && !isOpener(sentence[0] ?? 0)) return false
+export const isEcho = ({ termCount, nearlyAll, slots }: Matcher, { terms, hasQuestionMark }: Sentence): boolean => {
+  if (!hasQuestionMark && !isOpener(terms[0] ?? 0)) return false
   const shared = new Set<Term>()
   let others = 0
-  for (let at = 0; at < sentence.length && others <= size; at++) {
-    const term = sentence[at] ?? 0
+  for (const term of terms) {
     if (slots.has(term)) shared.add(term)
     else if (!isStop(term)) others++
+    if (others > termCount) return false
   }
-  return shared.size >= mostOfIt && others <= shared.size * 0.7
+  return shared.size >= nearlyAll && others <= shared.size * OTHERS_PER_SHARED
 }
 
 /** A reply such as "I don't know which port it uses" repeats the question and adds nothing. */
-export const isShrug = (sentence: Int32Array): boolean => sentence.some(isNegation) && sentence.some(isKnowing)
+export const isShrug = ({ terms }: Sentence): boolean => terms.some(isNegation) && terms.some(isKnowing)

@@ -1,5 +1,5 @@
 import type { Term } from "../text/terms.ts"
-import type { Query } from "./query.ts"
+import type { ParsedQuery } from "./query.ts"
 
 /** A query laid out for scanning. Each of its terms that occurs in the memory has a slot: its place in `weights`. */
 export interface Matcher {
@@ -11,32 +11,40 @@ export interface Matcher {
   readonly pairs: ReadonlySet<number>
   readonly speakers: ReadonlySet<Term>
   /** How many different terms the query has, whether they occur or not. */
-  readonly size: number
+  readonly termCount: number
   /** How many of those make nearly all of the query. */
-  readonly mostOfIt: number
+  readonly nearlyAll: number
 }
 
-export const pairKey = (a: number, b: number): number => a * 256 + b
+/** The slot of a term that occurs nowhere in the memory. */
+const ABSENT = -1
+/** More than a query can have, since the shortlist keeps only its rarest terms. */
+const MAX_SLOTS = 256
 
-export const makeMatcher = ({ words, speakers, aliases }: Query, weights: ReadonlyMap<Term, number>): Matcher => {
+/** Two slots as one number, for a `Set`. */
+export const pairKey = (first: number, second: number): number => first * MAX_SLOTS + second
+
+/** Lays a query out, given the weight of each of its terms that occurs in the memory. */
+export const makeMatcher = ({ words, speakers, aliases }: ParsedQuery, weights: ReadonlyMap<Term, number>): Matcher => {
   const slots = new Map([...weights.keys()].map((term, slot) => [term, slot]))
-  const slotOf = (term: Term): number => slots.get(term) ?? -1
+  const slotOf = (term: Term): number => slots.get(term) ?? ABSENT
   for (const [alias, term] of aliases) if (slots.has(term)) slots.set(alias, slotOf(term))
+
+  const distinctWords = [...new Map(words.map((word) => [word[0], word])).values()]
+  const wholeWords = distinctWords
+    .flatMap(([whole, ...parts]) => [[slotOf(whole)], parts.map(slotOf)])
+    .filter((row) => row.length > 0 && !row.includes(ABSENT))
+
+  // A name such as `maxRetries` stands here as its parts.
   const inOrder = words.flatMap(([whole, ...parts]) => (parts.length > 0 ? parts : [whole])).map(slotOf)
-  const rows = [...new Map(words.map((word) => [word[0], word])).values()].flatMap(([whole, ...parts]) => [
-    [slotOf(whole)],
-    parts.map(slotOf),
-  ])
-  const size = new Set(words.flat()).size
-  return {
-    weights: [...weights.values()],
-    slots,
-    wholeWords: rows.filter((row) => row.length > 0 && !row.includes(-1)),
-    pairs: new Set(
-      inOrder.flatMap((slot, index) => (slot === inOrder[index - 1] ? [] : pairKey(inOrder[index - 1] ?? -1, slot))),
-    ),
-    speakers,
-    size,
-    mostOfIt: Math.ceil(size * 0.75),
+  const pairs = new Set<number>()
+  let previous = ABSENT
+  for (const slot of inOrder) {
+    if (previous !== ABSENT && slot !== ABSENT && slot !== previous) pairs.add(pairKey(previous, slot))
+    previous = slot
   }
+
+  const termCount = new Set(words.flat()).size
+  const nearlyAll = Math.ceil(termCount * 0.75)
+  return { weights: [...weights.values()], slots, wholeWords, pairs, speakers, termCount, nearlyAll }
 }

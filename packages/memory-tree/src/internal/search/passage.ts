@@ -1,54 +1,62 @@
+// Cuts the few lines that a hit shows out of its best turn.
 import type { SearchHit } from "../../nodes.ts"
 import { safeCut } from "../text/clip.ts"
 import { visitWords } from "../text/words.ts"
 import type { Matcher } from "./matcher.ts"
 import type { MatchedTurn } from "./matches.ts"
-import { bestSpan } from "./signals.ts"
+import { bestSpan, ROUNDING_ERROR } from "./signals.ts"
 
 const PASSAGE_CHARACTERS = 320
+/** The matches may fill this much of a passage. The rest is for the words around them. */
+const CORE_CHARACTERS = PASSAGE_CHARACTERS * 0.8
 
-interface Found {
+/** A word that has some of the query's terms, and where it is in the turn's text. */
+interface FoundWord {
   readonly slots: ReadonlyArray<number>
   readonly start: number
   readonly end: number
 }
 
-/** The matches that are within one passage of each other and weigh the most. */
-const densest = (found: ReadonlyArray<Found>, weights: ReadonlyArray<number>): ReadonlyArray<Found> => {
-  const counts = weights.map(() => 0)
-  const best = { weight: 0, from: 0, to: 0 }
-  let [weight, from] = [0, 0]
-  const tally = (match: Found | undefined, step: number): void => {
-    for (const slot of match?.slots ?? []) {
-      const before = counts[slot] ?? 0
-      counts[slot] = before + step
-      weight += (Math.sign(before + step) - Math.sign(before)) * (weights[slot] ?? 0)
-    }
+/** The stretch of a turn that has the most of the query, with `…` where it was cut. */
+export const passageOf = (
+  matcher: Matcher,
+  turn: MatchedTurn,
+  text: string,
+): Pick<SearchHit, "passage" | "highlights"> => {
+  const core = coreOf(matcher, turn, text)
+  const coreStart = core[0]?.start ?? 0
+  const coreEnd = core.at(-1)?.end ?? 0
+
+  // Half of the spare room goes before the core, or more if the text ends soon after it.
+  const spare = Math.max(0, PASSAGE_CHARACTERS - (coreEnd - coreStart))
+  const roomBefore = Math.max(Math.floor(spare / 2), spare - (text.length - coreEnd))
+  const start = startBefore(text, coreStart, roomBefore)
+  const end = endAfter(text, coreEnd, start + PASSAGE_CHARACTERS)
+
+  const lead = start > 0 ? "…" : ""
+  const trail = end < text.length ? "…" : ""
+  // One more character on each side shows whether a word at the edge is whole.
+  const shown = wordsBetween(matcher, text, Math.max(0, start - 1), end + 1).filter(
+    (word) => word.start >= start && word.end <= end,
+  )
+  return { passage: lead + text.slice(start, end) + trail, highlights: highlightsOf(shown, lead.length - start) }
+}
+
+/** A turn may be megabytes. Its terms say roughly where the best words are, so reading starts there and widens. */
+const coreOf = (matcher: Matcher, turn: MatchedTurn, text: string): ReadonlyArray<FoundWord> => {
+  const { matches } = bestSpan(matcher, turn.matches)
+  const termsBefore = (matches[0]?.position ?? turn.start) - turn.start
+  const guess = Math.floor((text.length * termsBefore) / Math.max(1, turn.length))
+  for (let reach = PASSAGE_CHARACTERS; ; reach *= 3) {
+    const core = densest(matcher, wordsBetween(matcher, text, Math.max(0, guess - reach), guess + reach))
+    const slots = new Set(core.flatMap((word) => word.slots))
+    if (reach >= text.length || matches.every(({ slot }) => slots.has(slot))) return core
   }
-  found.forEach((match, index) => {
-    tally(match, 1)
-    while (from < index && match.end - (found[from]?.start ?? 0) > PASSAGE_CHARACTERS * 0.8) tally(found[from++], -1)
-    if (weight > best.weight + 1e-9) Object.assign(best, { weight, from, to: index + 1 })
-  })
-  return found.slice(best.from, best.to)
 }
 
-/** Where to begin: at the sentence's start if that is near, else at a word. */
-const startBefore = (text: string, at: number, room: number): number => {
-  if (at <= room) return 0
-  const lead = text.slice(at - room, at)
-  const cut = /[.!?]\s+|[\n。！？]/.exec(lead) ?? /\s/.exec(lead)
-  return safeCut(text, at - room + (cut === null ? 0 : cut.index + cut[0].length))
-}
-
-const endAfter = (text: string, at: number, limit: number): number => {
-  if (text.length <= Math.max(at, limit)) return text.length
-  const lastSpace = text.slice(at, limit).search(/\s\S*$/)
-  return lastSpace >= 0 ? at + lastSpace : safeCut(text, Math.max(at, limit))
-}
-
-const findBetween = ({ slots }: Matcher, text: string, from: number, to: number): ReadonlyArray<Found> => {
-  const found: Array<Found> = []
+/** The query's words between two places in a text, but for any that those places may cut in two. */
+const wordsBetween = ({ slots }: Matcher, text: string, from: number, to: number): ReadonlyArray<FoundWord> => {
+  const found: Array<FoundWord> = []
   visitWords(text.slice(from, to), {
     word: ({ terms }, start, end) => {
       const isCut = (start === 0 && from > 0) || (from + end === to && to < text.length)
@@ -59,38 +67,59 @@ const findBetween = ({ slots }: Matcher, text: string, from: number, to: number)
   return found
 }
 
-/** A turn may be megabytes. Its terms say roughly where the best words are, so reading starts there and widens. */
-const findNearBest = (matcher: Matcher, turn: MatchedTurn, text: string): ReadonlyArray<Found> => {
-  const { matches } = bestSpan(matcher, turn.matches)
-  const middle = Math.floor((text.length * ((matches[0]?.position ?? 0) - turn.start)) / turn.length) || 0
-  for (let reach = PASSAGE_CHARACTERS; ; reach *= 3) {
-    const found = findBetween(matcher, text, Math.max(0, middle - reach), middle + reach)
-    const seen = new Set(densest(found, matcher.weights).flatMap(({ slots }) => slots))
-    if (reach >= text.length || matches.every(({ slot }) => seen.has(slot))) return found
+/** The words that fit in one passage and weigh the most. A term counts once, however often it is there. */
+const densest = ({ weights }: Matcher, words: ReadonlyArray<FoundWord>): ReadonlyArray<FoundWord> => {
+  // A window slides over the words. It starts at `from`, and `counts` says how often it has each slot.
+  const counts = weights.map(() => 0)
+  let from = 0
+  let weight = 0
+  const enter = (slot: number): void => {
+    if (counts[slot] === 0) weight += weights[slot] ?? 0
+    counts[slot] = (counts[slot] ?? 0) + 1
   }
+  const leave = (slot: number): void => {
+    counts[slot] = (counts[slot] ?? 0) - 1
+    if (counts[slot] === 0) weight -= weights[slot] ?? 0
+  }
+
+  let best = { weight, from, to: 0 }
+  words.forEach((word, index) => {
+    word.slots.forEach(enter)
+    for (; from < index; from++) {
+      const oldest = words[from] ?? word
+      if (word.end - oldest.start <= CORE_CHARACTERS) break
+      oldest.slots.forEach(leave)
+    }
+    if (weight > best.weight + ROUNDING_ERROR) best = { weight, from, to: index + 1 }
+  })
+  return words.slice(best.from, best.to)
 }
 
-/** The stretch of a turn that has the most of the query, with `…` where it was cut. */
-export const passageOf = (
-  matcher: Matcher,
-  turn: MatchedTurn,
-  text: string,
-): Pick<SearchHit, "passage" | "highlights"> => {
-  const core = densest(findNearBest(matcher, turn, text), matcher.weights)
-  const [first, last] = [core[0]?.start ?? 0, core.at(-1)?.end ?? 0]
-  const slack = Math.max(0, PASSAGE_CHARACTERS - (last - first))
-  const start = startBefore(text, first, Math.max(slack >> 1, slack - (text.length - last)))
-  const end = endAfter(text, last, start + PASSAGE_CHARACTERS)
-  const lead = start > 0 ? "…" : ""
+/** Where to begin: at the sentence's start if that is near, else at a word. */
+const startBefore = (text: string, at: number, room: number): number => {
+  if (at <= room) return 0
+  const lead = text.slice(at - room, at)
+  const cut = /[.!?]\s+|[\n。！？]/.exec(lead) ?? /\s/.exec(lead)
+  const skipped = cut === null ? 0 : cut.index + cut[0].length
+  return safeCut(text, at - room + skipped)
+}
 
-  const highlights: Array<[number, number]> = []
-  for (const match of findBetween(matcher, text, Math.max(0, start - 1), end + 1).filter(
-    (one) => one.start >= start && one.end <= end,
-  )) {
-    const [from, to] = [match.start - start + lead.length, match.end - start + lead.length]
+/** Where to end: after the last whole word before `limit`, but never before `at`. */
+const endAfter = (text: string, at: number, limit: number): number => {
+  if (text.length <= Math.max(at, limit)) return text.length
+  const lastSpace = text.slice(at, limit).search(/\s\S*$/)
+  return lastSpace >= 0 ? at + lastSpace : safeCut(text, Math.max(at, limit))
+}
+
+/** The words' places, moved by `shift`. Those that touch or overlap are joined. */
+const highlightsOf = (words: ReadonlyArray<FoundWord>, shift: number): SearchHit["highlights"] => {
+  const highlights: Array<[start: number, end: number]> = []
+  for (const word of words) {
     const previous = highlights.at(-1)
-    if (previous !== undefined && from <= previous[1]) previous[1] = Math.max(previous[1], to)
-    else highlights.push([from, to])
+    const start = word.start + shift
+    const end = word.end + shift
+    if (previous !== undefined && start <= previous[1]) previous[1] = Math.max(previous[1], end)
+    else highlights.push([start, end])
   }
-  return { passage: `${lead}${text.slice(start, end)}${end < text.length ? "…" : ""}`, highlights }
+  return highlights
 }

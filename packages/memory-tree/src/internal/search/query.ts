@@ -3,7 +3,8 @@ import { abbreviations, firstPerson, stopWords } from "../text/english.ts"
 import { type Term, termOf } from "../text/terms.ts"
 import { visitWords, type Word } from "../text/words.ts"
 
-export interface Query {
+/** What the text of a query asks for. */
+export interface ParsedQuery {
   /** The words that count, in order. */
   readonly words: ReadonlyArray<Word["terms"]>
   /** Whose turns count for more: anyone whom the query names, and the user if it says "I" or "my". */
@@ -14,27 +15,36 @@ export interface Query {
 
 const spellings = abbreviations.map((group) => group.map(termOf))
 
-const aliasesOf = (terms: ReadonlySet<Term>): Query["aliases"] =>
-  new Map(
-    spellings.flatMap((group) => {
-      const asked = group.find((term) => terms.has(term))
-      return asked === undefined ? [] : group.filter((term) => !terms.has(term)).map((alias) => [alias, asked] as const)
-    }),
-  )
+const aliasesOf = (terms: ReadonlySet<Term>): ParsedQuery["aliases"] => {
+  const aliases = new Map<Term, Term>()
+  for (const group of spellings) {
+    const asked = group.find((term) => terms.has(term))
+    if (asked === undefined) continue
+    for (const alias of group) if (!terms.has(alias)) aliases.set(alias, asked)
+  }
+  return aliases
+}
 
 const genericSpeakers: ReadonlySet<Term> = new Set(["user", "assistant", "system", "title"].map(speakerTerm))
 
 /** These roles are not names: "the user table" is not about who spoke. */
 export const isGenericSpeaker = (speaker: Term): boolean => genericSpeakers.has(speaker)
 
-export const parseQuery = (text: string): Query => {
+/** In a script without spaces, a character that is part of a pair is left to the pair. */
+const wordsIn = (text: string): ReadonlyArray<Word> => {
   const all: Array<{ readonly word: Word; readonly start: number; readonly end: number }> = []
   visitWords(text, { word: (word, start, end) => all.push({ word, start, end }) })
-  // A syllable that is part of a pair is left to the pair.
-  const isPaired = (index: number): boolean =>
-    (all[index - 1]?.end ?? 0) > (all[index]?.start ?? 0) ||
-    (all[index + 1]?.start ?? Infinity) < (all[index]?.end ?? 0)
-  const words = all.filter(({ word }, index) => !(word.isSyllable && isPaired(index))).map(({ word }) => word)
+  const kept = all.filter(({ word, start, end }, index) => {
+    const overlapsPrevious = (all[index - 1]?.end ?? 0) > start
+    const overlapsNext = (all[index + 1]?.start ?? Infinity) < end
+    return !word.isSyllable || !(overlapsPrevious || overlapsNext)
+  })
+  return kept.map(({ word }) => word)
+}
+
+/** Reads any text as a query. Filler such as "what" or "kind of" is left out, unless there is nothing else. */
+export const parseQuery = (text: string): ParsedQuery => {
+  const words = wordsIn(text)
   const isFiller = ({ folded }: Word, index: number): boolean =>
     stopWords.has(folded) || (/^(?:kind|type|sort)s?$/.test(folded) && words[index + 1]?.folded === "of")
   const telling = words.filter((word, index) => !isFiller(word, index))

@@ -14,80 +14,92 @@ export interface Shortlist {
 const MAX_TERMS = 64
 /** Only a damaged page has a larger key. The bound keeps it from asking for gigabytes. */
 const MAX_KEY = 2 ** 27
+/** BM25's k1: the higher it is, the more each repeat of a term adds. */
 const K1 = 1.2
 /** Below 1, so that having more of the query counts for more than having one rare word of it. */
 const RARITY_EXPONENT = 0.7
 
 /** BM25's diminishing return on repeats. `lengthRatio` is the text's length over the average. */
-export const saturate = (count: number, lengthRatio: number, b = 0.75): number =>
-  (count * (K1 + 1)) / (count + K1 * (1 - b + b * lengthRatio))
+export const saturate = (count: number, lengthRatio: number, lengthEffect = 0.75): number =>
+  (count * (K1 + 1)) / (count + K1 * (1 - lengthEffect + lengthEffect * lengthRatio))
 
-const sizeOf = (runs: ReadonlyArray<Uint8Array>): number => runs.reduce((bytes, run) => bytes + run.length, 0)
+type Runs = ReadonlyArray<Uint8Array>
 
 /** Scores every leaf from the postings alone. Of a very long query, the rarest terms are used. */
-export const shortlist = (
-  stored: ReadonlyMap<Term, ReadonlyArray<Uint8Array>>,
-  aliases: ReadonlyMap<Term, Term>,
-): Shortlist => {
-  const runs = new Map<Term, ReadonlyArray<Uint8Array>>()
-  for (const [spelling, some] of stored) {
-    const term = aliases.get(spelling) ?? spelling
-    runs.set(term, [...(runs.get(term) ?? []), ...some])
-  }
-  const lengthRuns = runs.get(LENGTH) ?? []
-  let lastKey = 0
-  forEachPosting(lengthRuns, (leaf) => (lastKey = Math.max(lastKey, leaf % MAX_KEY)))
-  const lengths = new Float64Array(lastKey + 1)
-  const counts = new Int32Array(lastKey + 1)
-  const scores = new Float64Array(lastKey + 1)
-
-  let total = 0
-  let leafCount = 0
-  forEachPosting(lengthRuns, (leaf, length) => {
-    const before = lengths[leaf] ?? 0
-    lengths[leaf] = before + length
-    leafCount += Number(before + length > 0) - Number(before > 0)
-    total += length
-  })
-  const averageLength = total / Math.max(1, leafCount)
-
-  const rarest = [...runs]
-    .filter(([term]) => term !== LENGTH)
-    .sort((a, b) => sizeOf(a[1]) - sizeOf(b[1]) || a[0] - b[0])
+export const shortlist = (stored: ReadonlyMap<Term, Runs>, aliases: ReadonlyMap<Term, Term>): Shortlist => {
+  // Tables by leaf key are typed arrays, since a common word has a posting for nearly every session.
+  const { lengths, leafCount, averageLength } = lengthsIn(stored.get(LENGTH) ?? [])
+  const scores = new Float64Array(lengths.length)
   const weights = new Map<Term, number>()
   const leaves: Array<number> = []
-  for (const [term, termRuns] of rarest.slice(0, MAX_TERMS)) {
-    const seen: Array<number> = []
-    let holders = 0
-    forEachPosting(termRuns, (leaf, count) => {
-      const before = counts[leaf] ?? 0
-      if (before === 0) seen.push(leaf)
-      counts[leaf] = before + count
-      holders += Number(before + count > 0) - Number(before > 0)
-    })
-    const weight = Math.log(1 + (Math.max(0, leafCount - holders) + 0.5) / (holders + 0.5)) ** RARITY_EXPONENT
-    if (holders > 0) weights.set(term, weight)
-    for (const leaf of seen) {
-      const count = counts[leaf] ?? 0
-      counts[leaf] = 0
-      if (count <= 0) continue
+
+  for (const [term, runs] of rarestFirst(stored, aliases).slice(0, MAX_TERMS)) {
+    const { counts, holders } = countsIn(runs, lengths.length)
+    if (holders.length === 0) continue
+    const weight = rarity(holders.length, leafCount)
+    weights.set(term, weight)
+    for (const leaf of holders) {
       if (scores[leaf] === 0) leaves.push(leaf)
-      scores[leaf] = (scores[leaf] ?? 0) + weight * saturate(count, (lengths[leaf] ?? 0) / averageLength)
+      const lengthRatio = (lengths[leaf] ?? 0) / averageLength
+      scores[leaf] = (scores[leaf] ?? 0) + weight * saturate(counts[leaf] ?? 0, lengthRatio)
     }
   }
   return { weights, averageLength, leaves, scores }
 }
 
-/** The `count` best of these leaves, best first. Of equals, the later one. */
+/** BM25's inverse document frequency, damped. */
+const rarity = (holders: number, leafCount: number): number =>
+  Math.log(1 + (Math.max(0, leafCount - holders) + 0.5) / (holders + 0.5)) ** RARITY_EXPONENT
+
+/** Each leaf's total over one term's runs, and the leaves whose total is above zero. A run may take counts back. */
+const countsIn = (runs: Runs, keyCount: number): { counts: Int32Array; holders: ReadonlyArray<number> } => {
+  const counts = new Int32Array(keyCount)
+  const isListed = new Uint8Array(keyCount)
+  const listed: Array<number> = []
+  forEachPosting(runs, (leaf, count) => {
+    counts[leaf] = (counts[leaf] ?? 0) + count
+    if (isListed[leaf] === 0) listed.push(leaf)
+    isListed[leaf] = 1
+  })
+  return { counts, holders: listed.filter((leaf) => (counts[leaf] ?? 0) > 0) }
+}
+
+const lengthsIn = (runs: Runs): { lengths: Int32Array; leafCount: number; averageLength: number } => {
+  let lastKey = 0
+  let total = 0
+  forEachPosting(runs, (leaf, length) => {
+    lastKey = Math.max(lastKey, leaf % MAX_KEY)
+    total += length
+  })
+  const { counts: lengths, holders } = countsIn(runs, lastKey + 1)
+  return { lengths, leafCount: holders.length, averageLength: total / Math.max(1, holders.length) }
+}
+
+/** The query's terms, each with the runs of all its spellings. The fewer bytes a term's runs have, the rarer it is. */
+const rarestFirst = (
+  stored: ReadonlyMap<Term, Runs>,
+  aliases: ReadonlyMap<Term, Term>,
+): ReadonlyArray<readonly [Term, Runs]> => {
+  const byTerm = new Map<Term, Runs>()
+  for (const [spelling, runs] of stored) {
+    const term = aliases.get(spelling) ?? spelling
+    if (term !== LENGTH) byTerm.set(term, [...(byTerm.get(term) ?? []), ...runs])
+  }
+  const bytesOf = (runs: Runs): number => runs.reduce((bytes, run) => bytes + run.length, 0)
+  return [...byTerm].sort(([termA, runsA], [termB, runsB]) => bytesOf(runsA) - bytesOf(runsB) || termA - termB)
+}
+
+/** The `count` best of these leaves, best first. Of equals, the later one. It never sorts more than twice `count`. */
 export const best = (leaves: ReadonlyArray<number>, scores: Float64Array, count: number): ReadonlyArray<number> => {
   const byScore = (a: number, b: number): number => (scores[b] ?? 0) - (scores[a] ?? 0) || b - a
   let kept: Array<number> = []
-  let worst: number | undefined
+  let worstKept: number | undefined
   for (const leaf of leaves) {
-    if (worst !== undefined && byScore(leaf, worst) > 0) continue
-    if (kept.push(leaf) < count * 2) continue
+    if (worstKept !== undefined && byScore(leaf, worstKept) > 0) continue
+    kept.push(leaf)
+    if (kept.length < count * 2) continue
     kept = kept.sort(byScore).slice(0, count)
-    worst = kept.at(-1)
+    worstKept = kept.at(-1)
   }
   return kept.sort(byScore).slice(0, count)
 }

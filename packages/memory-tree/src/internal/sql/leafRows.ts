@@ -53,11 +53,13 @@ export const termsOf = (
   db: Namespace,
   leaves: ReadonlyArray<number>,
 ): Query<ReadonlyMap<number, ReadonlyArray<IndexedPart>>> =>
-  Effect.map(
-    db.sql<IndexedPart>`SELECT leaf, first_turn AS "firstTurn", terms FROM forkleaf_parts
+  leaves.length === 0
+    ? Effect.succeed(new Map())
+    : Effect.map(
+        db.sql<IndexedPart>`SELECT leaf, first_turn AS "firstTurn", terms FROM forkleaf_parts
       WHERE ${db.mine} AND leaf ${db.isOneOf(leaves)}`,
-    byLeaf,
-  )
+        byLeaf,
+      )
 
 /** One part of each of some leaves, by leaf. */
 export const partsAt = (db: Namespace, wanted: ReadonlyArray<PartAddress>): Query<ReadonlyMap<number, Part>> =>

@@ -1,0 +1,43 @@
+// A clue is one way of telling which sessions a query is about: its words, say, or a date that it names.
+// To add one, write a `ReadClue` and list it in `operations/search.ts`.
+import type * as Effect from "effect/Effect"
+import type { SearchHit } from "../../nodes.ts"
+import type { Namespace, Query } from "../sql/Namespace.ts"
+
+/** The part of a hit that shows why it was found. */
+export type Quote = Pick<SearchHit, "turn" | "role" | "passage" | "highlights">
+
+/** A clue has any of these three steps. They run in this order, in one snapshot, and know a leaf by its key. */
+export interface Clue {
+  /** The source: leaves that are worth ranking, beside those that earlier clues have `found`. */
+  readonly candidates?: (search: Search, found: ReadonlySet<number>) => Query<ReadonlyArray<number>>
+  /**
+   * The signal: what it adds to the score of each candidate, whichever clue found it. One that it leaves out gains
+   * nothing. For scale, words give the best candidate up to 4.
+   */
+  readonly scores?: (search: Search, candidates: ReadonlyArray<number>) => Query<ReadonlyMap<number, number>>
+  /** What to show of these hits. Of the clues that can quote, a hit goes to the one that scored it highest. */
+  readonly quotes?: (search: Search, hits: ReadonlyArray<number>) => Query<ReadonlyMap<number, Quote>>
+}
+
+/** Finds a clue in the text of a query, if it has one. No transaction is open yet, so this is the place for slow work. */
+export type ReadClue = (query: string) => Effect.Effect<Clue | undefined>
+
+/** What every clue is given. */
+export interface Search {
+  readonly db: Namespace
+  /** How many hits are wanted. */
+  readonly limit: number
+  /** Whether a leaf passes the caller's filters. One that does not is dropped, so a source need not spend a place on it. */
+  readonly isAllowed: (leaf: number) => boolean
+  readonly words: WordSearch
+}
+
+/** The query's words, looked up in the index once for all clues. */
+export interface WordSearch {
+  /** About `count` leaves that match the words best, among those that pass `isWanted`. */
+  readonly best: (count: number, isWanted: (leaf: number) => boolean) => Query<ReadonlyArray<number>>
+  readonly scores: (leaves: ReadonlyArray<number>) => Query<ReadonlyMap<number, number>>
+  /** The best passage of each of these leaves, which `scores` has scored. */
+  readonly quotes: (leaves: ReadonlyArray<number>) => Query<ReadonlyMap<number, Quote>>
+}
