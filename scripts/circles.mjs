@@ -44,8 +44,7 @@ const circlesIn = (imports) => {
   return circles
 }
 
-const packages = readdirSync("packages").filter((name) => name !== "memory-tree")
-const folders = packages.map((name) => join("packages", name, "src"))
+const folders = readdirSync("packages").map((name) => join("packages", name, "src"))
 const circles = circlesIn(folders.filter(existsSync).flatMap(importsUnder))
 for (const circle of circles) {
   console.error(["An import circle:", ...circle.map(({ from, to }) => `  ${from} imports ${to}`)].join("\n"))

@@ -1,4 +1,4 @@
-export { NodeNotFound, StoreError } from "./errors.ts"
+export { NodeNotFound, StoreError } from "./domain/errors.ts"
 export {
   type CheckReport,
   type ForgetReport,
@@ -6,5 +6,5 @@ export {
   type MemoryTreeOptions,
   type SealReport,
 } from "./MemoryTree.ts"
-export { NodeContent, type ReadOptions, SearchHit, type SearchOptions, TreeNode } from "./nodes.ts"
-export { Summariser, SummariserError, type SummaryRequest } from "./Summariser.ts"
+export { NodeContent, type ReadOptions, SearchHit, type SearchOptions, TreeNode } from "./domain/nodes.ts"
+export { Summariser, SummariserError, type SummaryRequest } from "./domain/Summariser.ts"

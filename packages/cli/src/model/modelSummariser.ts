@@ -1,5 +1,6 @@
 import * as OpenAiClient from "@effect/ai-openai-compat/OpenAiClient"
 import * as OpenAiLanguageModel from "@effect/ai-openai-compat/OpenAiLanguageModel"
+import * as Config from "effect/Config"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
@@ -9,14 +10,20 @@ import { Summariser, SummariserError } from "forkleaf/memory-tree"
 import { layerModelSummariser } from "forkleaf/memory-tree/ai"
 import { plainCompletions } from "./plainCompletions.ts"
 
-const setting = (name: string): string | undefined => process.env[name]?.trim() || undefined
+/** A variable that is empty or blank counts as not set. */
+const setting = (name: string): Effect.Effect<string | undefined> =>
+  Config.String(name).pipe(
+    Effect.map((value) => value.trim() || undefined),
+    Effect.orElseSucceed(() => undefined),
+  )
 
 const isPlainHttpUrl = (text: string): boolean => URL.canParse(text) && /^https?:\/\/[^@/]+(?:\/|$)/i.test(text)
 
 const endpointSettings = Effect.gen(function* () {
   const refuse = (message: string): SummariserError => new SummariserError({ message })
-  const [url, key] = [setting("OPENAI_BASE_URL"), setting("OPENAI_API_KEY")]
-  const seconds = Number(setting("FORKLEAF_MODEL_TIMEOUT") ?? 120)
+  const url = yield* setting("OPENAI_BASE_URL")
+  const key = yield* setting("OPENAI_API_KEY")
+  const seconds = Number((yield* setting("FORKLEAF_MODEL_TIMEOUT")) ?? 120)
   // With neither, conversations would go to a default server that is sure to refuse them.
   if (url === undefined && key === undefined) {
     return yield* refuse("--model needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server that takes no key. Set one.")

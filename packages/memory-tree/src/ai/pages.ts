@@ -1,7 +1,7 @@
 // Cuts the tools' results to a budget, which counts the bytes of their JSON, and says how to get the rest.
 import type * as Tool from "effect/ai/Tool"
-import { clipBytes, opening } from "../internal/text/clip.ts"
-import type { NodeContent, SearchHit, TreeNode } from "../nodes.ts"
+import type { NodeContent, SearchHit, TreeNode } from "../domain/nodes.ts"
+import { clipBytes, opening } from "../text/clip.ts"
 import type { Search, Show, Tree } from "./tools.ts"
 
 const notice =
@@ -38,6 +38,7 @@ const tidy = <A extends { readonly title: string }>(item: A): A => {
 const continuation = (tool: string, next: Record<string, number> | undefined) =>
   next && { more: `There is more. Call ${tool} again with the same arguments, but with ${JSON.stringify(next)}.`, next }
 
+/** One page of hits. */
 export const searchPage = (
   found: ReadonlyArray<SearchHit>,
   { offset, limit }: { readonly offset: number; readonly limit: number },
@@ -49,6 +50,7 @@ export const searchPage = (
   return { notice, hits, ...continuation("search", end < found.length ? { offset: end } : undefined) }
 }
 
+/** One page of nodes, from `offset` on. */
 export const treePage = (all: ReadonlyArray<TreeNode>, offset: number, bytes: number): Tool.Success<typeof Tree> => {
   const nodes = fitItems(all.slice(offset).map(tidy), bytes - FRAME_BYTES)
   const end = offset + nodes.length

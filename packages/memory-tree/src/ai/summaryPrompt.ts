@@ -1,6 +1,6 @@
 import * as DateTime from "effect/DateTime"
-import { clipBytes, opening, safeCut } from "../internal/text/clip.ts"
-import type { SummaryRequest } from "../Summariser.ts"
+import type { SummaryRequest } from "../domain/Summariser.ts"
+import { clipBytes, opening, safeCut } from "../text/clip.ts"
 
 const OMITTED = "\n[…]\n"
 

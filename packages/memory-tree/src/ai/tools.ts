@@ -3,7 +3,7 @@ import * as Toolkit from "effect/ai/Toolkit"
 import * as Context from "effect/Context"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { NodeContent, SearchHit, TreeNode } from "../nodes.ts"
+import { NodeContent, SearchHit, TreeNode } from "../domain/nodes.ts"
 
 /** What a model is told when a call fails. It is returned to the model, so that it can try again. */
 export class MemoryToolError extends Schema.TaggedError<MemoryToolError>()("MemoryToolError", {

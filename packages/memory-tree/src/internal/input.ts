@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
-import { StoreError } from "../errors.ts"
+import { StoreError } from "../domain/errors.ts"
 
 /** JSON has no `undefined`, so `null` also says that an option is left out. */
 export const withoutNulls = (options: unknown): unknown =>

@@ -3,6 +3,7 @@ import type { FileSystem } from "effect/FileSystem"
 import type { PlatformError } from "effect/PlatformError"
 import { EpisodicStoreError } from "../../EpisodicStoreError.ts"
 
+/** A failure of the file system as the store's own error. */
 export const inaccessible =
   (path: string) =>
   (error: PlatformError): EpisodicStoreError => {

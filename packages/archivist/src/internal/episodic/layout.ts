@@ -3,6 +3,7 @@ import { join } from "node:path"
 
 const MAX_NAME_BYTES = 255
 
+/** The folder, below a workspace, that holds a folder for each session. */
 export const sessionsFolder = (root: string): string => join(root, "memory_tree", "content", "episodic")
 
 /** Where we note each session's next number. Other readers of the store never look here. */
@@ -26,6 +27,7 @@ export const foldersOf = (sessionId: string): { readonly current: string; readon
 /** The same for a session's older and current folders. */
 export const withoutHash = (folder: string): string => folder.replace(/(?:-[0-9a-f]{12})+$/, "")
 
+/** The name of a turn's file, from its number. */
 export const turnFileName = (seq: number): string => `${String(seq).padStart(6, "0")}.md`
 
 /** The turn files among a folder's names, in order. */

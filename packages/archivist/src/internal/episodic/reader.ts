@@ -13,6 +13,7 @@ import { parseTurnFile } from "./turnFile.ts"
 type Read<A> = Result.Result<A, EpisodicStoreError>
 type Session = readonly [sessionId: string, entries: ReadonlyArray<ArchivedTurn>]
 
+/** The reading half of the per-turn store. */
 export interface Reader {
   readonly sessionEntries: (sessionId: string) => Effect.Effect<ReadonlyArray<ArchivedTurn>, EpisodicStoreError>
   readonly sessions: Stream.Stream<Read<Session>>
@@ -29,6 +30,7 @@ const bySession = (turns: ReadonlyArray<Read<ArchivedTurn>>): ReadonlyArray<Read
   return [...Arr.getFailures(turns).map(Result.fail), ...[...sessions].map(Result.succeed)]
 }
 
+/** Makes the reading half of the per-turn store. */
 export const makeReader: (root: string) => Effect.Effect<Reader, never, FileSystem> = Effect.fnUntraced(
   function* (root) {
     const fs = yield* FileSystem

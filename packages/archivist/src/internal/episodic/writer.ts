@@ -37,6 +37,7 @@ const publish = Effect.fnUntraced(
   Effect.catchReason("PlatformError", "AlreadyExists", () => Effect.succeed(false)),
 )
 
+/** Makes the writing half of the per-turn store. */
 export const makeWriter: (root: string, reader: Reader) => Effect.Effect<Append, never, FileSystem | Scope> =
   Effect.fnUntraced(function* (root, reader) {
     const fs = yield* FileSystem

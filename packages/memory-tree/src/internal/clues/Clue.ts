@@ -1,7 +1,7 @@
 // A clue is one way of telling which sessions a query is about: its words, say, or a date that it names.
 // To add one, write a `ReadClue` and list it in `operations/search.ts`.
 import type * as Effect from "effect/Effect"
-import type { SearchHit } from "../../nodes.ts"
+import type { SearchHit } from "../../domain/nodes.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
 
 /** The part of a hit that shows why it was found. */

@@ -1,5 +1,5 @@
+import type { Term } from "../../text/terms.ts"
 import { addTo } from "../addTo.ts"
-import type { Term } from "../text/terms.ts"
 
 // A page is a sequence of runs: a term, a byte count, then (gap to the next leaf, count) pairs. Each number is a
 // base-128 varint. Counts are zigzag-coded, since a replaced turn takes its words back with negative ones.
@@ -11,6 +11,10 @@ export const LENGTH: Term = 0
 export type Postings = Array<number>
 
 const PAGE_BYTES = 1500
+const MAX_PAGES = 2 ** 14
+
+const toZigzag = (count: number): number => (count << 1) ^ (count >> 31)
+const fromZigzag = (code: number): number => (code >>> 1) ^ -(code & 1)
 
 class Writer {
   bytes = new Uint8Array(256)
@@ -21,6 +25,12 @@ class Writer {
     const larger = new Uint8Array(Math.max(this.bytes.length * 2, this.length + count))
     larger.set(this.bytes)
     this.bytes = larger
+  }
+
+  /** A loop, since most runs are a few bytes, and `set` would need a view of each. */
+  copy(from: Uint8Array, start: number, end: number): void {
+    this.reserve(end - start)
+    for (let at = start; at < end; at++) this.bytes[this.length++] = from[at] ?? 0
   }
 
   varint(value: number): void {
@@ -63,13 +73,13 @@ export const runsIn = (pages: Iterable<Uint8Array>, wanted?: ReadonlySet<Term>):
   return runs
 }
 
+/** Calls `visit` with each leaf and count in some runs. A leaf may come once for each run. */
 export const forEachPosting = (runs: ReadonlyArray<Uint8Array>, visit: (leaf: number, count: number) => void): void => {
   for (const run of runs) {
     const reader = new Reader(run)
     for (let leaf = 0; reader.at < run.length;) {
       leaf += reader.varint()
-      const zigzag = reader.varint()
-      visit(leaf, (zigzag >>> 1) ^ -(zigzag & 1))
+      visit(leaf, fromZigzag(reader.varint()))
     }
   }
 }
@@ -88,14 +98,17 @@ export const combine = (runs: ReadonlyArray<Uint8Array>): Postings => {
   return [...totals].sort((a, b) => a[0] - b[0]).flat()
 }
 
+/** A segment's pages, ready to be stored. */
 export interface EncodedSegment {
   /** A power of two of them. A term is on page `pageOf(term, pages.length)`. */
   readonly pages: ReadonlyArray<Uint8Array>
   readonly bytes: number
 }
 
+/** The page of a segment on which a term's run is, if it has one. */
 export const pageOf = (term: Term, pageCount: number): number => (term >>> 0) % pageCount
 
+/** Lays postings out in pages, leaving out some leaves, and counts that have come to nothing. */
 export const encodeSegment = (
   terms: Iterable<readonly [Term, Postings]>,
   without?: ReadonlySet<number>,
@@ -110,23 +123,19 @@ export const encodeSegment = (
       const count = postings[index + 1] ?? 0
       if ((count === 0 && term !== LENGTH) || without?.has(leaf)) continue
       body.varint(leaf - previous)
-      body.varint((count << 1) ^ (count >> 31))
+      body.varint(toZigzag(count))
       previous = leaf
     }
     if (body.length === 0) continue
     const start = all.length
     all.varint(term)
     all.varint(body.length)
-    all.reserve(body.length)
-    for (let index = 0; index < body.length; index++) all.bytes[all.length++] = body.bytes[index] ?? 0
+    all.copy(body.bytes, 0, body.length)
     placed.push({ term, start, end: all.length })
   }
-  const pageCount = 2 ** Math.min(14, Math.max(0, Math.round(Math.log2(all.length / PAGE_BYTES))))
+  const nearestPowerOfTwo = 2 ** Math.max(0, Math.round(Math.log2(all.length / PAGE_BYTES)))
+  const pageCount = Math.min(MAX_PAGES, nearestPowerOfTwo)
   const pages = Array.from({ length: pageCount }, () => new Writer())
-  for (const { term, start, end } of placed) {
-    const page = pages[pageOf(term, pageCount)]
-    page?.reserve(end - start)
-    if (page) for (let index = start; index < end; index++) page.bytes[page.length++] = all.bytes[index] ?? 0
-  }
+  for (const { term, start, end } of placed) pages[pageOf(term, pageCount)]?.copy(all.bytes, start, end)
   return { pages: pages.map((page) => page.bytes.subarray(0, page.length)), bytes: all.length }
 }

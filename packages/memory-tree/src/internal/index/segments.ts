@@ -1,5 +1,5 @@
 import * as Iterable from "effect/Iterable"
-import type { Term } from "../text/terms.ts"
+import type { Term } from "../../text/terms.ts"
 import { combine, type EncodedSegment, encodeSegment, LENGTH, type Postings, runsIn } from "./postings.ts"
 import { forEachTerm } from "./termStream.ts"
 
@@ -7,6 +7,7 @@ import { forEachTerm } from "./termStream.ts"
 // costs about the same in any store and a search reads few of them. It is ours, not FTS5 or tsvector, because both
 // databases must rank alike, namespaces must not share statistics, and forgetting must leave nothing behind.
 
+/** What is known of a stored segment without reading its pages. */
 export interface Segment {
   readonly key: number
   readonly pageCount: number
@@ -25,6 +26,7 @@ const SMALLEST_TIER_BYTES = 16 * 1024
 /** Segments this large are left alone, which bounds the time and memory of one merge. */
 const FULL_BYTES = 1024 * 1024
 
+/** The segment that records one commit's changes. */
 export const segmentOf = (changes: ReadonlyArray<LeafChange>): EncodedSegment => {
   const lengths: Postings = []
   const terms = new Map<Term, Postings>([[LENGTH, lengths]])

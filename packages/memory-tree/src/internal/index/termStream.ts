@@ -1,7 +1,7 @@
 import { endianness } from "node:os"
 import type { Turn } from "forkleaf/core"
-import { isMarker, LAST_MARKER, type Term } from "../text/terms.ts"
-import { visitWords, type Word } from "../text/words.ts"
+import { isMarker, LAST_MARKER, type Term } from "../../text/terms.ts"
+import { visitWords, type Word } from "../../text/words.ts"
 
 // A term stream is some turns as ranking reads them: for each, TURN, the speaker's term, then its terms in order,
 // with STATEMENT or QUESTION after each sentence. It is stored as little-endian 32-bit numbers.

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { NodeNotFound } from "../../errors.ts"
-import type { NodeContent, ReadOptions, TreeNode } from "../../nodes.ts"
+import { NodeNotFound } from "../../domain/errors.ts"
+import type { NodeContent, ReadOptions, TreeNode } from "../../domain/nodes.ts"
 import { leavesOfChunk, textOf } from "../sql/leafRows.ts"
 import { type Namespace, type Query, snapshot } from "../sql/Namespace.ts"
 import {
@@ -28,6 +28,7 @@ const getNode = Effect.fnUntraced(function* (db: Namespace, id: string) {
 const newestFirst = (nodes: ReadonlyArray<Node>): ReadonlyArray<TreeNode> =>
   nodes.toSorted(oldestFirst).reverse().map(toTreeNode)
 
+/** A leaf with the turns that are asked for, or a summary with its text. */
 export const read = Effect.fnUntraced(
   function* (db: Namespace, id: string, options: ReadOptions) {
     const node = yield* getNode(db, id)
@@ -41,6 +42,7 @@ export const read = Effect.fnUntraced(
   (reads, db) => snapshot(db, reads),
 )
 
+/** The nodes directly below one, newest first. */
 export const children = Effect.fnUntraced(
   function* (db: Namespace, id: string) {
     return newestFirst(yield* childrenOf(db, [(yield* getNode(db, id)).id]))
@@ -48,5 +50,6 @@ export const children = Effect.fnUntraced(
   (reads, db) => snapshot(db, reads),
 )
 
+/** The nodes without a parent, of one project or all, newest first. */
 export const frontier = (db: Namespace, project: string | undefined): Query<ReadonlyArray<TreeNode>> =>
   Effect.map(project === undefined ? wholeFrontier(db) : frontierOf(db, project), newestFirst)

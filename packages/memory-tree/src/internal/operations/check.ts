@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type { Term } from "../../text/terms.ts"
 import { forEachPosting, runsIn } from "../index/postings.ts"
 import { forEachTerm } from "../index/termStream.ts"
 import { allSegments, pagesOf } from "../sql/indexRows.ts"
@@ -6,7 +7,6 @@ import { leavesIn, partsOf } from "../sql/leafRows.ts"
 import { type Namespace, snapshot } from "../sql/Namespace.ts"
 import { allNodes, summaryTexts } from "../sql/nodeRows.ts"
 import { allTombstones } from "../sql/tombstoneRows.ts"
-import type { Term } from "../text/terms.ts"
 import { leafProblems, nameOf, shapeProblems } from "../tree/invariants.ts"
 
 /** Adds to a checksum of terms and their counts in which order does not matter. A leaf's length is term 0. */
@@ -23,6 +23,7 @@ const indexChecksums = Effect.fnUntraced(function* (db: Namespace) {
   return checksums
 })
 
+/** Verifies the tree, the turns and the index against each other, in one snapshot. */
 export const check = Effect.fnUntraced(
   function* (db: Namespace) {
     const nodes = yield* allNodes(db)

@@ -10,11 +10,12 @@ import { allTombstones, saveTombstones, tombstonesOf } from "../sql/tombstoneRow
 import { planCommit, type Stored } from "../tree/commitPlan.ts"
 import type { Copy, Leaf } from "../tree/leaves.ts"
 import { eldersOf } from "../tree/lineage.ts"
-import { fromParts, isSamePart, toParts } from "../tree/parts.ts"
+import { fromParts, isSamePart, type Part, toParts } from "../tree/parts.ts"
 import { nextToSeal } from "../tree/sealing.ts"
 import { addToIndex } from "./indexing.ts"
 import { rewriteAbove } from "./summaries.ts"
 
+/** What became of one copy. */
 export interface Committed {
   readonly status: LeafStatus
   /** Set for the last copy of a commit in each tree that has a full buffer. Its caller seals that tree. */
@@ -30,11 +31,16 @@ const partChanges = (
   readonly added: ReadonlyArray<StoredPart>
   readonly removed: ReadonlyArray<StoredPart>
 } => {
-  const removed = new Map(stored.map((part) => [part.firstTurn, part]))
-  const added = toParts(text)
-    .filter((part) => !(isSamePart(part, removed.get(part.firstTurn)) && removed.delete(part.firstTurn)))
+  const storedAt = new Map(stored.map((part) => [part.firstTurn, part]))
+  const wanted = toParts(text)
+  const kept = new Set(
+    wanted.filter((part) => isSamePart(part, storedAt.get(part.firstTurn))).map((part) => part.firstTurn),
+  )
+  const isChanged = (part: Part): boolean => !kept.has(part.firstTurn)
+  const added = wanted
+    .filter(isChanged)
     .map((part) => ({ ...part, leaf: node.key, terms: encodeTermStream(part.turns) }))
-  return { leaf: node.key, added, removed: [...removed.values()] }
+  return { leaf: node.key, added, removed: stored.filter(isChanged) }
 }
 
 const writeLeaves = Effect.fnUntraced(function* (

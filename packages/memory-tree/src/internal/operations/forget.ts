@@ -19,6 +19,7 @@ const family = Effect.fnUntraced(function* (db: Namespace, sessionId: string) {
 
 const idsOf = (sessions: ReadonlyArray<Kin>): ReadonlyArray<string> => sessions.map((kin) => kin.sessionId)
 
+/** Erases a session and its descendants, and leaves a tombstone for each. */
 export const forget = Effect.fnUntraced(function* (db: Namespace, id: string) {
   const sessionIds = yield* exclusively(
     db,
@@ -38,6 +39,7 @@ export const forget = Effect.fnUntraced(function* (db: Namespace, id: string) {
   return { sessionIds, erased: yield* db.scrub }
 })
 
+/** Lifts the tombstones of a session and its descendants. */
 export const unforget = (db: Namespace, sessionId: string): Query<{ readonly sessionIds: ReadonlyArray<string> }> =>
   exclusively(
     db,
@@ -50,6 +52,7 @@ export const unforget = (db: Namespace, sessionId: string): Query<{ readonly ses
     }),
   )
 
+/** Stores a tombstone, unless its session is stored. Says whether it did. */
 export const importTombstone = (db: Namespace, tombstone: Tombstone): Query<boolean> =>
   exclusively(
     db,
@@ -60,6 +63,7 @@ export const importTombstone = (db: Namespace, tombstone: Tombstone): Query<bool
     }),
   )
 
+/** Deletes every row of a tenant. */
 export const eraseNamespace = Effect.fnUntraced(function* (db: Namespace) {
   yield* exclusively(db, () => deleteEverything(db))
   return { erased: yield* db.scrub }

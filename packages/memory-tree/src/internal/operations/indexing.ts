@@ -4,10 +4,14 @@ import { type LeafChange, mergePages, mergePartners, segmentOf } from "../index/
 import { allSegments, deleteSegments, insertSegment, pagesFor, pagesOf } from "../sql/indexRows.ts"
 import type { Namespace } from "../sql/Namespace.ts"
 
+/** Stores these changes as a segment under `key`, merged with others of its size. */
 export const addToIndex = Effect.fnUntraced(function* (db: Namespace, changes: ReadonlyArray<LeafChange>, key: number) {
   let segment = segmentOf(changes)
   let others = yield* allSegments(db)
-  for (let partners; (partners = mergePartners(others, segment.bytes)).length > 0;) {
+  // A merged segment is larger, and may fill the next tier too.
+  while (true) {
+    const partners = mergePartners(others, segment.bytes)
+    if (partners.length === 0) break
     const merged = new Set(partners)
     segment = mergePages([...(yield* pagesOf(db, partners)), ...segment.pages])
     others = others.filter((other) => !merged.has(other))
@@ -20,9 +24,9 @@ export const addToIndex = Effect.fnUntraced(function* (db: Namespace, changes: R
 export const removeFromIndex = Effect.fnUntraced(function* (db: Namespace, leaves: ReadonlySet<number>) {
   for (const segment of yield* allSegments(db)) {
     const lengths = runsIn(yield* pagesFor(db, [segment], [LENGTH])).get(LENGTH) ?? []
-    let isAffected = false
-    forEachPosting(lengths, (leaf) => void (isAffected ||= leaves.has(leaf)))
-    if (!isAffected) continue
+    const known: Array<number> = []
+    forEachPosting(lengths, (leaf) => known.push(leaf))
+    if (!known.some((leaf) => leaves.has(leaf))) continue
     const remainder = mergePages(yield* pagesOf(db, [segment]), leaves)
     yield* deleteSegments(db, [segment])
     yield* insertSegment(db, segment.key, remainder)

@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { extractive, type Summariser, SummariserError, type SummaryRequest } from "../../Summariser.ts"
+import { extractive, type Summariser, SummariserError, type SummaryRequest } from "../../domain/Summariser.ts"
 import { exclusively, type Namespace, snapshot } from "../sql/Namespace.ts"
 import {
   adopt,

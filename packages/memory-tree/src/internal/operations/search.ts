@@ -2,7 +2,7 @@
 import * as Context from "effect/Context"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import type { SearchHit, SearchOptions } from "../../nodes.ts"
+import type { SearchHit, SearchOptions } from "../../domain/nodes.ts"
 import type { Clue, Quote, ReadClue, Search } from "../clues/Clue.ts"
 import { byDate } from "../clues/dates.ts"
 import { byWords, lookUpWords } from "../clues/words.ts"

@@ -1,7 +1,7 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import { composeConversationMd } from "forkleaf/core"
-import { extractive, extractSummary, type SummaryRequest } from "../../Summariser.ts"
+import { extractive, extractSummary, type SummaryRequest } from "../../domain/Summariser.ts"
 import { partsOf } from "../sql/leafRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
 import { ancestorsOf, childrenOf, deleteNodes, saveNodes, summaryTexts } from "../sql/nodeRows.ts"
@@ -31,6 +31,7 @@ export const requestFor = Effect.fnUntraced(function* (db: Namespace, nodes: Rea
   return { children, maxTokens: SUMMARY_TOKENS } satisfies SummaryRequest
 })
 
+/** Stores a summary with this text, cut to its budget, as one of these children. */
 export const saveSummary = (
   db: Namespace,
   node: Node,

@@ -33,6 +33,7 @@ export const variables = {
   requirepeer: "PGREQUIREPEER",
 } as const
 
+/** A connection's settings, by libpq's keywords. */
 export type Settings = { readonly [Keyword in keyof typeof variables | "ssl" | "sslpassword"]?: string | undefined }
 
 /** libpq's other keywords. To do without them makes no connection less safe. */

@@ -9,7 +9,7 @@ import type * as Redacted from "effect/Redacted"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
-import { StoreError } from "../../errors.ts"
+import { StoreError } from "../../domain/errors.ts"
 import { type Database, explain, failuresOf } from "../sql/Database.ts"
 import { FORMAT, migrate } from "../sql/migrations.ts"
 import { type Connection, connectionFor } from "./connection.ts"
@@ -103,6 +103,7 @@ const poolFor = (server: Connection): Effect.Effect<SqlClient, SqlError, Scope.S
   })
 }
 
+/** Connects, and brings the tables up to today's format. The pool lasts as long as the scope. */
 export const openPostgres = Effect.fnUntraced(function* (
   url: Redacted.Redacted,
 ): Effect.fn.Return<Database, StoreError, Scope.Scope> {

@@ -1,5 +1,5 @@
-import { knowing, negations, questionOpeners, stopWords } from "../text/english.ts"
-import { type Term, termOf } from "../text/terms.ts"
+import { knowing, negations, questionOpeners, stopWords } from "../../text/english.ts"
+import { type Term, termOf } from "../../text/terms.ts"
 import type { Matcher } from "./matcher.ts"
 
 // An earlier asking of the same question has all of its words, and so would outrank the answer.

@@ -1,4 +1,4 @@
-import type { Term } from "../text/terms.ts"
+import type { Term } from "../../text/terms.ts"
 import type { ParsedQuery } from "./query.ts"
 
 /** A query laid out for scanning. Each of its terms that occurs in the memory has a slot: its place in `weights`. */

@@ -1,6 +1,6 @@
+import { isMarker, type Term } from "../../text/terms.ts"
 // Finds the query's terms in one leaf, turn by turn.
 import { decodeTermStream, QUESTION, TURN, TURN_HEADER } from "../index/termStream.ts"
-import { isMarker, type Term } from "../text/terms.ts"
 import { isEcho, isShrug, type Sentence } from "./echo.ts"
 import type { Matcher } from "./matcher.ts"
 import { isGenericSpeaker } from "./query.ts"

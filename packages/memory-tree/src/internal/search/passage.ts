@@ -1,7 +1,7 @@
 // Cuts the few lines that a hit shows out of its best turn.
-import type { SearchHit } from "../../nodes.ts"
-import { safeCut } from "../text/clip.ts"
-import { visitWords } from "../text/words.ts"
+import type { SearchHit } from "../../domain/nodes.ts"
+import { safeCut } from "../../text/clip.ts"
+import { visitWords } from "../../text/words.ts"
 import type { Matcher } from "./matcher.ts"
 import type { MatchedTurn } from "./matches.ts"
 import { bestSpan, ROUNDING_ERROR } from "./signals.ts"

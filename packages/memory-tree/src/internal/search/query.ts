@@ -1,7 +1,7 @@
+import { abbreviations, firstPerson, stopWords } from "../../text/english.ts"
+import { type Term, termOf } from "../../text/terms.ts"
+import { visitWords, type Word } from "../../text/words.ts"
 import { speakerTerm } from "../index/termStream.ts"
-import { abbreviations, firstPerson, stopWords } from "../text/english.ts"
-import { type Term, termOf } from "../text/terms.ts"
-import { visitWords, type Word } from "../text/words.ts"
 
 /** What the text of a query asks for. */
 export interface ParsedQuery {

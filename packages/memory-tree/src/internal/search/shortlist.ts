@@ -1,5 +1,5 @@
+import type { Term } from "../../text/terms.ts"
 import { forEachPosting, LENGTH } from "../index/postings.ts"
-import type { Term } from "../text/terms.ts"
 
 /** What the index says of a query. */
 export interface Shortlist {

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { BeginTransaction, type SqlClient } from "effect/sql/SqlClient"
 import { isSqlError, type SqlError } from "effect/sql/SqlError"
 import type { Fragment } from "effect/sql/Statement"
-import { StoreError } from "../../errors.ts"
+import { StoreError } from "../../domain/errors.ts"
 
 /** All that differs between SQLite and PostgreSQL once the store is open. */
 export interface Database {

@@ -2,7 +2,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { SqlError } from "effect/sql/SqlError"
 import type { Fragment } from "effect/sql/Statement"
-import { StoreError } from "../../errors.ts"
+import { StoreError } from "../../domain/errors.ts"
 import { type Database, transaction } from "./Database.ts"
 
 /** One tenant's view of the database. Every query takes one, and filters by `mine`. */
@@ -11,31 +11,38 @@ export interface Namespace extends Database {
   readonly mine: Fragment
 }
 
+/** Some reads or writes of the database. */
 export type Query<A> = Effect.Effect<A, SqlError | StoreError>
 
 /** Text is stored with JSON's escapes, since neither database keeps NUL or a lone surrogate. */
 export const escape = (text: string): string => JSON.stringify(text).slice(1, -1)
 
+/** The text that `escape` was given. */
 export const unescape = (stored: string): string =>
   stored.includes("\\")
     ? stored.replace(/\\(?:u[\da-f]{4}|["\\bfnrt])/g, (code): string => JSON.parse(`"${code}"`))
     : stored
 
+/** `escape`, for a column that may be NULL. */
 export const escapeOptional = (text: string | undefined): string | null => (text === undefined ? null : escape(text))
+/** `unescape`, for a column that may be NULL. */
 export const unescapeOptional = (stored: string | null): string | undefined =>
   stored === null ? undefined : unescape(stored)
 
+/** The view that the tenant of this name has. */
 export const namespaceOf = (database: Database, name: string): Namespace => ({
   ...database,
   name: escape(name),
   mine: database.sql`namespace = ${escape(name)}`,
 })
 
+/** The error for a row that cannot be what we wrote. */
 export const damaged = ({ location }: Namespace, detail: string): StoreError =>
   new StoreError({ store: location, reason: { _tag: "Damaged", detail } })
 
 const ROWS_PER_INSERT = 128
 
+/** Inserts rows into the tenant's part of a table, many to a statement. */
 export const insertRows = (
   { sql, name }: Namespace,
   table: string,
@@ -81,5 +88,6 @@ export const exclusively = <A, E>(
 
 const tables = ["nodes", "parts", "chunks", "segments", "pages", "tombstones", "bookmarks", "namespaces"]
 
+/** Deletes the tenant's rows from every table. */
 export const deleteEverything = ({ sql, mine }: Namespace): Query<void> =>
   Effect.forEach(tables, (table) => sql`DELETE FROM ${sql(`forkleaf_${table}`)} WHERE ${mine}`, { discard: true })

@@ -3,6 +3,7 @@ import { digest } from "../tree/Node.ts"
 import { IS_LINK } from "./linkRows.ts"
 import { escape, insertRows, type Namespace, type Query, unescape } from "./Namespace.ts"
 
+/** The bookmarks whose names start with `prefix`. */
 export const bookmarksUnder = ({ sql, mine }: Namespace, prefix: string): Query<ReadonlyMap<string, string>> =>
   Effect.map(
     sql<{ name: string; value: string }>`SELECT name, value FROM forkleaf_bookmarks
@@ -10,6 +11,7 @@ export const bookmarksUnder = ({ sql, mine }: Namespace, prefix: string): Query<
     (rows) => new Map(rows.map((row) => [unescape(row.name), unescape(row.value)])),
   )
 
+/** Adds bookmarks, each in place of any that has its name. */
 export const saveBookmarks = (db: Namespace, entries: ReadonlyMap<string, string>): Query<void> =>
   insertRows(
     db,
@@ -18,5 +20,6 @@ export const saveBookmarks = (db: Namespace, entries: ReadonlyMap<string, string
     "ON CONFLICT (namespace, key) DO UPDATE SET value = excluded.value",
   )
 
+/** Deletes every bookmark, so that all sources are read again. */
 export const deleteBookmarks = ({ sql, mine }: Namespace): Query<unknown> =>
   sql`DELETE FROM forkleaf_bookmarks WHERE ${mine} AND NOT ${sql.literal(IS_LINK)}`

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
+import type { Term } from "../../text/terms.ts"
 import { type EncodedSegment, pageOf } from "../index/postings.ts"
 import type { Segment } from "../index/segments.ts"
-import type { Term } from "../text/terms.ts"
 import { insertRows, type Namespace, type Query } from "./Namespace.ts"
 
 /** Segment and page as one number, so that any set of pages is one lookup. */
@@ -23,9 +23,11 @@ const addressesIn = (segments: ReadonlyArray<Segment>): ReadonlyArray<number> =>
     Array.from({ length: Math.min(pageCount, 2 ** 16) }, (_, page) => addressOf(key, page)),
   )
 
+/** The segments of the index, oldest first. */
 export const allSegments = ({ sql, mine }: Namespace): Query<ReadonlyArray<Segment>> =>
   sql<Segment>`SELECT key, page_count AS "pageCount", bytes FROM forkleaf_segments WHERE ${mine} ORDER BY key`
 
+/** Every page of these segments. */
 export const pagesOf = (db: Namespace, segments: ReadonlyArray<Segment>): Query<ReadonlyArray<Uint8Array>> =>
   pagesAt(db, addressesIn(segments))
 
@@ -42,6 +44,7 @@ export const pagesFor = (
     ]),
   )
 
+/** Stores a segment, unless it is empty. */
 export const insertSegment = Effect.fnUntraced(function* (
   db: Namespace,
   key: number,
@@ -57,6 +60,7 @@ export const insertSegment = Effect.fnUntraced(function* (
   )
 })
 
+/** Deletes these segments with their pages. */
 export const deleteSegments = ({ sql, mine, isOneOf }: Namespace, segments: ReadonlyArray<Segment>): Query<unknown> =>
   Effect.all([
     sql`DELETE FROM forkleaf_segments WHERE ${mine} AND key ${isOneOf(segments.map((segment) => segment.key))}`,

@@ -4,15 +4,18 @@ import { addTo } from "../addTo.ts"
 import { fromParts, type LeafText, type Part, parseTurns } from "../tree/parts.ts"
 import { damaged, escape, insertRows, type Namespace, type Query } from "./Namespace.ts"
 
+/** Which part of which leaf. */
 export interface PartAddress {
   readonly leaf: number
   readonly firstTurn: number
 }
 
+/** A part as ranking reads it: its term stream, without its text. */
 export interface IndexedPart extends PartAddress {
   readonly terms: Uint8Array
 }
 
+/** A part's whole row: its turns and their term stream. */
 export interface StoredPart extends Part, IndexedPart {}
 
 type Row = IndexedPart & { readonly turns: string }
@@ -34,6 +37,7 @@ const parsed = <A extends PartAddress & { readonly turns: string }>(
     () => damaged(db, "the turns of a session cannot be read"),
   )
 
+/** The parts of these leaves, in order, by leaf. */
 export const partsOf = (
   db: Namespace,
   leaves: ReadonlyArray<number>,
@@ -46,9 +50,11 @@ export const partsOf = (
         Effect.map(byLeaf),
       )
 
+/** One leaf's title and turns. */
 export const textOf = (db: Namespace, leaf: number): Query<LeafText> =>
   Effect.map(partsOf(db, [leaf]), (parts) => fromParts(parts.get(leaf) ?? []))
 
+/** The term streams of these leaves, in order, by leaf. */
 export const termsOf = (
   db: Namespace,
   leaves: ReadonlyArray<number>,
@@ -70,6 +76,7 @@ export const partsAt = (db: Namespace, wanted: ReadonlyArray<PartAddress>): Quer
     Effect.map((parts) => new Map(parts.map((part) => [part.leaf, part]))),
   )
 
+/** Deletes some parts, then inserts others. */
 export const replaceParts = Effect.fnUntraced(function* (
   db: Namespace,
   removed: ReadonlyArray<PartAddress>,
@@ -96,6 +103,7 @@ export const saveChunkIds = (db: Namespace, leaves: ReadonlyMap<string, number>)
     "ON CONFLICT DO NOTHING",
   )
 
+/** The key of the leaf that a chunk id was given out for, if any. */
 export const leavesOfChunk = ({ sql, mine }: Namespace, id: string): Query<ReadonlyArray<number>> =>
   Effect.map(sql<{ leaf: number }>`SELECT leaf FROM forkleaf_chunks WHERE ${mine} AND id = ${escape(id)}`, (rows) =>
     rows.map((row) => row.leaf),
@@ -108,6 +116,7 @@ export const leavesIn = ({ sql, mine }: Namespace, table: "parts" | "chunks"): Q
     (rows) => new Set(rows.map((row) => row.leaf)),
   )
 
+/** Deletes all that is kept of these leaves beside their nodes and the index. */
 export const deleteLeafRows = ({ sql, mine, isOneOf }: Namespace, leaves: ReadonlyArray<number>): Query<unknown> =>
   Effect.all([
     sql`DELETE FROM forkleaf_parts WHERE ${mine} AND leaf ${isOneOf(leaves)}`,

@@ -9,6 +9,7 @@ import { escape, insertRows, type Namespace, type Query, unescape } from "./Name
 /** The condition that tells a link's row from a bookmark's. */
 export const IS_LINK = "key LIKE 'link:%'"
 
+/** Every session that has a parent and no turns. */
 export const allLinks = ({ sql, mine }: Namespace): Query<ReadonlyArray<Kin>> =>
   Effect.map(
     sql<{ name: string; value: string }>`SELECT name, value FROM forkleaf_bookmarks
@@ -16,6 +17,7 @@ export const allLinks = ({ sql, mine }: Namespace): Query<ReadonlyArray<Kin>> =>
     (rows) => rows.map((row) => ({ sessionId: unescape(row.name), parentSessionId: unescape(row.value) })),
   )
 
+/** Records the parents of sessions that have no turns. A session's first parent stays. */
 export const saveLinks = (db: Namespace, links: ReadonlyArray<Kin>): Query<void> =>
   insertRows(
     db,

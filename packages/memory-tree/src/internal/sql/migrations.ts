@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { SqlError } from "effect/sql/SqlError"
-import { StoreError } from "../../errors.ts"
+import { StoreError } from "../../domain/errors.ts"
 import { type Database, transaction } from "./Database.ts"
 
 /** The words of the schema that differ between databases. */
@@ -55,6 +55,7 @@ const steps: ReadonlyArray<(dialect: Dialect) => ReadonlyArray<string>> = [
   },
 ]
 
+/** The format that this release writes. */
 export const FORMAT = steps.length
 
 interface Migration {

@@ -58,6 +58,7 @@ const changing = "started_at ended_at tokens size revision stale parent_session_
 const columns = ["key", "id", "parent_id", "level", "stored_at", "session_id", "project", ...changing].join(", ")
 const overwrite = `ON CONFLICT (namespace, key) DO UPDATE SET ${[...changing, "parent_session_key", "summary"].map((column) => `${column} = excluded.${column}`).join(", ")}`
 
+/** `digest`, for a column that may be NULL. */
 export const digestOptional = (name: string | undefined): string | null => (name === undefined ? null : digest(name))
 
 const select = ({ sql, mine }: Namespace, where: Fragment): Query<ReadonlyArray<Node>> =>
@@ -70,15 +71,23 @@ const having =
   (db: Namespace, values: ReadonlyArray<A>): Query<ReadonlyArray<Node>> =>
     values.length === 0 ? Effect.succeed([]) : select(db, db.sql`${db.sql(column)} ${db.isOneOf(toStored(values))}`)
 
+/** The nodes that have these keys. Like every list of nodes here, it is in the order of keys. */
 export const nodesWithKeys = having<number>("key", (keys) => keys)
+/** The nodes that have these ids. */
 export const nodesWithIds = having<string>("id", (ids) => ids.map(escape))
+/** The children of the summaries that have these ids. */
 export const childrenOf = having<string>("parent_id", (ids) => ids.map(escape))
+/** The leaves of these sessions. */
 export const leavesOfSessions = having<string>("session_key", (ids) => ids.map(digest))
 
+/** Every leaf and summary. */
 export const allNodes = (db: Namespace): Query<ReadonlyArray<Node>> => select(db, db.sql`TRUE`)
+/** Every summary, of any level. */
 export const allSummaries = (db: Namespace): Query<ReadonlyArray<Node>> => select(db, db.sql`session_key IS NULL`)
+/** The nodes without a parent, in all projects. */
 export const wholeFrontier = (db: Namespace): Query<ReadonlyArray<Node>> => select(db, db.sql`parent_id IS NULL`)
 
+/** The nodes without a parent in one tree. Sessions with no project have a tree of their own. */
 export const frontierOf = (db: Namespace, project: string | undefined): Query<ReadonlyArray<Node>> =>
   select(db, db.sql`parent_id IS NULL AND tree = ${digest(project)}`)
 
@@ -123,6 +132,7 @@ export const saveNodes = (db: Namespace, nodes: ReadonlyArray<Node & { readonly 
 const withKeys = (db: Namespace, nodes: ReadonlyArray<Node>): Fragment =>
   db.sql`${db.mine} AND key ${db.isOneOf(nodes.map((node) => node.key))}`
 
+/** The texts of these summaries, by key. */
 export const summaryTexts = (db: Namespace, nodes: ReadonlyArray<Node>): Query<ReadonlyMap<number, string>> =>
   Effect.map(
     db.sql<{
@@ -132,12 +142,15 @@ export const summaryTexts = (db: Namespace, nodes: ReadonlyArray<Node>): Query<R
     (rows) => new Map(rows.map((row) => [row.key, unescape(row.summary ?? "")])),
   )
 
+/** Puts nodes below a summary. */
 export const adopt = (db: Namespace, parent: Node, children: ReadonlyArray<Node>): Query<unknown> =>
   db.sql`UPDATE forkleaf_nodes SET parent_id = ${escape(parent.id)} WHERE ${withKeys(db, children)}`
 
+/** Notes that these summaries have to be written again. */
 export const markStale = (db: Namespace, summaries: ReadonlyArray<Node>): Query<unknown> =>
   db.sql`UPDATE forkleaf_nodes SET stale = 1 WHERE ${withKeys(db, summaries)}`
 
+/** Deletes the rows of these nodes, and nothing below them. */
 export const deleteNodes = (db: Namespace, nodes: ReadonlyArray<Node>): Query<unknown> =>
   db.sql`DELETE FROM forkleaf_nodes WHERE ${withKeys(db, nodes)}`
 

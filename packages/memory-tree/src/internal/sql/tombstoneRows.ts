@@ -23,11 +23,14 @@ const select = ({ sql, mine }: Namespace, where: Fragment): Query<ReadonlyArray<
       })),
   )
 
+/** Every forgotten session. */
 export const allTombstones = (db: Namespace): Query<ReadonlyArray<Tombstone>> => select(db, db.sql`TRUE`)
 
+/** Those of these sessions that are forgotten. */
 export const tombstonesOf = (db: Namespace, sessionIds: ReadonlyArray<string>): Query<ReadonlyArray<Tombstone>> =>
   select(db, db.sql`session_key ${db.isOneOf(sessionIds.map(digest))}`)
 
+/** Stores tombstones. One that is there already stays as it is. */
 export const saveTombstones = (db: Namespace, tombstones: ReadonlyArray<Tombstone>): Query<void> =>
   insertRows(
     db,
@@ -41,6 +44,7 @@ export const saveTombstones = (db: Namespace, tombstones: ReadonlyArray<Tombston
     "ON CONFLICT DO NOTHING",
   )
 
+/** Lifts the tombstones of these sessions. */
 export const deleteTombstones = (
   { sql, mine, isOneOf }: Namespace,
   sessionIds: ReadonlyArray<string>,

@@ -13,10 +13,11 @@ const LOCK_WAIT_MS = 120_000
 const CACHED_STATEMENTS = 64
 const CHANGED = "it was written to while it was open for reading only, and has to be opened again"
 
+/** Whatever the driver threw, as a `SqlError`. */
 export const sqlErrorOf = (cause: unknown): SqlError =>
   new SqlError({ reason: new UnknownError({ cause, message: cause instanceof Error ? cause.message : String(cause) }) })
 
-// The driver drops the error's code, so only the message tells.
+/** Whether another connection is in the way. The driver drops the error's code, so only the message tells. */
 export const isLocked = (error: SqlError): boolean =>
   /database (?:table |schema )?is locked|locking protocol/.test(error.message)
 

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync, w
 import { dirname } from "node:path"
 import { pathToFileURL } from "node:url"
 
+/** SQLite's name for a database with no file. */
 export const IN_MEMORY = ":memory:"
 
 /** How SQLite is to open a store's file. */

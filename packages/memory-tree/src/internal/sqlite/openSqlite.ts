@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
-import { StoreError } from "../../errors.ts"
+import { StoreError } from "../../domain/errors.ts"
 import { type Database, failuresOf } from "../sql/Database.ts"
 import { FORMAT, migrate } from "../sql/migrations.ts"
 import { isLocked, pause } from "./client.ts"
@@ -54,6 +54,7 @@ const scrub = Effect.fnUntraced(
   Effect.orElseSucceed(() => false),
 )
 
+/** Opens or makes the file, and brings it up to today's format. It is open as long as the scope. */
 export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Scope.Scope> => {
   // Made absolute, so that a name such as `file:x` is never read as a URI.
   const location = path === IN_MEMORY ? path : resolve(path)
@@ -70,7 +71,9 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
       guardWrite: Effect.void,
       isOneOf: (values) => sql`IN (SELECT value FROM json_each(${JSON.stringify(values)}))`,
       scrub: scrub(sql),
-      scrubOnClose: Effect.sync(() => void (owesScrub = true)),
+      scrubOnClose: Effect.sync(() => {
+        owesScrub = true
+      }),
       integrityProblems: Effect.map(sql<{ integrity_check: string }>`PRAGMA store.integrity_check`, (rows) =>
         rows.map((row) => row.integrity_check).filter((finding) => finding !== "ok"),
       ),

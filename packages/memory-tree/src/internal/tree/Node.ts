@@ -1,5 +1,5 @@
 import * as DateTime from "effect/DateTime"
-import type { TreeNode } from "../../nodes.ts"
+import type { TreeNode } from "../../domain/nodes.ts"
 import type { Kin } from "./lineage.ts"
 
 /** A leaf or a summary as it is stored. Times are epoch milliseconds. */
@@ -27,6 +27,7 @@ export interface Node {
   readonly source: string | undefined
 }
 
+/** All that is left of a forgotten session: its id, and its parent's. */
 export type Tombstone = Kin
 
 /** The sessions of the leaves among these nodes. */
@@ -54,6 +55,7 @@ const sharedFields = (
   ...(node.parentId !== undefined && { parentId: node.parentId }),
 })
 
+/** A node as users see it. */
 export const toTreeNode = (node: Node): TreeNode =>
   node.sessionId === undefined
     ? { kind: "summary", ...sharedFields(node), level: node.level, childCount: node.size, stale: node.stale }
@@ -65,6 +67,7 @@ export const toTreeNode = (node: Node): TreeNode =>
         turnCount: node.size,
       }
 
+/** Orders nodes by their last turn, then by their arrival. */
 export const oldestFirst = (a: Node, b: Node): number => a.endedAt - b.endedAt || a.key - b.key
 
 /** The keys of these nodes, in their order. */

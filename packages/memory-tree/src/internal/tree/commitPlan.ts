@@ -4,6 +4,7 @@ import { type Copy, type Leaf, withCopy } from "./leaves.ts"
 import { descendantsOf, distinctKin, type Kin } from "./lineage.ts"
 import type { Tombstone } from "./Node.ts"
 
+/** All that one commit has to write. */
 export interface CommitPlan {
   /** For each copy in turn: its status, and its leaf if it has one. */
   readonly outcomes: ReadonlyArray<{ readonly status: LeafStatus; readonly leaf?: Leaf | undefined }>

@@ -2,6 +2,7 @@ import { addTo } from "../addTo.ts"
 import { isSameTurn, type StoredTurn } from "./StoredTurn.ts"
 import { hasMarker, isSameWording, redacted, startsWithWording, type Wording, wordingOf } from "./wording.ts"
 
+/** A session's turns after one more copy, and what that did to them. */
 export interface Growth {
   readonly turns: ReadonlyArray<StoredTurn>
   readonly changed: boolean
@@ -22,57 +23,68 @@ const spokenBefore = (turns: ReadonlyArray<StoredTurn>, index: number): StoredTu
   return undefined
 }
 
+const commonPrefixLength = (a: ReadonlyArray<StoredTurn>, b: ReadonlyArray<StoredTurn>): number => {
+  const firstDifference = a.findIndex((turn, at) => !isSameTurn(turn, b[at]))
+  return firstDifference < 0 ? a.length : firstDifference
+}
+
+/** For each turn of a copy that is already stored: its place in the copy, and its place in the store. */
+type Matches = Map<number, number>
+
 /** Pairs each turn of the copy with its stored self: the same role, content and time, and the same repeat of those. */
-const match = (stored: ReadonlyArray<StoredTurn>, copy: ReadonlyArray<StoredTurn>): Map<number, number> => {
+const match = (stored: ReadonlyArray<StoredTurn>, copy: ReadonlyArray<StoredTurn>): Matches => {
+  const shared = commonPrefixLength(stored, copy)
+  const matches: Matches = new Map(Array.from({ length: shared }, (_, at) => [at, at]))
+  if (shared === stored.length) return matches
+
+  // Each list is kept backwards, so that `pop` gives the earliest repeat that is still free.
   const identity = ({ role, time, content }: StoredTurn): string => `${time} ${role.length} ${role}${content}`
-  const matches = new Map<number, number>()
-  while (matches.size < copy.length && isSameTurn(stored[matches.size], copy[matches.size]))
-    matches.set(matches.size, matches.size)
-  const sharedStart = matches.size
-  if (sharedStart === stored.length) return matches
   const places = new Map<string, Array<number>>()
-  for (const [index, turn] of [...stored.entries()].slice(sharedStart).reverse()) {
-    addTo(places, identity(turn), index)
-  }
-  for (const [index, turn] of [...copy.entries()].slice(sharedStart)) {
-    const place = places.get(identity(turn))?.pop()
-    if (place !== undefined) matches.set(index, place)
+  for (const [storedAt, turn] of [...stored.entries()].slice(shared).reverse()) addTo(places, identity(turn), storedAt)
+  for (const [copyAt, turn] of [...copy.entries()].slice(shared)) {
+    const storedAt = places.get(identity(turn))?.pop()
+    if (storedAt !== undefined) matches.set(copyAt, storedAt)
   }
   return matches
 }
 
+const occasionOf = ({ role, time }: StoredTurn): string => `${time} ${role}`
+
+/** A stored turn that the copy does not have word for word. */
+interface LeftOver {
+  readonly at: number
+  readonly isMarked: boolean
+  /** Slow to make, so it is made when it is first compared. */
+  readonly wording: () => Wording
+}
+
+const leftOverAt = (at: number, { content }: StoredTurn): LeftOver => {
+  let wording: Wording | undefined
+  return { at, isMarked: hasMarker(content), wording: () => (wording ??= wordingOf(content)) }
+}
+
 /** Pairs, in order, the turns that are left over and differ only in what is redacted. */
-const matchRedacted = (
-  stored: ReadonlyArray<StoredTurn>,
-  copy: ReadonlyArray<StoredTurn>,
-  matches: ReadonlyMap<number, number>,
-): ReadonlyMap<number, number> => {
-  const pairs = new Map<number, number>()
-  if (matches.size === stored.length || matches.size === copy.length) return pairs
+const matchRedacted = (stored: ReadonlyArray<StoredTurn>, copy: ReadonlyArray<StoredTurn>, exact: Matches): Matches => {
+  const matches: Matches = new Map()
+  if (exact.size === stored.length || exact.size === copy.length) return matches
 
-  const matched = new Set(matches.values())
-  const occasion = ({ role, time }: StoredTurn): string => `${time} ${role}`
-  const leftOver = new Map<string, Array<{ at: number; content: string; isMarked: boolean; wording?: Wording }>>()
-  for (const [at, turn] of stored.entries()) {
-    if (!matched.has(at))
-      addTo(leftOver, occasion(turn), { at, content: turn.content, isMarked: hasMarker(turn.content) })
-  }
-  const marked = new Map([...leftOver].map(([key, turns]) => [key, turns.filter((turn) => turn.isMarked)]))
+  const taken = new Set(exact.values())
+  const leftOver = new Map<string, Array<LeftOver>>()
+  for (const [at, turn] of stored.entries()) if (!taken.has(at)) addTo(leftOver, occasionOf(turn), leftOverAt(at, turn))
+  const marked = new Map([...leftOver].map(([occasion, turns]) => [occasion, turns.filter((turn) => turn.isMarked)]))
 
-  for (const [index, turn] of copy.entries()) {
-    if (matches.has(index)) continue
+  for (const [copyAt, turn] of copy.entries()) {
+    if (exact.has(copyAt)) continue
     // One of the two must have a marker: texts with different secrets in the open are different turns.
-    const candidates = (hasMarker(turn.content) ? leftOver : marked).get(occasion(turn)) ?? []
+    const candidates = (hasMarker(turn.content) ? leftOver : marked).get(occasionOf(turn)) ?? []
     if (candidates.length === 0) continue
     const wording = wordingOf(turn.content)
-    const self = candidates.find(
-      (other) => !matched.has(other.at) && isSameWording((other.wording ??= wordingOf(other.content)), wording),
-    )
+    const self = candidates.find((other) => !taken.has(other.at) && isSameWording(other.wording(), wording))
     if (self === undefined) continue
-    matched.add(self.at)
-    pairs.set(index, self.at)
+    taken.add(self.at)
+    matches.set(copyAt, self.at)
   }
-  return pairs
+  return matches
 }
 
 /** The turn that two states of one come to, if `longer` is `shorter` with more said. */
@@ -86,61 +98,71 @@ const lengthened = (longer: StoredTurn | undefined, shorter: StoredTurn | undefi
   return hasMore ? { ...longer, content: redacted(longer.content) } : undefined
 }
 
+/** Whether two turns could be states of one: they follow the same turn. In a window that starts there, the time tells. */
+const isSamePlace = (
+  stored: ReadonlyArray<StoredTurn>,
+  storedAt: number,
+  copy: ReadonlyArray<StoredTurn>,
+  copyAt: number,
+): boolean => {
+  const previous = spokenBefore(copy, copyAt)
+  if (previous !== undefined) return isSameTurn(previous, spokenBefore(stored, storedAt))
+  const time = copy[copyAt]?.time
+  const isAtAnEnd = storedAt >= stored.findLastIndex(isSpoken) || spokenBefore(stored, storedAt) === undefined
+  return stored[storedAt]?.time === time && (isAtAnEnd || time !== undefined)
+}
+
 /**
  * What a session holds after a copy of it is archived. Stored turns keep their numbers, and no words are removed but
  * secrets: a turn that is redacted in the store or in the copy comes out redacted, by today's rules.
  */
 export const grow = (before: ReadonlyArray<StoredTurn>, given: ReadonlyArray<StoredTurn>): Growth => {
   if (before.length === 0) return { turns: given, changed: given.length > 0, isCurrent: true, isRedacted: false }
-  const [stored, copy] = [[...before], [...given]]
+  const stored = [...before]
+  const copy = [...given]
   const matches = match(stored, copy)
   for (const [copyAt, storedAt] of matchRedacted(stored, copy, matches)) {
-    const turn = copy[copyAt]
-    if (turn !== undefined) stored[storedAt] = copy[copyAt] = { ...turn, content: redacted(turn.content) }
     matches.set(copyAt, storedAt)
-  }
-  const matched = new Set(matches.values())
-  const newest = stored.findLastIndex(isSpoken)
-
-  /** Two states of one turn follow the same turn. In a window that starts with it, the time has to tell. */
-  const standsAlike = (storedAt: number, copyAt: number): boolean => {
-    const previous = spokenBefore(copy, copyAt)
-    if (previous !== undefined) return isSameTurn(previous, spokenBefore(stored, storedAt))
-    const isAtAnEnd = storedAt >= newest || spokenBefore(stored, storedAt) === undefined
-    return stored[storedAt]?.time === copy[copyAt]?.time && (isAtAnEnd || copy[copyAt]?.time !== undefined)
+    const turn = copy[copyAt]
+    if (turn === undefined) continue
+    const safe = { ...turn, content: redacted(turn.content) }
+    stored[storedAt] = safe
+    copy[copyAt] = safe
   }
 
   const turns = [...stored]
-  let fresh = [...copy.keys()].filter((index) => !matches.has(index))
+  const matched = new Set(matches.values())
+  const fresh = new Set([...copy.keys()].filter((copyAt) => !matches.has(copyAt)))
+  /** The last turn that is stored, and the last that is no system prompt. They are mostly the same. */
+  const storedEnds = [...new Set([stored.findLastIndex(isSpoken), stored.length - 1])]
 
   // The stored last turn was cut short, and the copy has more of it.
-  for (const last of new Set([newest, stored.length - 1])) {
-    const at = matched.has(last)
-      ? undefined
-      : fresh.find((index) => standsAlike(last, index) && lengthened(copy[index], stored[last]))
-    const longer = lengthened(copy[at ?? -1], stored[last])
-    if (longer === undefined) continue
-    turns[last] = longer
-    matched.add(last)
-    fresh = fresh.filter((index) => index !== at)
+  for (const storedAt of storedEnds.filter((at) => !matched.has(at))) {
+    for (const copyAt of fresh) {
+      const longer = isSamePlace(stored, storedAt, copy, copyAt) && lengthened(copy[copyAt], stored[storedAt])
+      if (!longer) continue
+      turns[storedAt] = longer
+      matched.add(storedAt)
+      fresh.delete(copyAt)
+      break
+    }
   }
 
   // The copy's last turn was cut short, and the store has more of it.
-  const end = copy.length - 1
-  const isFuller = (turn: StoredTurn, at: number): boolean =>
-    !matched.has(at) && standsAlike(at, end) && lengthened(turn, copy[end]) !== undefined
-  const fullerAt = fresh.at(-1) === end ? stored.findIndex(isFuller) : -1
-  const fuller = lengthened(stored[fullerAt], copy[end])
-  if (fuller !== undefined) {
-    turns[fullerAt] = fuller
-    fresh.pop()
+  const copyEnd = copy.length - 1
+  for (const [storedAt, turn] of stored.entries()) {
+    if (!fresh.has(copyEnd)) break
+    if (matched.has(storedAt) || !isSamePlace(stored, storedAt, copy, copyEnd)) continue
+    const longer = lengthened(turn, copy[copyEnd])
+    if (longer === undefined) continue
+    turns[storedAt] = longer
+    fresh.delete(copyEnd)
   }
 
-  const isRedacted = before.some((turn, at) => turn !== turns[at] && !turns[at]?.content.startsWith(turn.content))
   return {
-    turns: turns.concat(fresh.flatMap((index) => copy[index] ?? [])),
-    changed: fresh.length > 0 || before.some((turn, at) => !isSameTurn(turn, turns[at])),
-    isCurrent: matched.has(newest) || matched.has(stored.length - 1) || fresh.length > 0,
-    isRedacted,
+    turns: turns.concat([...fresh].flatMap((copyAt) => copy[copyAt] ?? [])),
+    changed: fresh.size > 0 || before.some((turn, at) => !isSameTurn(turn, turns[at])),
+    isCurrent: fresh.size > 0 || storedEnds.some((at) => matched.has(at)),
+    isRedacted: before.some((turn, at) => turn !== turns[at] && !turns[at]?.content.startsWith(turn.content)),
   }
 }

@@ -5,6 +5,7 @@ import type { Node } from "./Node.ts"
 import { fromParts, type Part } from "./parts.ts"
 import { SUMMARY_TOKENS } from "./sealing.ts"
 
+/** How a finding names a node. */
 export const nameOf = (node: Node): string =>
   node.sessionId === undefined ? node.id : `session ${JSON.stringify(node.sessionId)}`
 
@@ -42,6 +43,7 @@ export const shapeProblems = (
   })
 }
 
+/** Where a leaf's parts disagree with its node, or with their own terms. */
 export const leafProblems = (
   leaf: Node,
   parts: ReadonlyArray<Part & { readonly terms: Uint8Array }>,

@@ -1,7 +1,7 @@
 import * as DateTime from "effect/DateTime"
 import { estimateTokens, type LeafMeta, type LeafStatus } from "forkleaf/archivist"
 import { composeConversationMd } from "forkleaf/core"
-import { opening } from "../text/clip.ts"
+import { opening } from "../../text/clip.ts"
 import { grow } from "./growth.ts"
 import type { Node } from "./Node.ts"
 import type { LeafText } from "./parts.ts"
@@ -19,8 +19,10 @@ export interface Leaf {
   readonly isRedacted?: boolean | undefined
 }
 
+/** The length of a title that we make. One that is given may be four times as long. */
 export const TITLE_BYTES = 100
 
+/** The size of a leaf with these turns. */
 export const tokensOf = (turns: ReadonlyArray<StoredTurn>): number => estimateTokens(composeConversationMd(turns))
 
 /** The title that was given, else how the conversation opens. */
@@ -91,12 +93,17 @@ export const withCopy = (
   return { leaf: { node: grown, text, isRedacted }, status }
 }
 
+const BATCH_TOKENS = 250_000
+/** What a leaf weighs beside its words, so that a batch of tiny ones is bounded too. */
+const ROW_TOKENS = 500
+
 /** The leaves among these nodes, in groups whose text fits in memory at once. */
 export const inBatches = (nodes: ReadonlyArray<Node>): ReadonlyArray<ReadonlyArray<Node>> => {
   const batches: Array<Array<Node>> = []
   let tokens = Infinity
   for (const leaf of nodes.filter((node) => node.level === 0)) {
-    if ((tokens += leaf.tokens + 500) > 250_000) {
+    tokens += leaf.tokens + ROW_TOKENS
+    if (tokens > BATCH_TOKENS) {
       batches.push([])
       tokens = leaf.tokens
     }

@@ -1,5 +1,5 @@
 import { estimateTokens } from "forkleaf/archivist"
-import { clipBytes, opening } from "../text/clip.ts"
+import { clipBytes, opening } from "../../text/clip.ts"
 import { TITLE_BYTES } from "./leaves.ts"
 import { digest, type Node, oldestFirst } from "./Node.ts"
 
@@ -7,6 +7,7 @@ const BUFFER_TOKENS = 50_000
 const BUFFER_LEAVES = 50
 const BUFFER_SUMMARIES = 10
 const BUFFER_AGE_MS = 7 * 24 * 60 * 60 * 1000
+/** The most that a summary's text may have. */
 export const SUMMARY_TOKENS = 5_000
 
 /** Which buffers seal although they are not full: none, those that have waited a week, or all. */
@@ -39,6 +40,7 @@ export const nextToSeal = <A extends Waiting>(
   return []
 }
 
+/** A summary's text, cut to `SUMMARY_TOKENS`. */
 export const withinBudget = (text: string): string => clipBytes(text, SUMMARY_TOKENS * 4)
 
 /** The first, middle and last of the children's own titles. */

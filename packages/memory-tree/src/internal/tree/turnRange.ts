@@ -1,6 +1,6 @@
 import { estimateTokens } from "forkleaf/archivist"
-import type { NodeContent, ReadOptions } from "../../nodes.ts"
-import { clipBytes } from "../text/clip.ts"
+import type { NodeContent, ReadOptions } from "../../domain/nodes.ts"
+import { clipBytes } from "../../text/clip.ts"
 import { type StoredTurn, toTurn } from "./StoredTurn.ts"
 
 type Range = Pick<Extract<NodeContent, { kind: "leaf" }>, "turns" | "next">

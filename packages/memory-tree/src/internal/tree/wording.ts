@@ -12,14 +12,17 @@ const privateKeys = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z\d
 /** No earlier rule hid less than this, other than the password in a URL. */
 const SHORTEST_TOKEN = 16
 
+/** Whether something in a text has been redacted. */
 export const hasMarker = (text: string): boolean => text.search(markers) >= 0
 
+/** A text as today's rules redact it. */
 export const redacted = (text: string): string =>
   redactSecrets([{ role: "user", content: text }]).turns[0]?.content ?? text
 
 /** A text's words and what separates them, with its secrets hidden. */
 export type Wording = ReadonlyArray<string>
 
+/** The wording of a text, to compare with another's. */
 export const wordingOf = (text: string): Wording =>
   redacted(text).replace(privateKeys, HIDDEN).replace(markers, HIDDEN).split(separator)
 
@@ -47,6 +50,7 @@ const hideAlike = (a: string, b: string): boolean => {
 
 const isSameWord = (a: string, b = ""): boolean => a === b || hides(a, b) || hides(b, a) || hideAlike(a, b)
 
+/** Whether two texts could be one, redacted in different ways. */
 export const isSameWording = (a: Wording, b: Wording): boolean =>
   a.length === b.length && a.every((word, index) => isSameWord(word, b[index]))
 

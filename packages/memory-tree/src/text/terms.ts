@@ -9,6 +9,7 @@ export type Term = number
 /** The numbers from 0 to this one are markers, never a word's term. */
 export const LAST_MARKER = 7
 
+/** Whether a number in a term stream is a marker, and no word. */
 export const isMarker = (value: number): boolean => value >= 0 && value <= LAST_MARKER
 
 const plainLetters: Readonly<Record<string, string>> = {
@@ -25,6 +26,7 @@ const specialLetters = new RegExp(`[${Object.keys(plainLetters).join("")}]`, "g"
 // Latin, Greek and Cyrillic accents, Hebrew and Arabic points, variation selectors. Other marks spell vowels.
 const accents = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]/g
 
+/** Whether a text has only printable ASCII. */
 export const isAscii = (text: string): boolean => /^[ -~]*$/.test(text)
 
 const foldUnicode = (word: string): string =>

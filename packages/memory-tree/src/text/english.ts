@@ -12,6 +12,7 @@ export const stopWords: ReadonlySet<string> = new Set(
     discuss discussed mention mentioned remember remind said say talk talked tell told`),
 )
 
+/** A query with one of these is about what the user said. */
 export const firstPerson: ReadonlySet<string> = new Set(words("i me my mine myself"))
 
 /** A sentence that opens with one of these is a question, with or without its mark. */
@@ -19,6 +20,7 @@ export const questionOpeners = words("what when where which who whom whose why h
 
 /** A reply with a word from each list, such as "I have no record of it", says nothing. */
 export const negations = words("no not dont doesnt didnt cant cannot couldnt havent unable")
+/** The other half of "I don't know": see `negations`. */
 export const knowing = words("know sure remember recall record information find access idea tell say see aware")
 
 /** Forms that no suffix rule reaches. Those that are common words in their own right (left, rose, bit) are omitted. */

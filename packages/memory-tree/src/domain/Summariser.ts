@@ -3,7 +3,7 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Turn } from "forkleaf/core"
-import { opening } from "./internal/text/clip.ts"
+import { opening } from "../text/clip.ts"
 
 /** What a `Summariser` is asked to summarise: some sessions, or some summaries of the level below. */
 export interface SummaryRequest {

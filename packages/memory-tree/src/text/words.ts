@@ -1,5 +1,6 @@
 import { fold, isAscii, type Term, termOf } from "./terms.ts"
 
+/** One word of a text, as the index knows it. */
 export interface Word {
   /** The word's own term, then those of its parts if it is a `camelCase` or `snake_case` name. */
   readonly terms: readonly [whole: Term, ...parts: Array<Term>]
@@ -8,6 +9,7 @@ export interface Word {
   readonly isSyllable: boolean
 }
 
+/** Hears of each word, with its place in the text, and of each sentence's end. */
 export interface WordVisitor {
   readonly word: (word: Word, start: number, end: number) => void
   readonly sentenceEnd?: (isQuestion: boolean, end: number) => void
@@ -31,8 +33,11 @@ const unicode = (): { readonly run: RegExp; readonly word: RegExp } =>
     ),
   })
 
+/** A longer one is data, such as a hash or Base64. It is not split into parts, nor remembered. */
+const LONG_WORD = 80
+
 const partsOf = (name: string): ReadonlyArray<string> =>
-  name.length > 80
+  name.length > LONG_WORD
     ? []
     : name
         .split(isAscii(name) ? /_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/ : /_+|(?<=\p{Ll})(?=\p{Lu})/u)
@@ -51,7 +56,7 @@ const KNOWN_MASK = 2 ** 17 - 1
 const known = new Map<number, { readonly text: string; readonly word: Word }>()
 
 const wordAt = (text: string, start: number, end: number, isSyllable = false): Word => {
-  if (end - start > 80) return analyse(text.slice(start, end), isSyllable)
+  if (end - start > LONG_WORD) return analyse(text.slice(start, end), isSyllable)
   let hash = 0
   for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0
   const cached = known.get(hash & KNOWN_MASK)
@@ -82,12 +87,22 @@ const endOfMatch = (pattern: RegExp, text: string, at: number): number => {
   return pattern.test(text) ? pattern.lastIndex : at
 }
 
+const codeOf = (character: string): number => character.charCodeAt(0)
+const [LOWER_A, LOWER_Z, UPPER_A, UPPER_Z] = [codeOf("a"), codeOf("z"), codeOf("A"), codeOf("Z")]
+const [ZERO, NINE, UNDERSCORE] = [codeOf("0"), codeOf("9"), codeOf("_")]
+const [APOSTROPHE, PLUS, HASH] = [codeOf("'"), codeOf("+"), codeOf("#")]
+const [FULL_STOP, EXCLAMATION_MARK, QUESTION_MARK] = [codeOf("."), codeOf("!"), codeOf("?")]
+const [LINE_FEED, SPACE, LAST_ASCII] = [codeOf("\n"), codeOf(" "), 127]
+
 const isWordCode = (code: number): boolean =>
-  (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || code === 95
+  (code >= LOWER_A && code <= LOWER_Z) ||
+  (code >= UPPER_A && code <= UPPER_Z) ||
+  (code >= ZERO && code <= NINE) ||
+  code === UNDERSCORE
 
 /** Dashes, quotes, arrows and box lines are common in English text, and need no Unicode pattern to be passed over. */
 const mayBeUnicodeWord = (code: number): boolean =>
-  code > 127 &&
+  code > LAST_ASCII &&
   !(code >= 0x2000 && code <= 0x2027) &&
   !(code >= 0x2190 && code <= 0x2193) &&
   !(code >= 0x2500 && code <= 0x257f)
@@ -95,9 +110,10 @@ const mayBeUnicodeWord = (code: number): boolean =>
 /** Most words are plain, and a loop finds their end sooner than the pattern does. */
 const endOfAsciiWord = (text: string, start: number): number => {
   let end = start + 1
-  while (end < text.length && isWordCode(text.charCodeAt(end))) if (++end - start > 80) break
+  while (end < text.length && end - start <= LONG_WORD && isWordCode(text.charCodeAt(end))) end++
   const next = text.charCodeAt(end)
-  const mayGoOn = next === 39 || next === 43 || next === 35 || next > 127 || end - start > 80
+  // As in "don't", "C++" and "C#".
+  const mayGoOn = next === APOSTROPHE || next === PLUS || next === HASH || next > LAST_ASCII || end - start > LONG_WORD
   return mayGoOn ? endOfMatch(asciiWord, text, start) : end
 }
 
@@ -114,6 +130,12 @@ const visitUnicode = (text: string, at: number, visitor: WordVisitor): number =>
   return end > at ? end : at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1)
 }
 
+/** A line's end does, and a mark before a space: the stops in `a.ts` and `1.5` do not. */
+const endsSentence = (code: number, text: string, next: number): boolean => {
+  const isMark = code === FULL_STOP || code === EXCLAMATION_MARK || code === QUESTION_MARK
+  return code === LINE_FEED || (isMark && (next === text.length || text.charCodeAt(next) <= SPACE))
+}
+
 /** Walks the words and sentence ends of any text. Indexing, queries and highlighting all read text through this. */
 export const visitWords = (text: string, visitor: WordVisitor): void => {
   for (let at = 0; at < text.length;) {
@@ -128,9 +150,7 @@ export const visitWords = (text: string, visitor: WordVisitor): void => {
     } else if (mayBeUnicodeWord(code)) at = visitUnicode(text, at, visitor)
     else {
       at++
-      // Only a full stop before a space ends a sentence: `a.ts` and `1.5` do not.
-      const isStop = code === 10 || ((code === 46 || code === 33 || code === 63) && !(text.charCodeAt(at) > 32))
-      if (isStop) visitor.sentenceEnd?.(code === 63, at)
+      if (endsSentence(code, text, at)) visitor.sentenceEnd?.(code === QUESTION_MARK, at)
     }
   }
 }
