@@ -5,11 +5,11 @@ import * as Layer from "effect/Layer"
 import { cleanConversation, composeConversationMd, type Conversation, type Turn } from "forkleaf/core"
 import { chunkIdForSession } from "./chunkId.ts"
 import { checkAnswer, checkIsConversation, checkOptions, checkSession } from "./internal/input.ts"
-import { redactSecrets, redactText } from "./redact.ts"
+import { redactDetails, redactSecrets } from "./redact.ts"
 import { estimateTokens } from "./tokens.ts"
 import { type LeafStatus, type SessionDetails, type SinkError, TreeLeafSink } from "./TreeLeafSink.ts"
 
-/** What `archiveToTree` may be told about a session: its project, title, source, parent and time. */
+/** What `archiveToTree` may be told about a session: its project, title, source, parent, footprint and time. */
 export interface ArchiveOptions extends SessionDetails {
   /** The leaf's time if its last turn has none. The default is now. */
   readonly timestamp?: DateTime.Utc | undefined
@@ -27,6 +27,8 @@ export interface ArchiveOutcome {
 export interface ArchiveConversationOptions extends ArchiveOptions {
   /** Whether secrets are replaced with markers. The default is true. */
   readonly redact?: boolean | undefined
+  /** With `false`, the files, commands and commits of the session are left out. */
+  readonly keepFootprint?: boolean | undefined
 }
 
 /** The outcome of `archiveConversation`, which also counts the secrets that it replaced. */
@@ -45,7 +47,7 @@ export class Archivist extends Context.Service<
       turns: ReadonlyArray<Turn>,
       options?: ArchiveOptions,
     ) => Effect.Effect<ArchiveOutcome, SinkError>
-    /** Redacts the turns and the title, then archives them with the session's details. */
+    /** Redacts the turns, the title and the footprint, then archives them with the session's details. */
     readonly archiveConversation: (
       conversation: Conversation,
       options?: ArchiveConversationOptions,
@@ -95,16 +97,18 @@ export class Archivist extends Context.Service<
           source: options.source ?? conversation.source,
           parentSessionId: options.parentSessionId ?? conversation.parentSessionId,
           timestamp: options.timestamp ?? conversation.timestamp,
+          footprint: options.keepFootprint === false ? undefined : (options.footprint ?? conversation.footprint),
+          replaces: options.replaces,
         }
         yield* checkSession({ ...conversation, ...details })
         if (options.redact === false) {
           return { ...(yield* append(conversation.sessionId, conversation.turns, details)), redacted: 0 }
         }
         // Cleaned first, so that a secret in a tool's output, which is never stored, is not counted.
-        const { turns, redacted } = redactSecrets(cleanConversation(conversation.turns))
-        const title = details.title === undefined ? undefined : redactText(details.title)
-        const outcome = yield* append(conversation.sessionId, turns, { ...details, title: title?.text })
-        return { ...outcome, redacted: redacted + (title?.redacted ?? 0) }
+        const { turns, redacted: inTurns } = redactSecrets(cleanConversation(conversation.turns))
+        const { redacted: inDetails, ...safeDetails } = redactDetails(details)
+        const outcome = yield* append(conversation.sessionId, turns, { ...details, ...safeDetails })
+        return { ...outcome, redacted: inTurns + inDetails }
       })
 
       return Archivist.of({ archiveToTree, archiveConversation })

@@ -2,7 +2,7 @@ import * as Context from "effect/Context"
 import type * as DateTime from "effect/DateTime"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Turn } from "forkleaf/core"
+import type { Footprint, Turn } from "forkleaf/core"
 
 /** What a caller may say about a session, beside its turns. */
 export interface SessionDetails {
@@ -10,6 +10,13 @@ export interface SessionDetails {
   readonly title?: string | undefined
   readonly source?: string | undefined
   readonly parentSessionId?: string | undefined
+  /** What the session did. It is no part of the Markdown or the `chunkId`. */
+  readonly footprint?: Footprint | undefined
+  /**
+   * Marks a corrected reading: these turns take the place of all that are stored for this period, where they would
+   * otherwise only add to them. The times are epoch milliseconds, and both are included.
+   */
+  readonly replaces?: { readonly from: number; readonly to: number } | undefined
 }
 
 /** What a sink is told about a leaf, beside its Markdown. */

@@ -1,6 +1,6 @@
 // secretlint's preset is only the tests' oracle: it is asynchronous, obeys a "secretlint-disable" in the text,
 // and is slower on many short texts (see test/bench/redaction.bench.mjs).
-import type { Turn } from "forkleaf/core"
+import type { Conversation, Turn } from "forkleaf/core"
 import { loginPasswords, optionPasswords } from "./internal/secrets/commands.ts"
 import type { Finder } from "./internal/secrets/Finder.ts"
 import { headerFields } from "./internal/secrets/headers.ts"
@@ -50,20 +50,41 @@ export const redactText = (text: string): Redacted => {
   return result
 }
 
+/** Redacts one text after another, and keeps the count. */
+const makeRedactor = (): { readonly redact: (text: string) => string; readonly count: () => number } => {
+  let count = 0
+  const redact = (text: string): string => {
+    const result = redactText(text)
+    count += result.redacted
+    return result.text
+  }
+  return { redact, count: () => count }
+}
+
 /** Replaces keys, tokens and passwords with a marker such as `[REDACTED token]`, and counts them. Idempotent. */
 export const redactSecrets = (
   turns: ReadonlyArray<Turn>,
 ): { readonly turns: ReadonlyArray<Turn>; readonly redacted: number } => {
-  let redacted = 0
-  const redact = (text: string): string => {
-    const result = redactText(text)
-    redacted += result.redacted
-    return result.text
-  }
+  const { redact, count } = makeRedactor()
   const safeTurns = turns.map((turn) => ({
     ...turn,
     content: redact(turn.content),
     ...(turn.toolCallsJson === undefined ? {} : { toolCallsJson: redact(turn.toolCallsJson) }),
   }))
-  return { turns: safeTurns, redacted }
+  return { turns: safeTurns, redacted: count() }
+}
+
+type Details = Pick<Conversation, "title" | "footprint">
+
+/** The same for a session's title, and for the paths, commands and branch in its footprint. */
+export const redactDetails = ({ title, footprint }: Details): Details & { readonly redacted: number } => {
+  const { redact, count } = makeRedactor()
+  const safeFootprint = footprint && {
+    ...footprint,
+    files: footprint.files.map(redact),
+    commands: footprint.commands.map(redact),
+    ...(footprint.branch !== undefined && { branch: redact(footprint.branch) }),
+  }
+  const safeTitle = title && redact(title)
+  return { title: safeTitle, footprint: safeFootprint, redacted: count() }
 }

@@ -1,26 +1,52 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { SqlError } from "effect/sql/SqlError"
 import * as Stream from "effect/Stream"
 import { SinkError, TreeLeafSink } from "forkleaf/archivist"
 import type { Conversation } from "forkleaf/core"
-import type { NodeNotFound, StoreError } from "./domain/errors.ts"
-import type { NodeContent, ReadOptions, SearchHit, SearchOptions, TreeNode } from "./domain/nodes.ts"
+import type { AmbiguousId, CannotResume, NodeNotFound, ProjectNotFound, StoreError } from "./domain/errors.ts"
+import type {
+  ListOptions,
+  NodeContent,
+  ReadOptions,
+  SearchHit,
+  SearchOptions,
+  SearchResult,
+  SessionNode,
+  TreeNode,
+} from "./domain/nodes.ts"
+import type { CheckReport, ForgetReport, RedactReport, Resumption, SealReport, Stats } from "./domain/reports.ts"
 import { extractive, Summariser, type SummariserError } from "./domain/Summariser.ts"
-import { argumentsOf, decodeArguments, decodeLayerOptions, layerOptions, withoutNulls } from "./internal/input.ts"
+import {
+  argumentsOf,
+  decodeArguments,
+  decodeLayerOptions,
+  layerOptions,
+  revealed,
+  withoutNulls,
+} from "./internal/input.ts"
 import { makeAppend } from "./internal/operations/append.ts"
+import { brief } from "./internal/operations/brief.ts"
 import { children, frontier, read } from "./internal/operations/browse.ts"
 import { check } from "./internal/operations/check.ts"
+import { exclude, unexclude } from "./internal/operations/exclude.ts"
 import { exportAll } from "./internal/operations/export.ts"
-import { eraseNamespace, forget, importTombstone, unforget } from "./internal/operations/forget.ts"
-import { sealAll } from "./internal/operations/seal.ts"
+import { eraseNamespace, forget, forgetProject, importTombstone, unforget } from "./internal/operations/forget.ts"
+import { list } from "./internal/operations/list.ts"
+import { resolveId, resolveProject } from "./internal/operations/names.ts"
+import { redact } from "./internal/operations/redact.ts"
+import { resume } from "./internal/operations/resume.ts"
+import { seal } from "./internal/operations/seal.ts"
 import { search } from "./internal/operations/search.ts"
+import { stats } from "./internal/operations/stats.ts"
 import { bookmarksUnder, saveBookmarks } from "./internal/sql/bookmarkRows.ts"
 import { type Database, explain, failuresOf } from "./internal/sql/Database.ts"
 import { exclusively, type Namespace, namespaceOf } from "./internal/sql/Namespace.ts"
+import { allExclusions } from "./internal/sql/privacyRows.ts"
 import { IN_MEMORY } from "./internal/sqlite/file.ts"
 import { openSqlite } from "./internal/sqlite/openSqlite.ts"
 
@@ -32,34 +58,16 @@ export interface MemoryTreeOptions {
   readonly autoSeal?: boolean | undefined
 }
 
-/** The summaries that `seal` made, and those whose text it wrote again. */
-export interface SealReport {
-  readonly newSummaryIds: ReadonlyArray<string>
-  readonly refreshedSummaryIds: ReadonlyArray<string>
-}
-
-/** What `forget` removed, and whether its bytes have left the disk. */
-export interface ForgetReport {
-  /** The sessions whose words were removed. */
-  readonly sessionIds: ReadonlyArray<string>
-  /** False if their bytes may still be in the database's files. On SQLite, forgetting again finishes the job. */
-  readonly erased: boolean
-}
-
-/** How much a namespace holds, and what `check` found wrong with it. A sound one has no `problems`. */
-export interface CheckReport {
-  readonly sessions: number
-  readonly summaries: number
-  readonly tombstones: number
-  readonly problems: ReadonlyArray<string>
-}
-
 /** Archived sessions: one leaf each, searchable, under a tree of summaries for each project. */
 export class MemoryTree extends Context.Service<
   MemoryTree,
   {
     /** One hit a session, best first. The query is plain text, never syntax. */
     readonly search: (query: string, options?: SearchOptions) => Effect.Effect<ReadonlyArray<SearchHit>, StoreError>
+    /** `search`, which also says whether it mended a slip in the query. */
+    readonly find: (query: string, options?: SearchOptions) => Effect.Effect<SearchResult, StoreError>
+    /** Sessions, newest first: of a project, a time or an app, or those that edited a file or made a commit. */
+    readonly list: (options?: ListOptions) => Effect.Effect<ReadonlyArray<SessionNode>, StoreError>
     /** `id` is a session's, a node's, or any chunk id that was given out. */
     readonly read: (id: string, options?: ReadOptions) => Effect.Effect<NodeContent, NodeNotFound | StoreError>
     /** The nodes without a parent, newest first. */
@@ -68,14 +76,43 @@ export class MemoryTree extends Context.Service<
     }) => Effect.Effect<ReadonlyArray<TreeNode>, StoreError>
     /** The nodes directly below a summary, newest first. A leaf has none. */
     readonly children: (id: string) => Effect.Effect<ReadonlyArray<TreeNode>, NodeNotFound | StoreError>
+    /** The whole id of the one session or summary whose id starts with `id`. The other methods take only whole ids. */
+    readonly resolveId: (id: string) => Effect.Effect<string, AmbiguousId | NodeNotFound | StoreError>
+    /** The whole name of the one project that ends in `name`, such as `shop`. The other methods take only whole names. */
+    readonly resolveProject: (name: string) => Effect.Effect<string, ProjectNotFound | StoreError>
+    /** The command that reopens a session in its app. For a sub-agent, it reopens the session that it worked for. */
+    readonly resume: (id: string) => Effect.Effect<Resumption, CannotResume | NodeNotFound | StoreError>
+    /** A few lines on the latest sessions, marked as quoted history, for a model's context. Empty if there are none. */
+    readonly brief: (options?: {
+      readonly project?: string | undefined
+      /** The default is 500. */
+      readonly maxTokens?: number | undefined
+    }) => Effect.Effect<string, StoreError>
+    /** Where the memory is, its size, and its sessions by project, source and week. */
+    readonly stats: Effect.Effect<Stats, StoreError>
     /** Refreshes stale summaries, and seals buffers that are full or a week old; with `force`, all of them. */
     readonly seal: (options?: {
       readonly force?: boolean | undefined
+      /** First gives every session its title anew, and discards every summary, so that all are grouped again. */
+      readonly rebuild?: boolean | undefined
     }) => Effect.Effect<SealReport, StoreError | SummariserError>
     /** Removes a session and its sub-agents, and leaves tombstones that keep them from being archived again. */
     readonly forget: (sessionId: string) => Effect.Effect<ForgetReport, StoreError>
+    /** Forgets every session of a project. With `dryRun` it only says which those are. */
+    readonly forgetProject: (
+      project: string,
+      options?: { readonly dryRun?: boolean | undefined },
+    ) => Effect.Effect<ForgetReport, StoreError>
     /** Lifts those tombstones. The words come back only if they are archived again. */
     readonly unforget: (sessionId: string) => Effect.Effect<Pick<ForgetReport, "sessionIds">, StoreError>
+    /** Puts a marker wherever this text is stored, and in every copy that is archived later. It cannot be undone. */
+    readonly redact: (secret: string | Redacted.Redacted) => Effect.Effect<RedactReport, StoreError>
+    /** The projects and folders that `sync` and `hook` keep out. `isExcluded` applies them. */
+    readonly exclusions: Effect.Effect<ReadonlyArray<string>, StoreError>
+    /** Adds a project or an absolute folder to those rules, and gives them all. What is stored stays. */
+    readonly exclude: (rule: string) => Effect.Effect<ReadonlyArray<string>, StoreError>
+    /** Takes one of the rules back, and gives the rest. */
+    readonly unexclude: (rule: string) => Effect.Effect<ReadonlyArray<string>, StoreError>
     /** Removes all that the namespace holds, its tombstones too. */
     readonly eraseNamespace: Effect.Effect<Pick<ForgetReport, "erased">, StoreError>
     /** Verifies the tree, the turns and the index against each other. It changes nothing. */
@@ -170,19 +207,36 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
   // A summariser counts whether it was provided to the Layer or to the call.
   const ofLayer = yield* Summariser
   const summariser = Summariser.useSync((ofCall) => (ofCall === extractive ? ofLayer : ofCall))
-  const append = makeAppend(options.autoSeal ?? true)
+  const append = yield* makeAppend(options.autoSeal ?? true)
+
+  const find: MemoryTree["Service"]["find"] = (query, options) =>
+    runWith("search", { query, options: withoutNulls(options) }, (db, { options }) => search(db, query, options))
 
   const memory = MemoryTree.of({
-    search: (query, options) =>
-      runWith("search", { query, options: withoutNulls(options) }, (db, { options }) => search(db, query, options)),
+    search: (query, options) => Effect.map(find(query, options), ({ hits }) => hits),
+    find,
+    list: (options) => runWith("list", withoutNulls(options), list),
     read: (id, options) =>
       runWith("read", { id, options: withoutNulls(options) }, (db, { options }) => read(db, id, options)),
     frontier: (options) => runWith("frontier", withoutNulls(options), (db, { project }) => frontier(db, project)),
     children: (id) => runWith("children", { id }, (db) => children(db, id)),
+    resolveId: (id) => runWith("resolveId", { id }, (db) => resolveId(db, id)),
+    resolveProject: (name) => runWith("resolveProject", { name }, (db) => resolveProject(db, name)),
+    resume: (id) => runWith("resume", { id }, (db) => resume(db, id)),
+    brief: (options) => runWith("brief", withoutNulls(options), brief),
+    stats: run("stats", stats),
     seal: (options) =>
-      runWith("seal", withoutNulls(options), (db, { force }) =>
-        Effect.flatMap(summariser, (by) => sealAll(db, force ? "all" : "old", by)),
+      runWith("seal", withoutNulls(options), (db, decoded) =>
+        Effect.flatMap(summariser, (by) => seal(db, decoded, by)),
       ),
+    forgetProject: (project, options) =>
+      runWith("forgetProject", { project, options: withoutNulls(options) }, (db, { options }) =>
+        forgetProject(db, project, options.dryRun ?? false),
+      ),
+    redact: (secret) => runWith("redact", { secret }, (db) => redact(db, revealed(secret))),
+    exclusions: run("exclusions", allExclusions),
+    exclude: (rule) => runWith("exclude", { rule }, (db) => exclude(db, rule)),
+    unexclude: (rule) => runWith("unexclude", { rule }, (db) => unexclude(db, rule)),
     forget: (sessionId) => runWith("forget", { sessionId }, (db) => forget(db, sessionId)),
     unforget: (sessionId) => runWith("unforget", { sessionId }, (db) => unforget(db, sessionId)),
     eraseNamespace: run("eraseNamespace", eraseNamespace),

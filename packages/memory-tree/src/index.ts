@@ -1,10 +1,17 @@
-export { NodeNotFound, StoreError } from "./domain/errors.ts"
+export { AmbiguousId, CannotResume, NodeNotFound, ProjectNotFound, StoreError } from "./domain/errors.ts"
+export { isExcluded } from "./domain/exclusions.ts"
 export {
-  type CheckReport,
-  type ForgetReport,
-  MemoryTree,
-  type MemoryTreeOptions,
-  type SealReport,
-} from "./MemoryTree.ts"
-export { NodeContent, type ReadOptions, SearchHit, type SearchOptions, TreeNode } from "./domain/nodes.ts"
+  type ListOptions,
+  NodeContent,
+  type ReadOptions,
+  SearchHit,
+  type SearchOptions,
+  type SearchResult,
+  type SessionFilter,
+  SessionNode,
+  TreeNode,
+} from "./domain/nodes.ts"
+export type { CheckReport, ForgetReport, RedactReport, Resumption, SealReport, Stats } from "./domain/reports.ts"
 export { Summariser, SummariserError, type SummaryRequest } from "./domain/Summariser.ts"
+export { readTimeBound } from "./domain/timeBound.ts"
+export { MemoryTree, type MemoryTreeOptions } from "./MemoryTree.ts"

@@ -2,8 +2,9 @@ import { describe, expect, it } from "@effect/vitest"
 import * as chrono from "chrono-node/en"
 import * as Arbitrary from "effect/Arbitrary"
 import * as DateTime from "effect/DateTime"
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { extractSummary } from "../src/domain/Summariser.ts"
+import { extractive } from "../src/domain/Summariser.ts"
 import { combine, encodeSegment, runsIn } from "../src/internal/index/postings.ts"
 import { periodsIn } from "../src/internal/search/period.ts"
 import { grow } from "../src/internal/tree/growth.ts"
@@ -93,7 +94,7 @@ it.prop(
         turns: index % 2 ? [{ role: text, content: text }] : undefined,
       }
     })
-    const summary = extractSummary({ children, maxTokens: 5000 })
+    const summary = Effect.runSync(extractive.summarise({ children, maxTokens: 5000 }))
     expect(Buffer.byteLength(summary)).toBeLessThanOrEqual(20_000)
     expect(summary.match(/^- 1970-01-01 n\d+/gm)).toHaveLength(50)
   },

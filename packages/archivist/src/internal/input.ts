@@ -24,15 +24,20 @@ export const checkWith = <A>(
 
 // Tool calls are dropped unread, so their form does not matter.
 const turns = Schema.Array(Turn.mapFields(Struct.omit(["toolCallsJson"])))
-const Session = Schema.Struct({ ...Conversation.fields, turns })
+const replaces = Schema.optional(Schema.Struct({ from: Schema.Number, to: Schema.Number }))
+const Session = Schema.Struct({ ...Conversation.fields, turns, replaces })
 
 /** Checks a session's id, turns and details. */
 export const checkSession = checkWith(Session, "Texts must be strings, and times DateTime.Utc values.")
 
-const Options = Schema.Struct({ redact: Schema.optional(Schema.NullOr(Schema.Boolean)) })
+const optionalSwitch = Schema.optional(Schema.NullOr(Schema.Boolean))
+const Options = Schema.Struct({ redact: optionalSwitch, keepFootprint: optionalSwitch })
 
 /** Checks that the options are an object. The details in them are checked with the session that they describe. */
-export const checkOptions = checkWith(Options, "The options must be an object, with true or false for redact.")
+export const checkOptions = checkWith(
+  Options,
+  "The options must be an object, with true or false for redact and keepFootprint.",
+)
 
 /** Checks that a conversation has fields to read. */
 export const checkIsConversation = checkWith(

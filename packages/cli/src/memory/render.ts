@@ -2,7 +2,9 @@ import type * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import type { TreeNode } from "forkleaf/memory-tree"
 import { type Globals, Namespace, Store } from "../globals.ts"
-import { bold, dim, oneLine, plural, printable } from "../output.ts"
+import { bold, dim, oneLine, plural } from "../output.ts"
+import { isServerUrl } from "../store.ts"
+import { columns, fit, widthOf, wrap } from "./width.ts"
 
 /** The day in the user's time zone, as `--since` and `--until` read it. */
 export const dayOf = ({ epochMilliseconds }: DateTime.Utc): string => {
@@ -12,13 +14,27 @@ export const dayOf = ({ epochMilliseconds }: DateTime.Utc): string => {
     .join("-")
 }
 
-/** Text as one shell word, so that a printed command is safe to paste. */
-const shellWord = (text: string): string =>
-  /^[\w@%+=:,./-]+$/.test(text)
-    ? text
-    : `'${printable(text)
-        .replaceAll("\n", "\\n")
-        .replaceAll("'", String.raw`'\''`)}'`
+/** A character that a terminal would obey is left to `printf` to make, so the word is right and is still only text. */
+const byPrintf = (control: string): string => {
+  const bytes = Array.from(Buffer.from(control), (byte) => `\\${byte.toString(8).padStart(3, "0")}`)
+  return `'"$(printf '${bytes.join("")}')"'`
+}
+
+/** Text as one word of a POSIX shell, so that a printed command is safe to paste. */
+export const shellWord = (text: string): string => {
+  if (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(text)) return text
+  const quoted = text.replaceAll("'", String.raw`'\''`)
+  return `'${quoted.replace(/(?!\n)[\p{Cc}\p{Bidi_Control}]/gu, byPrintf)}'`
+}
+
+/** Of a UUID that starts with the time, as Codex's do, sessions of one minute share the first group. */
+const uuidStart = /^[\da-f]{8}-[\da-f]{4}(?=-7)|^[\da-f]{8}/
+
+/** On a terminal, as much of a UUID as `show` needs. Any other id, and any in a pipe, stays whole. */
+export const shortId = (id: string): string => {
+  const isUuid = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.test(id)
+  return isUuid && process.stdout.isTTY ? (uuidStart.exec(id)?.[0] ?? id) : id
+}
 
 /** Makes commands to paste, for the memory and namespace in use. A URL is left out, as it may hold a password. */
 export const commandLine: Effect.Effect<(name: string, id: string, flags?: string) => string, never, Globals> =
@@ -26,7 +42,7 @@ export const commandLine: Effect.Effect<(name: string, id: string, flags?: strin
     const path = yield* Store
     const namespace = yield* Namespace
     const globals = [
-      path === undefined ? "" : `--store ${path.includes("://") ? "URL" : shellWord(path)}`,
+      path === undefined ? "" : `--store ${isServerUrl(path) ? "URL" : shellWord(path)}`,
       namespace === "default" ? "" : `--namespace ${shellWord(namespace)}`,
     ]
     return (name, id, flags = "") => {
@@ -35,12 +51,31 @@ export const commandLine: Effect.Effect<(name: string, id: string, flags?: strin
     }
   })
 
-/** A node on one line: its date, its title, its size, and the id to pass to `show`. */
-export const nodeLine = (node: TreeNode): string => {
-  const facts =
-    node.kind === "leaf"
-      ? `${plural(node.turnCount, "turn")}  ${oneLine(node.sessionId)}`
-      : `${node.level === 1 ? plural(node.childCount, "session") : plural(node.childCount, "summary", "summaries")}${node.stale ? ", stale" : ""}  ${node.id}`
+/** A title that has less room than this gets a line to itself. */
+const SHORTEST_TITLE = 24
+
+const periodOf = (node: TreeNode): string => {
+  const [first, last] = [dayOf(node.startedAt ?? node.timestamp), dayOf(node.timestamp)]
+  if (node.kind === "leaf" || first === last) return last
+  const isOneYear = first.slice(0, -5) === last.slice(0, -5)
+  return `${first}..${isOneYear ? last.slice(-5) : last}`
+}
+
+const factsOf = (node: TreeNode): string => {
+  if (node.kind === "leaf") return `${plural(node.turnCount, "turn")}  ${oneLine(shortId(node.sessionId))}`
+  const size = node.level === 1 ? plural(node.childCount, "session") : plural(node.childCount, "summary", "summaries")
+  return `${size}${node.stale ? ", stale" : ""}  ${node.id}`
+}
+
+/** A node after `lead`: its date, its title, its size, and the id to pass to `show`. It takes one line if it can. */
+export const nodeLines = (node: TreeNode, lead = "", more = ""): ReadonlyArray<string> => {
+  const start = `${lead}${periodOf(node)}  `
+  const facts = more === "" ? factsOf(node) : `${more}  ${factsOf(node)}`
   const title = oneLine(node.title) || "(untitled)"
-  return `${dayOf(node.timestamp)}  ${node.kind === "summary" ? bold(title) : title}  ${dim(facts)}`
+  const styled = (room: number): string => (node.kind === "summary" ? bold(fit(title, room)) : fit(title, room))
+  const room = columns() - widthOf(start)
+  const roomBesideFacts = room - widthOf(facts) - 2
+  const needed = node.kind === "summary" ? widthOf(title) : Math.min(widthOf(title), SHORTEST_TITLE)
+  if (roomBesideFacts >= needed) return [`${start}${styled(roomBesideFacts)}  ${dim(facts)}`]
+  return [start + styled(room), ...wrap(facts, " ".repeat(lead.length + 2)).map(dim)]
 }

@@ -50,3 +50,44 @@ export class NodeNotFound extends Schema.TaggedError<NodeNotFound>()("NodeNotFou
     return `No session, leaf or summary has the id ${JSON.stringify(this.id)}. Search, or list the tree, to find one.`
   }
 }
+
+const NAMES_SHOWN = 20
+
+const listed = (names: ReadonlyArray<string>): string => {
+  const shown = names.slice(0, NAMES_SHOWN).map((name) => JSON.stringify(name))
+  return shown.join(", ") + (names.length > NAMES_SHOWN ? `, and ${names.length - NAMES_SHOWN} more` : "")
+}
+
+/** Several ids start with this one. `candidates` has the first of them. */
+export class AmbiguousId extends Schema.TaggedError<AmbiguousId>()("AmbiguousId", {
+  id: Schema.String,
+  candidates: Schema.Array(Schema.String),
+}) {
+  override get message(): string {
+    return `Several ids start with ${JSON.stringify(this.id)}: ${listed(this.candidates)}. Give more of it.`
+  }
+}
+
+/** No project has this name, or several end in it. `candidates` are those several, or else all that there are. */
+export class ProjectNotFound extends Schema.TaggedError<ProjectNotFound>()("ProjectNotFound", {
+  project: Schema.String,
+  isAmbiguous: Schema.Boolean,
+  candidates: Schema.Array(Schema.String),
+}) {
+  override get message(): string {
+    const name = JSON.stringify(this.project)
+    if (this.isAmbiguous) return `Several projects end in ${name}: ${listed(this.candidates)}. Give more of the name.`
+    if (this.candidates.length === 0) return `No project is named ${name}: the memory has no projects yet.`
+    return `No project is named ${name}. The memory has ${listed(this.candidates)}.`
+  }
+}
+
+/** No command is known that would reopen this node. */
+export class CannotResume extends Schema.TaggedError<CannotResume>()("CannotResume", {
+  id: Schema.String,
+  detail: Schema.String,
+}) {
+  override get message(): string {
+    return `${JSON.stringify(this.id)} cannot be reopened: ${this.detail}. It can still be read, with "forkleaf show".`
+  }
+}

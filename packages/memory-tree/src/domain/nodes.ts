@@ -1,6 +1,6 @@
 import type * as DateTime from "effect/DateTime"
 import * as Schema from "effect/Schema"
-import { Turn } from "forkleaf/core"
+import { Footprint, Turn } from "forkleaf/core"
 
 const described = {
   project: Schema.optional(Schema.String),
@@ -12,6 +12,8 @@ const described = {
 const node = {
   id: Schema.String,
   ...described,
+  /** The time of the oldest turn at or below this node. The memory always gives it. */
+  startedAt: Schema.optional(Schema.DateTimeUtcFromString),
   tokenCount: Schema.Int,
   parentId: Schema.optional(Schema.String),
 }
@@ -22,7 +24,14 @@ const LeafNode = Schema.Struct({
   sessionId: Schema.String,
   source: Schema.optional(Schema.String),
   turnCount: Schema.Int,
+  /** Set on a sub-agent's session. */
+  parentSessionId: Schema.optional(Schema.String),
 })
+
+/** The schema of one result of `list`. */
+export const SessionNode = LeafNode
+/** A leaf of the tree, which is one session, without its words. */
+export type SessionNode = typeof SessionNode.Type
 
 const SummaryNode = Schema.Struct({
   kind: Schema.Literal("summary"),
@@ -43,6 +52,7 @@ export type TreeNode = typeof TreeNode.Type
 export const NodeContent = Schema.Union([
   Schema.Struct({
     ...LeafNode.fields,
+    footprint: Schema.optional(Footprint),
     /** Numbered from 1. */
     turns: Schema.Array(Schema.Struct({ number: Schema.Int, ...Turn.fields })),
     /** Set when the token budget ended the range early: pass it as the options of the next read. */
@@ -66,19 +76,48 @@ export const SearchHit = Schema.Struct({
   role: Schema.String,
   /** Start and end, in `passage`, of each word that matched. */
   highlights: Schema.Array(Schema.Tuple([Schema.Int, Schema.Int])),
+  /** True if the session has only a small part of what was asked for. */
+  weak: Schema.optional(Schema.Boolean),
 })
 /** A session that `search` found, with the passage that matched best. */
 export type SearchHit = typeof SearchHit.Type
 
-/** How many hits `search` gives, and from which sessions. */
-export interface SearchOptions {
-  /** The default is 10. */
-  readonly limit?: number | undefined
+/** What `find` gives: the hits of a search, and how it went about it. */
+export interface SearchResult {
+  readonly hits: ReadonlyArray<SearchHit>
+  /** The query that was searched instead, if a word that nothing has was taken for a slip. */
+  readonly corrected?: string | undefined
+}
+
+/** Which sessions to look at. A session has to pass each condition that is given. */
+export interface SessionFilter {
   readonly project?: string | undefined
   /** With `until`, keeps the sessions that were under way at some time in the range, both ends included. */
   readonly since?: DateTime.Utc | undefined
   readonly until?: DateTime.Utc | undefined
+  /** The app or format that it came from, such as `claude-code`. */
+  readonly source?: string | undefined
+}
+
+/** How many hits `search` gives, and from which sessions. */
+export interface SearchOptions extends SessionFilter {
+  /** The default is 10. */
+  readonly limit?: number | undefined
   readonly excludeSession?: string | undefined
+  /** Finds only sessions that have the query as it is written, in any letter case. */
+  readonly exact?: boolean | undefined
+  /** About how many characters a passage may have. The default is 320. */
+  readonly passageLength?: number | undefined
+}
+
+/** How many sessions `list` gives, and which. */
+export interface ListOptions extends SessionFilter {
+  /** The default is 20. */
+  readonly limit?: number | undefined
+  /** Only those that edited this file: a path, or the last names of one. */
+  readonly file?: string | undefined
+  /** Only those that made this commit: its hash, of 4 digits or more. */
+  readonly commit?: string | undefined
 }
 
 /** Which turns of a leaf `read` gives. The default is all of them. */
@@ -90,4 +129,6 @@ export interface ReadOptions {
   readonly offset?: number | undefined
   /** A budget for a leaf's turns. A summary is always whole. */
   readonly maxTokens?: number | undefined
+  /** Only the turns that have this text, in any letter case. */
+  readonly grep?: string | undefined
 }

@@ -3,7 +3,9 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Record from "effect/Record"
+import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
+import { Footprint } from "forkleaf/core"
 import { StoreError } from "../domain/errors.ts"
 
 /** JSON has no `undefined`, so `null` also says that an option is left out. */
@@ -45,6 +47,31 @@ const Time = Schema.declare((value): value is DateTime.Utc => DateTime.isDateTim
 /** `Infinity` is a fair way to ask for everything. */
 const Limit = Schema.Number.check(Schema.makeFilter((limit) => !Number.isNaN(limit), { expected: "a number, not NaN" }))
 
+const selection = {
+  limit: Schema.optional(Limit),
+  project: optionalText,
+  since: Schema.optional(Time),
+  until: Schema.optional(Time),
+  source: optionalText,
+}
+
+const CommitHash = Schema.String.check(
+  Schema.makeFilter((hash) => /^[\da-f]{4,64}$/i.test(hash), { expected: "a commit's hash, of 4 to 64 hex digits" }),
+)
+
+/** A shorter one is sure to be a part of ordinary words too, and what is redacted cannot be brought back. */
+const SHORTEST_SECRET = 4
+
+const Secret = Schema.Union([Schema.String, Schema.Redacted(Schema.String)]).check(
+  Schema.makeFilter((secret) => revealed(secret).trim().length >= SHORTEST_SECRET, {
+    expected: `a secret of ${SHORTEST_SECRET} characters or more`,
+  }),
+)
+
+/** The text of a secret, whether or not it was wrapped. */
+export const revealed = (secret: string | Redacted.Redacted): string =>
+  Redacted.isRedacted(secret) ? Redacted.value(secret) : secret
+
 /** The options that every Layer takes. */
 export const layerOptions = { namespace: optionalText, autoSeal: optionalSwitch }
 
@@ -54,13 +81,13 @@ export const argumentsOf = {
   search: Schema.Struct({
     query: Schema.String,
     options: Schema.Struct({
-      limit: Schema.optional(Limit),
-      project: optionalText,
-      since: Schema.optional(Time),
-      until: Schema.optional(Time),
+      ...selection,
       excludeSession: optionalText,
+      exact: optionalSwitch,
+      passageLength: Schema.optional(Schema.Finite.check(Schema.isGreaterThan(0))),
     }),
   }),
+  list: Schema.Struct({ ...selection, file: optionalText, commit: Schema.optional(CommitHash) }),
   read: Schema.Struct({
     id: Schema.String,
     options: Schema.Struct({
@@ -68,11 +95,20 @@ export const argumentsOf = {
       to: optionalNumber,
       offset: optionalNumber,
       maxTokens: optionalNumber,
+      grep: optionalText,
     }),
   }),
   frontier: Schema.Struct({ project: optionalText }),
   children: Schema.Struct({ id: Schema.String }),
-  seal: Schema.Struct({ force: optionalSwitch }),
+  resolveId: Schema.Struct({ id: Schema.String }),
+  resolveProject: Schema.Struct({ name: Schema.String }),
+  resume: Schema.Struct({ id: Schema.String }),
+  brief: Schema.Struct({ project: optionalText, maxTokens: Schema.optional(Limit) }),
+  seal: Schema.Struct({ force: optionalSwitch, rebuild: optionalSwitch }),
+  forgetProject: Schema.Struct({ project: Schema.String, options: Schema.Struct({ dryRun: optionalSwitch }) }),
+  redact: Schema.Struct({ secret: Secret }),
+  exclude: Schema.Struct({ rule: Schema.NonEmptyString }),
+  unexclude: Schema.Struct({ rule: Schema.String }),
   forget: Schema.Struct({ sessionId: Schema.String }),
   unforget: Schema.Struct({ sessionId: Schema.String }),
   importTombstone: Schema.Struct({ sessionId: Schema.String, parentSessionId: optionalText }),
@@ -92,5 +128,7 @@ export const argumentsOf = {
     title: optionalText,
     source: optionalText,
     parentSessionId: optionalText,
+    footprint: Schema.optional(Footprint),
+    replaces: Schema.optional(Schema.Struct({ from: Limit, to: Limit })),
   }),
 }

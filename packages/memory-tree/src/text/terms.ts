@@ -55,3 +55,12 @@ const hash = (text: string): Term => {
 /** The term of a folded word. */
 export const termOf = (folded: string): Term =>
   hash(/^[a-z]{3,40}$/.test(folded) ? stem(baseForms.get(folded) ?? folded) : folded)
+
+/** Tells whether a term is that of any of these words. The terms are made on first use, since stemming the lists would slow every start. */
+export const termSet = (words: Iterable<string>): ((term: Term) => boolean) => {
+  let terms: ReadonlySet<Term> | undefined
+  return (term) => {
+    terms ??= new Set([...words].map(termOf))
+    return terms.has(term)
+  }
+}

@@ -1,9 +1,9 @@
 import * as Command from "effect/cli/Command"
-import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { UsageError } from "../../failure.ts"
 import { optionalFlag, switchFlag } from "../../flags.ts"
+import { countFlag } from "../../memory/filter.ts"
 import { plural, printResult } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
 
@@ -17,21 +17,18 @@ export const command = Command.make(
   {
     force: switchFlag("force", "Seal every buffer, however small or new"),
     model: optionalFlag("model", "M", "Have this model write the summaries, at $OPENAI_BASE_URL with $OPENAI_API_KEY"),
-    maxPromptTokens: Flag.Int("max-prompt-tokens").pipe(
-      Flag.withMetavar("N"),
-      Flag.withDescription("The size of one prompt to the model; 2000 suits a context of 4k (default: 24000)"),
-      Flag.filter(
-        (tokens) => tokens >= 1000,
-        () => "1000 or more",
-      ),
-      Flag.withDefault(undefined),
+    maxPromptTokens: countFlag(
+      "max-prompt-tokens",
+      1000,
+      "The size of one prompt to the model; 2000 suits a context of 4k (default: 24000)",
     ),
+    rebuild: switchFlag("rebuild", "Title every session anew, and replace every summary, a model's too"),
   },
-  Effect.fnUntraced(function* ({ force, model, maxPromptTokens }) {
+  Effect.fnUntraced(function* ({ force, rebuild, model, maxPromptTokens }) {
     if (model === undefined && maxPromptTokens !== undefined) {
       return yield* new UsageError({ message: "--max-prompt-tokens needs --model" })
     }
-    const seal = MemoryTree.use((memory) => memory.seal({ force }))
+    const seal = MemoryTree.use((memory) => memory.seal({ force, rebuild }))
     const report = yield* model === undefined
       ? seal
       : Effect.provide(seal, yield* loadSummariser(model, maxPromptTokens))

@@ -1,11 +1,13 @@
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
+import type { Footprint } from "forkleaf/core"
 import { MemoryTree, type NodeContent, type ReadOptions } from "forkleaf/memory-tree"
 import { UsageError } from "../../failure.ts"
 import { optionalFlag } from "../../flags.ts"
-import { nodeLine } from "../../memory/render.ts"
-import { bold, oneLine, plural, printable, printResult, warn } from "../../output.ts"
+import { nodeLines } from "../../memory/render.ts"
+import { fit, wrap } from "../../memory/width.ts"
+import { bold, dim, oneLine, plural, printable, printResult, warn } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
 
 const rangeOf = (text: string | undefined): Effect.Effect<ReadOptions, UsageError> => {
@@ -16,6 +18,30 @@ const rangeOf = (text: string | undefined): Effect.Effect<ReadOptions, UsageErro
   return from <= to
     ? Effect.succeed({ from, to })
     : Effect.fail(new UsageError({ message: `--turns cannot read ${JSON.stringify(text)}. Write 3-8, 3- or 3.` }))
+}
+
+const COMMANDS_SHOWN = 15
+
+/** What a session did. With `grep`, only the entries that have that text, and those in full. */
+const footprintLines = ({ files, commands, commits, branch, cwd }: Footprint, grep?: string): ReadonlyArray<string> => {
+  const section = (
+    heading: string,
+    entries: ReadonlyArray<string | undefined>,
+    most = Infinity,
+  ): ReadonlyArray<string> => {
+    const wanted = entries.flatMap((entry) => (entry?.toLowerCase().includes(grep?.toLowerCase() ?? "") ? entry : []))
+    if (wanted.length === 0) return []
+    if (grep !== undefined) return [bold(heading), ...wanted.flatMap((entry) => wrap(oneLine(entry), "  "))]
+    const rest = wanted.length > most ? [dim(`  and ${wanted.length - most} more: see --grep, or --json`)] : []
+    return [bold(heading), ...wanted.slice(0, most).map((entry) => fit(`  ${oneLine(entry)}`)), ...rest]
+  }
+  return [
+    ...section("Folder", [cwd]),
+    ...section("Branch", [branch]),
+    ...section("Commits", commits),
+    ...section("Files edited", files),
+    ...section("Commands run", commands, COMMANDS_SHOWN),
+  ]
 }
 
 const bodyOf = (node: NodeContent): ReadonlyArray<string> =>
@@ -30,17 +56,20 @@ const bodyOf = (node: NodeContent): ReadonlyArray<string> =>
 export const command = Command.make(
   "show",
   {
-    id: Argument.String("id").pipe(Argument.withDescription("The id of a session, a leaf or a summary")),
+    id: Argument.String("id").pipe(Argument.withDescription("The id of a session, a leaf or a summary, or its start")),
     turns: optionalFlag("turns", "A-B", "Only these turns, numbered from 1"),
+    grep: optionalFlag("grep", "TEXT", "Only the turns, files and commands that have this text, in any letter case"),
   },
-  Effect.fnUntraced(function* ({ id, turns }) {
+  Effect.fnUntraced(function* ({ id, turns, grep }) {
     const range = yield* rangeOf(turns)
-    const node = yield* Effect.provide(
-      MemoryTree.use((memory) => memory.read(id, range)),
-      memoryLayer,
-    )
-    yield* printResult(node, () => [nodeLine(node), ...bodyOf(node)])
-    if (node.kind === "leaf" && node.turns.length === 0)
-      yield* warn(`the session has ${plural(node.turnCount, "turn")}, numbered from 1`)
-  }),
-).pipe(Command.withDescription("Print a session's turns, or a summary"))
+    const memory = yield* MemoryTree
+    const node = yield* memory.read(yield* memory.resolveId(id), { ...range, grep })
+    const footprint = node.kind === "leaf" && turns === undefined ? node.footprint : undefined
+    const deeds = footprint === undefined ? [] : footprintLines(footprint, grep)
+    yield* printResult(node, () => [...nodeLines(node), ...(deeds.length > 0 ? ["", ...deeds] : []), ...bodyOf(node)])
+
+    if (node.kind === "summary" || node.turns.length > 0) return
+    if (grep === undefined) yield* warn(`the session has ${plural(node.turnCount, "turn")}, numbered from 1`)
+    else if (deeds.length === 0) yield* warn(`no turn has ${JSON.stringify(grep)}`)
+  }, Effect.provide(memoryLayer)),
+).pipe(Command.withDescription("Print a session's footprint and turns, or a summary"))

@@ -1,7 +1,8 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { FADE_MS, mayNamePeriod, nearness, type Period, periodsIn } from "../search/period.ts"
-import { keysWithin, nodesWithKeys } from "../sql/nodeRows.ts"
+import { nodesWithKeys } from "../sql/nodeRows.ts"
+import { keysWithin } from "../sql/sessionRows.ts"
 import type { Clue, ReadClue } from "./Clue.ts"
 
 const MORE_CANDIDATES = 10

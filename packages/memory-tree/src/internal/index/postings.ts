@@ -84,6 +84,13 @@ export const forEachPosting = (runs: ReadonlyArray<Uint8Array>, visit: (leaf: nu
   }
 }
 
+/** The leaves that have a term, from all its runs. */
+export const holdersIn = (runs: ReadonlyArray<Uint8Array>): ReadonlyArray<number> => {
+  const totals = new Map<number, number>()
+  forEachPosting(runs, (leaf, count) => totals.set(leaf, (totals.get(leaf) ?? 0) + count))
+  return [...totals.keys()].filter((leaf) => (totals.get(leaf) ?? 0) > 0)
+}
+
 /** One term's postings from several segments, with the counts of each leaf added up. */
 export const combine = (runs: ReadonlyArray<Uint8Array>): Postings => {
   const postings: Postings = []

@@ -14,11 +14,18 @@ export interface Segment {
   readonly bytes: number
 }
 
-/** The term streams that a leaf gained and lost in one commit. */
+/** What is indexed of some part of a leaf. */
+export interface Indexed {
+  readonly streams: ReadonlyArray<Uint8Array>
+  /** They do not count towards the leaf's length. */
+  readonly footprintTerms: Iterable<Term>
+}
+
+/** What a leaf gained and lost in one commit. */
 export interface LeafChange {
   readonly leaf: number
-  readonly added: ReadonlyArray<Uint8Array>
-  readonly removed: ReadonlyArray<Uint8Array>
+  readonly added: Indexed
+  readonly removed: Indexed
 }
 
 const FAN_IN = 4
@@ -31,16 +38,23 @@ export const segmentOf = (changes: ReadonlyArray<LeafChange>): EncodedSegment =>
   const lengths: Postings = []
   const terms = new Map<Term, Postings>([[LENGTH, lengths]])
   for (const { leaf, added, removed } of changes.toSorted((a, b) => a.leaf - b.leaf)) {
-    let length = 0
-    const count = (step: number) => (term: Term) => {
-      length += step
+    const post = (term: Term, step: number): void => {
       const postings = terms.get(term)
       if (postings === undefined) terms.set(term, [leaf, step])
       else if (postings[postings.length - 2] !== leaf) postings.push(leaf, step)
       else postings[postings.length - 1] = (postings[postings.length - 1] ?? 0) + step
     }
-    for (const stream of added) forEachTerm(stream, count(1))
-    for (const stream of removed) forEachTerm(stream, count(-1))
+    let length = 0
+    const count = ({ streams, footprintTerms }: Indexed, step: number): void => {
+      const countWord = (term: Term): void => {
+        length += step
+        post(term, step)
+      }
+      for (const stream of streams) forEachTerm(stream, countWord)
+      for (const term of footprintTerms) post(term, step)
+    }
+    count(added, 1)
+    count(removed, -1)
     lengths.push(leaf, length)
   }
   return encodeSegment(terms)

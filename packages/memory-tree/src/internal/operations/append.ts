@@ -6,10 +6,11 @@ import * as RequestResolver from "effect/RequestResolver"
 import type { SqlError } from "effect/sql/SqlError"
 import type { AppendResult } from "forkleaf/archivist"
 import type { StoreError } from "../../domain/errors.ts"
-import type { Summariser } from "../../domain/Summariser.ts"
-import type { Namespace, Query } from "../sql/Namespace.ts"
+import { extractive, type Summariser } from "../../domain/Summariser.ts"
+import type { Namespace } from "../sql/Namespace.ts"
 import type { Copy } from "../tree/leaves.ts"
 import { commit, type Committed } from "./commit.ts"
+import { catchUp } from "./filing.ts"
 import { sealTree } from "./seal.ts"
 
 class Append extends Request.Class<{ readonly db: Namespace; readonly copy: Copy }, Committed, SqlError | StoreError> {}
@@ -33,9 +34,13 @@ const logPendingSeal = (cause: Cause.Cause<unknown>): Effect.Effect<void> =>
     : Effect.logWarning("The session is stored, but its summary has to wait for a later seal.", cause)
 
 /** Makes the append of one open store: commit the leaf, then seal its tree if a buffer is full. */
-export const makeAppend = (
-  autoSeal: boolean,
-): ((db: Namespace, copy: Copy, summariser: Summariser) => Query<AppendResult>) => {
+export const makeAppend = Effect.fnUntraced(function* (autoSeal: boolean) {
+  /** The namespaces whose summaries an import has left stale. They catch up as the store closes. */
+  const behind = new Map<string, Namespace>()
+  yield* Effect.addFinalizer(() =>
+    Effect.forEach(behind.values(), (db) => Effect.catchCause(catchUp(db), logPendingSeal), { discard: true }),
+  )
+
   // A resolver of its own, since batches are kept by resolver and two stores must not share one.
   const resolver = RequestResolver.batchN(groupCommit, MAX_APPENDS_PER_COMMIT)
   /** The trees that are being sealed, and whether more has come for them meanwhile. */
@@ -64,10 +69,16 @@ export const makeAppend = (
     return { newSummaryIds, sealPending: Exit.isFailure(sealed) }
   })
 
-  return Effect.fnUntraced(function* (db, copy, summariser) {
-    const { status, toSeal } = yield* Effect.request(new Append({ db, copy }), resolver)
-    if (toSeal === undefined) return { status, newSummaryIds: [], sealPending: false }
-    if (!autoSeal) return { status, newSummaryIds: [], sealPending: true }
-    return { status, ...(yield* seal(db, toSeal.project, summariser)) }
+  return Effect.fnUntraced(function* (db: Namespace, copy: Copy, summariser: Summariser) {
+    const { status, filed, toSeal } = yield* Effect.request(new Append({ db, copy }), resolver)
+    if (filed?.isBehind) behind.set(db.name, db)
+    const sealed = toSeal && autoSeal ? yield* seal(db, toSeal.project, summariser) : undefined
+    // Filing runs only the default summariser, so any other has work left for the next `seal`.
+    const awaitsSummariser = filed !== undefined && summariser.name !== extractive.name
+    return {
+      status,
+      newSummaryIds: [...(filed?.newSummaryIds ?? []), ...(sealed?.newSummaryIds ?? [])],
+      sealPending: awaitsSummariser || (sealed?.sealPending ?? toSeal !== undefined),
+    } satisfies AppendResult
   })
-}
+})

@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect"
-import { NodeNotFound } from "../../domain/errors.ts"
+import type { SqlError } from "effect/sql/SqlError"
+import { NodeNotFound, type StoreError } from "../../domain/errors.ts"
 import type { NodeContent, ReadOptions, TreeNode } from "../../domain/nodes.ts"
+import { footprintsOf } from "../sql/footprintRows.ts"
 import { leavesOfChunk, textOf } from "../sql/leafRows.ts"
 import { type Namespace, type Query, snapshot } from "../sql/Namespace.ts"
 import {
@@ -30,14 +32,18 @@ const newestFirst = (nodes: ReadonlyArray<Node>): ReadonlyArray<TreeNode> =>
 
 /** A leaf with the turns that are asked for, or a summary with its text. */
 export const read = Effect.fnUntraced(
-  function* (db: Namespace, id: string, options: ReadOptions) {
+  function* (
+    db: Namespace,
+    id: string,
+    options: ReadOptions,
+  ): Effect.fn.Return<NodeContent, NodeNotFound | SqlError | StoreError> {
     const node = yield* getNode(db, id)
     const described = toTreeNode(node)
-    const content: NodeContent =
-      described.kind === "leaf"
-        ? { ...described, ...turnRange((yield* textOf(db, node.key)).turns, options) }
-        : { ...described, text: (yield* summaryTexts(db, [node])).get(node.key) ?? "" }
-    return content
+    if (described.kind === "summary")
+      return { ...described, text: (yield* summaryTexts(db, [node])).get(node.key) ?? "" }
+    const footprint = (yield* footprintsOf(db, [node.key])).get(node.key)
+    const { turns } = yield* textOf(db, node.key)
+    return { ...described, ...(footprint && { footprint }), ...turnRange(turns, options) }
   },
   (reads, db) => snapshot(db, reads),
 )

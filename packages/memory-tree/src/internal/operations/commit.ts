@@ -1,73 +1,33 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { LeafStatus } from "forkleaf/archivist"
-import { encodeTermStream } from "../index/termStream.ts"
-import { partsOf, replaceParts, saveChunkIds, type StoredPart } from "../sql/leafRows.ts"
+import { saveChunkIds } from "../sql/leafRows.ts"
 import { allLinks, saveLinks } from "../sql/linkRows.ts"
 import { exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
-import { ancestorsOf, leavesOfSessions, markStale, saveNodes, waitingIn } from "../sql/nodeRows.ts"
+import { leavesOfSessions, waitingIn } from "../sql/nodeRows.ts"
+import { allSecretPrints } from "../sql/privacyRows.ts"
 import { allTombstones, saveTombstones, tombstonesOf } from "../sql/tombstoneRows.ts"
 import { planCommit, type Stored } from "../tree/commitPlan.ts"
-import type { Copy, Leaf } from "../tree/leaves.ts"
+import { type Copy, hiddenInCopy } from "../tree/leaves.ts"
 import { eldersOf } from "../tree/lineage.ts"
-import { fromParts, isSamePart, type Part, toParts } from "../tree/parts.ts"
-import { nextToSeal } from "../tree/sealing.ts"
-import { addToIndex } from "./indexing.ts"
-import { rewriteAbove } from "./summaries.ts"
+import { groupsToSeal, lateLeaves } from "../tree/sealing.ts"
+import { hideSecrets } from "../tree/secrets.ts"
+import { type Filed, fileLate } from "./filing.ts"
+import { readLeaves, removeLeaves, writeLeaves } from "./leaves.ts"
 
 /** What became of one copy. */
 export interface Committed {
   readonly status: LeafStatus
+  /** Set for the last copy of a commit in each tree where leaves joined a sealed period. */
+  readonly filed?: Filed | undefined
   /** Set for the last copy of a commit in each tree that has a full buffer. Its caller seals that tree. */
   readonly toSeal?: { readonly project: string | undefined } | undefined
 }
 
-/** The rows to swap so that `stored` holds the leaf's text. Parts that are the same are not read for terms again. */
-const partChanges = (
-  { node, text }: Leaf,
-  stored: ReadonlyArray<StoredPart>,
-): {
-  readonly leaf: number
-  readonly added: ReadonlyArray<StoredPart>
-  readonly removed: ReadonlyArray<StoredPart>
-} => {
-  const storedAt = new Map(stored.map((part) => [part.firstTurn, part]))
-  const wanted = toParts(text)
-  const kept = new Set(
-    wanted.filter((part) => isSamePart(part, storedAt.get(part.firstTurn))).map((part) => part.firstTurn),
-  )
-  const isChanged = (part: Part): boolean => !kept.has(part.firstTurn)
-  const added = wanted
-    .filter(isChanged)
-    .map((part) => ({ ...part, leaf: node.key, terms: encodeTermStream(part.turns) }))
-  return { leaf: node.key, added, removed: stored.filter(isChanged) }
-}
-
-const writeLeaves = Effect.fnUntraced(function* (
-  db: Namespace,
-  leaves: ReadonlyArray<Leaf>,
-  storedParts: ReadonlyMap<number, ReadonlyArray<StoredPart>>,
-  segmentKey: number,
-) {
-  const nodes = leaves.map((leaf) => leaf.node)
-  const changes = leaves.map((leaf) => partChanges(leaf, storedParts.get(leaf.node.key) ?? []))
-  const termsIn = (parts: ReadonlyArray<StoredPart>): ReadonlyArray<Uint8Array> => parts.map((part) => part.terms)
-  yield* saveNodes(db, nodes)
-  yield* replaceParts(
-    db,
-    changes.flatMap((change) => change.removed),
-    changes.flatMap((change) => change.added),
-  )
-  yield* addToIndex(
-    db,
-    changes.map(({ leaf, added, removed }) => ({ leaf, added: termsIn(added), removed: termsIn(removed) })),
-    segmentKey,
-  )
-  const redacted = leaves.flatMap((leaf) => (leaf.isRedacted ? leaf.node : []))
-  if (redacted.length > 0) yield* Effect.andThen(rewriteAbove(db, redacted), db.scrubOnClose)
-  const grown = leaves.flatMap((leaf) => (leaf.isRedacted ? [] : leaf.node))
-  const above = yield* ancestorsOf(db, grown)
-  if (above.length > 0) yield* markStale(db, above)
+/** The copies without the secrets that `redact` has removed. */
+const withoutSecrets = Effect.fnUntraced(function* (db: Namespace, copies: ReadonlyArray<Copy>) {
+  const prints = yield* allSecretPrints(db)
+  return prints.length === 0 ? copies : copies.map((copy) => hiddenInCopy(copy, (text) => hideSecrets(prints, text)))
 })
 
 /** The tombstones that could keep these copies out, and the links that lead up to them. */
@@ -82,38 +42,46 @@ const forgottenAbove = Effect.fnUntraced(function* (
   return { forgotten, links: hasNewSubAgent && forgotten.length > 0 ? yield* allLinks(db) : [] }
 })
 
+/** Files a tree's late leaves, and says whether it has a buffer to seal. */
+const tend = Effect.fnUntraced(function* (
+  db: Namespace,
+  project: string | undefined,
+  nextKey: () => number,
+  now: number,
+) {
+  const frontier = yield* waitingIn(db, project)
+  const late = lateLeaves(frontier)
+  const filed = late.length > 0 ? yield* fileLate(db, project, late, nextKey) : undefined
+  const isDue = groupsToSeal(filed ? yield* waitingIn(db, project) : frontier, "none", now).length > 0
+  return { filed, toSeal: isDue ? { project } : undefined }
+})
+
 /** Stores copies of sessions, with their index, in one transaction. */
-export const commit = (db: Namespace, copies: ReadonlyArray<Copy>): Query<ReadonlyArray<Committed>> =>
+export const commit = (db: Namespace, given: ReadonlyArray<Copy>): Query<ReadonlyArray<Committed>> =>
   exclusively(
     db,
     Effect.fnUntraced(function* (nextKey) {
       const now = yield* Clock.currentTimeMillis
-      const nodes = yield* leavesOfSessions(
-        db,
-        copies.map((copy) => copy.sessionId),
-      )
-      const parts = yield* partsOf(
-        db,
-        nodes.map((node) => node.key),
-      )
-      const leaves = new Map(
-        nodes.map((node) => [node.sessionId, { node, text: fromParts(parts.get(node.key) ?? []) }]),
-      )
+      const copies = yield* withoutSecrets(db, given)
+      const sessionIds = copies.map((copy) => copy.sessionId)
+      const stored = yield* readLeaves(db, yield* leavesOfSessions(db, sessionIds))
+      const leaves = new Map(stored.map((leaf) => [leaf.node.sessionId, leaf]))
 
       const plan = planCommit(copies, { leaves, ...(yield* forgottenAbove(db, copies, leaves)) }, { nextKey, now })
-      if (plan.changed.length > 0) yield* writeLeaves(db, plan.changed, parts, nextKey())
+      yield* writeLeaves(db, plan.changed, stored, nextKey)
       yield* saveChunkIds(db, plan.chunkIds)
+      yield* removeLeaves(db, plan.emptied)
       yield* saveTombstones(db, plan.tombstones)
       yield* saveLinks(db, plan.links)
+      if (plan.changed.some((leaf) => leaf.isRedacted)) yield* db.scrubOnClose
 
       const results: Array<Committed> = plan.outcomes.map(({ status }) => ({ status }))
-      const lastInTree = new Map(
-        plan.outcomes.flatMap(({ leaf, status }, index) => (leaf ? [[leaf.node.project, { index, status }]] : [])),
-      )
-      for (const [project, { index, status }] of lastInTree) {
-        if (nextToSeal(yield* waitingIn(db, project), "none", now).length > 0)
-          results[index] = { status, toSeal: { project } }
+      const lastInTree = new Map<string | undefined, readonly [index: number, status: LeafStatus]>()
+      for (const [index, { leaf, status }] of plan.outcomes.entries()) {
+        if (leaf !== undefined) lastInTree.set(leaf.node.project, [index, status])
       }
+      for (const [project, [index, status]] of lastInTree)
+        results[index] = { status, ...(yield* tend(db, project, nextKey, now)) }
       return results
     }),
   )

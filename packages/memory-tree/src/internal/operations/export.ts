@@ -4,26 +4,27 @@ import type { SqlError } from "effect/sql/SqlError"
 import * as Stream from "effect/Stream"
 import type { Conversation } from "forkleaf/core"
 import type { StoreError } from "../../domain/errors.ts"
-import { partsOf } from "../sql/leafRows.ts"
 import { allLinks } from "../sql/linkRows.ts"
 import type { Namespace } from "../sql/Namespace.ts"
 import { allNodes } from "../sql/nodeRows.ts"
 import { allTombstones } from "../sql/tombstoneRows.ts"
-import { inBatches } from "../tree/leaves.ts"
+import { inBatches, type Leaf } from "../tree/leaves.ts"
 import { linksAbove } from "../tree/lineage.ts"
-import { kinOf, type Node } from "../tree/Node.ts"
-import { fromParts, type LeafText } from "../tree/parts.ts"
+import { kinOf } from "../tree/Node.ts"
 import { toTurn } from "../tree/StoredTurn.ts"
+import { readLeaves } from "./leaves.ts"
 
-const toConversation = (
-  { sessionId = "", project, source, parentSessionId, endedAt }: Node,
-  { title, turns }: LeafText,
-): Conversation => ({
+const toConversation = ({
+  node: { sessionId = "", project, source, parentSessionId, endedAt },
+  text: { title, turns },
+  footprint,
+}: Leaf): Conversation => ({
   sessionId,
   ...(project !== undefined && { project }),
   ...(title !== "" && { title }),
   ...(source !== undefined && { source }),
   ...(parentSessionId !== undefined && { parentSessionId }),
+  ...(footprint !== undefined && { footprint }),
   ...(turns.at(-1)?.time === undefined && { timestamp: DateTime.makeUnsafe(endedAt) }),
   turns: turns.map(toTurn),
 })
@@ -38,19 +39,11 @@ const silentSessions = Effect.fnUntraced(function* (db: Namespace) {
 /** Sessions in the order of their arrival, then tombstones. No transaction stays open, so a slow reader delays no one. */
 export const exportAll = (db: Namespace): Stream.Stream<Conversation, SqlError | StoreError> => {
   const sessions = Stream.fromArrayEffect(Effect.map(allNodes(db), inBatches)).pipe(
-    Stream.mapEffect((leaves) =>
-      Effect.map(
-        partsOf(
-          db,
-          leaves.map((leaf) => leaf.key),
-        ),
-        (parts) =>
-          leaves
-            .filter((leaf) => parts.has(leaf.key))
-            .map((leaf) => toConversation(leaf, fromParts(parts.get(leaf.key) ?? []))),
-      ),
-    ),
+    Stream.mapEffect((nodes) => readLeaves(db, nodes)),
     Stream.flattenIterable,
+    // One that was forgotten since the nodes were read has no turns.
+    Stream.filter((leaf) => leaf.text.turns.length > 0),
+    Stream.map(toConversation),
   )
   const tombstones = Stream.map(Stream.fromArrayEffect(allTombstones(db)), ({ sessionId, parentSessionId }) => ({
     sessionId,

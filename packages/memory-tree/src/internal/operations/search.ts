@@ -7,7 +7,8 @@ import type { Clue, Quote, ReadClue, Search } from "../clues/Clue.ts"
 import { byDate } from "../clues/dates.ts"
 import { byWords, lookUpWords } from "../clues/words.ts"
 import { type Namespace, snapshot } from "../sql/Namespace.ts"
-import { keysWithin, leavesOfSessions, nodesWithKeys } from "../sql/nodeRows.ts"
+import { leavesOfSessions, nodesWithKeys } from "../sql/nodeRows.ts"
+import { keysPassing } from "../sql/sessionRows.ts"
 import type { Node } from "../tree/Node.ts"
 
 /** The clues that a search follows, in order. A part that not everyone uses can provide a longer list. */
@@ -17,13 +18,11 @@ export const Clues: Context.Reference<ReadonlyArray<ReadClue>> = Context.Referen
 
 const DEFAULT_LIMIT = 10
 const MAX_LIMIT = 2 ** 31
-/** The latest time that a `Date` can hold. */
-const END_OF_TIME = 8.64e15
 
 /** The sessions that a query is about, best first. */
 export const search = Effect.fnUntraced(function* (db: Namespace, query: string, options: SearchOptions) {
   const limit = Math.floor(Math.min(options.limit ?? DEFAULT_LIMIT, MAX_LIMIT))
-  if (limit <= 0) return []
+  if (limit <= 0) return { hits: [] }
   const maybeClues = yield* Effect.forEach(yield* Clues, (readClue) => readClue(query))
   const clues = maybeClues.filter((clue) => clue !== undefined)
 
@@ -33,15 +32,13 @@ export const search = Effect.fnUntraced(function* (db: Namespace, query: string,
       const search = { db, limit, isAllowed: yield* filterOf(db, options), words: yield* lookUpWords(db, query) }
       const candidates = yield* gather(search, clues)
       const ranked = yield* rank(search, clues, candidates)
-      return yield* toHits(search, clues, ranked.slice(0, limit))
+      return { hits: yield* toHits(search, clues, ranked.slice(0, limit)) }
     }),
   )
 })
 
-const filterOf = Effect.fnUntraced(function* (db: Namespace, { project, since, until, excludeSession }: SearchOptions) {
-  const isNarrowed = project !== undefined || since !== undefined || until !== undefined
-  const range = { from: since?.epochMilliseconds ?? -END_OF_TIME, to: until?.epochMilliseconds ?? END_OF_TIME }
-  const within = isNarrowed ? yield* keysWithin(db, [range], project) : undefined
+const filterOf = Effect.fnUntraced(function* (db: Namespace, { excludeSession, ...filter }: SearchOptions) {
+  const within = yield* keysPassing(db, filter)
   const [excluded] = excludeSession === undefined ? [] : yield* leavesOfSessions(db, [excludeSession])
   return (leaf: number): boolean => leaf !== excluded?.key && (within === undefined || within.has(leaf))
 })

@@ -1,13 +1,18 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
+import { estimateTokens } from "forkleaf/archivist"
 import { composeConversationMd } from "forkleaf/core"
-import { extractive, extractSummary, type SummaryRequest } from "../../domain/Summariser.ts"
+import { extractive, type SummaryRequest } from "../../domain/Summariser.ts"
+import { extractSummary } from "../../text/extract.ts"
+import type { Gist } from "../../text/gist.ts"
+import { type Rarity, rarityAmong, titleOfPeriod } from "../../text/topics.ts"
+import { gistsOf } from "../sql/gistRows.ts"
 import { partsOf } from "../sql/leafRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
-import { ancestorsOf, childrenOf, deleteNodes, saveNodes, summaryTexts } from "../sql/nodeRows.ts"
+import { ancestorsOf, childrenOf, deleteNodes, latestTitles, saveNodes, summaryTexts } from "../sql/nodeRows.ts"
 import { type Node, oldestFirst } from "../tree/Node.ts"
 import { fromParts } from "../tree/parts.ts"
-import { describeSummary, SUMMARY_TOKENS, withinBudget } from "../tree/sealing.ts"
+import { extentOf, SUMMARY_TOKENS, withinBudget } from "../tree/sealing.ts"
 
 /** What a summariser is asked about these nodes, which are all of one level. */
 export const requestFor = Effect.fnUntraced(function* (db: Namespace, nodes: ReadonlyArray<Node>) {
@@ -22,7 +27,7 @@ export const requestFor = Effect.fnUntraced(function* (db: Namespace, nodes: Rea
       title,
       timestamp,
       turns,
-      // Composed only if it is read: the default summariser takes the turns.
+      // Composed only if it is read: a summariser may take the turns instead.
       get text(): string {
         return composeConversationMd(turns)
       },
@@ -31,35 +36,65 @@ export const requestFor = Effect.fnUntraced(function* (db: Namespace, nodes: Rea
   return { children, maxTokens: SUMMARY_TOKENS } satisfies SummaryRequest
 })
 
-/** Stores a summary with this text, cut to its budget, as one of these children. */
-export const saveSummary = (
-  db: Namespace,
-  node: Node,
-  children: ReadonlyArray<Node>,
-  written: { readonly text: string; readonly summariser: string; readonly stale: boolean },
-): Query<void> => {
-  const summary = withinBudget(written.text)
-  const { summariser, stale } = written
-  return saveNodes(db, [
-    { ...node, ...describeSummary(children, summary), summary, summariser, stale, revision: node.revision + 1 },
-  ])
+/** So many of a project's titles show which words are common in it. */
+const TITLES_SAMPLED = 300
+
+/** A summary's text, and the name of the summariser that wrote it. */
+export interface Written {
+  readonly text: string
+  readonly summariser: string
 }
 
-/**
- * The summaries above leaves that are gone or redacted may quote what went. So they are written again from what is
- * left, by the pure default, since it must be done in the same transaction.
- */
-export const rewriteAbove = Effect.fnUntraced(function* (db: Namespace, leaves: ReadonlyArray<Node>) {
-  for (const summary of yield* ancestorsOf(db, leaves)) {
+/** Stores a summary of these children with its title, and with the text that was `written`, else the default's. */
+export type SaveSummary = (summary: Node, children: ReadonlyArray<Node>, written?: Written) => Query<void>
+
+/** Makes the `SaveSummary` of one piece of work, which looks at each project's titles only once. */
+export const makeSaveSummary = (db: Namespace): SaveSummary => {
+  const rarities = new Map<string | undefined, Rarity>()
+
+  return Effect.fnUntraced(function* (summary, children, written) {
+    const { project } = summary
+    const rarity = rarities.get(project) ?? rarityAmong(yield* latestTitles(db, project, TITLES_SAMPLED))
+    rarities.set(project, rarity)
+
+    const abouts: ReadonlyMap<number, Gist | string> =
+      summary.level === 1 ? yield* gistsOf(db, children) : yield* summaryTexts(db, children)
+    const entries = children.toSorted(oldestFirst).map((child) => {
+      const about = abouts.get(child.key) ?? ""
+      return {
+        title: child.title,
+        timestamp: DateTime.makeUnsafe(child.endedAt),
+        about,
+        context: typeof about === "string" ? "" : about.ended,
+        weight: Math.sqrt(child.tokens),
+      }
+    })
+    const text = withinBudget(written?.text ?? extractSummary(entries, SUMMARY_TOKENS))
+    yield* saveNodes(db, [
+      {
+        ...summary,
+        ...extentOf(children),
+        title: titleOfPeriod(entries, rarity),
+        summary: text,
+        tokens: estimateTokens(text),
+        summariser: written?.summariser ?? extractive.name,
+        revision: summary.revision + 1,
+      },
+    ])
+  })
+}
+
+/** Has the default write these summaries again, lowest first. It is pure, so it can work inside a transaction. */
+export const rewriteByDefault = Effect.fnUntraced(function* (db: Namespace, summaries: ReadonlyArray<Node>) {
+  const save = makeSaveSummary(db)
+  for (const summary of summaries.toSorted((a, b) => a.level - b.level)) {
     const children = yield* childrenOf(db, [summary.id])
     if (children.length === 0) yield* deleteNodes(db, [summary])
-    else {
-      const text = extractSummary(yield* requestFor(db, children))
-      yield* saveSummary(db, summary, children, {
-        text,
-        summariser: extractive.name,
-        stale: children.some((child) => child.stale),
-      })
-    }
+    else yield* save({ ...summary, stale: children.some((child) => child.stale) }, children)
   }
+})
+
+/** The summaries above nodes that are gone or redacted may quote what went, so they are written again at once. */
+export const rewriteAbove = Effect.fnUntraced(function* (db: Namespace, nodes: ReadonlyArray<Node>) {
+  yield* rewriteByDefault(db, yield* ancestorsOf(db, nodes))
 })

@@ -21,6 +21,17 @@ const MIGRATION_LOCK = 0x6c656166
 /** The SQLSTATE of a connection that pg_hba.conf turns away. */
 const NO_RULE_ADMITS = "28000"
 
+const IS_OUR_TABLE = "relkind = 'r' AND starts_with(relname, 'forkleaf_') AND pg_table_is_visible(oid)"
+
+/** Gives a migration's tables the rights that the older ones have, or it would lock every other role out. */
+const SHARE_NEW_TABLES = `DO $$ DECLARE statement TEXT; BEGIN
+  FOR statement IN
+    SELECT format('GRANT %s ON %I TO %s', privilege_type, relname, coalesce(CAST(CAST(nullif(grantee, 0) AS regrole) AS TEXT), 'PUBLIC'))
+    FROM pg_class, aclexplode((SELECT coalesce(relacl, acldefault('r', relowner)) FROM pg_class WHERE oid = 'forkleaf_nodes'::regclass))
+    WHERE ${IS_OUR_TABLE} AND pg_class.xmin = pg_current_xact_id()::xid AND grantee <> relowner
+  LOOP EXECUTE statement; END LOOP;
+END $$`
+
 /** The driver has no deadline for an answer, so a frozen server or a cut cable would hang its caller for ever. */
 const connectWithDeadline = (address: Connection["address"]): Socket => {
   const socket = connect(address).setNoDelay()
@@ -114,18 +125,25 @@ export const openPostgres = Effect.fnUntraced(function* (
   const database: Database = {
     sql,
     location,
+    isOutdated: false,
     beginSnapshot: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     beginWrite: "BEGIN ISOLATION LEVEL READ COMMITTED",
     // A writer whose host has died must not keep the namespace locked.
     guardWrite: sql.unsafe(`SET LOCAL idle_in_transaction_session_timeout = '${SILENCE_SECONDS - 5}s'`),
     isOneOf: (values) => sql`= ANY (${values.map(String)})`,
+    isLike: (pattern) => sql`COLLATE "C" ILIKE ${pattern} ESCAPE '!'`,
+    size: Effect.map(
+      sql<{ bytes: number }>`SELECT CAST(sum(pg_total_relation_size(oid)) AS DOUBLE PRECISION) AS bytes
+        FROM pg_class WHERE ${sql.literal(IS_OUR_TABLE)}`,
+      ([row]) => row?.bytes ?? 0,
+    ),
     // Dead rows, the WAL and backups are the server's to clear.
     scrub: Effect.succeed(false),
     scrubOnClose: Effect.void,
     integrityProblems: Effect.succeed([]),
     reasonFor,
   }
-  yield* migrate(database, {
+  return yield* migrate(database, {
     dialect: { schema: "", bytes: "BYTEA", float: "DOUBLE PRECISION", long: "BIGINT", tableOptions: "" },
     readFormat: readFormat(sql, location),
     lock: sql`SELECT count(*) FROM pg_advisory_xact_lock(${MIGRATION_LOCK})`,
@@ -133,7 +151,7 @@ export const openPostgres = Effect.fnUntraced(function* (
       sql`CREATE TABLE IF NOT EXISTS forkleaf_format (version INTEGER NOT NULL)`,
       sql`DELETE FROM forkleaf_format`,
       sql`INSERT INTO forkleaf_format VALUES (${FORMAT})`,
+      sql.unsafe(SHARE_NEW_TABLES).unprepared,
     ]),
   }).pipe(failuresOf({ location, reasonFor }))
-  return database
 })

@@ -1,17 +1,8 @@
 import { knowing, negations, questionOpeners, stopWords } from "../../text/english.ts"
-import { type Term, termOf } from "../../text/terms.ts"
+import { type Term, termSet } from "../../text/terms.ts"
 import type { Matcher } from "./matcher.ts"
 
 // An earlier asking of the same question has all of its words, and so would outrank the answer.
-
-/** The terms are made on first use, since stemming the lists would slow every start. */
-const termSet = (words: Iterable<string>): ((term: Term) => boolean) => {
-  let terms: ReadonlySet<Term> | undefined
-  return (term) => {
-    terms ??= new Set([...words].map(termOf))
-    return terms.has(term)
-  }
-}
 
 const isOpener = termSet(questionOpeners)
 const isStop = termSet(stopWords)

@@ -9,6 +9,8 @@ export interface Database {
   readonly sql: SqlClient
   /** For messages: a path, or a URL without its password. */
   readonly location: string
+  /** It has format 1, and we may not write to migrate it. The tables that came later then count as empty. */
+  readonly isOutdated: boolean
   /** The statement that begins a read-only snapshot. */
   readonly beginSnapshot: string
   readonly beginWrite: string
@@ -16,6 +18,10 @@ export interface Database {
   readonly guardWrite: Effect.Effect<unknown, SqlError>
   /** Follows a column: true if it is in the list. The list is one parameter, so the statement can be reused. */
   readonly isOneOf: (values: ReadonlyArray<string> | ReadonlyArray<number>) => Fragment
+  /** Follows a column: true if it fits this pattern of `LIKE`, with ASCII letters in either case. `!` is the escape. */
+  readonly isLike: (pattern: string) => Fragment
+  /** The bytes that all of the store takes. */
+  readonly size: Effect.Effect<number, SqlError>
   /** Removes deleted rows from the files too. False if they may still be there. */
   readonly scrub: Effect.Effect<boolean>
   /** Has that done once, when the store is closed, for writes that come in their thousands. */

@@ -3,6 +3,8 @@ import * as Effect from "effect/Effect"
 import type { SqlError } from "effect/sql/SqlError"
 import type { Fragment } from "effect/sql/Statement"
 import { StoreError } from "../../domain/errors.ts"
+import { safeCut } from "../../text/clip.ts"
+import { plainPieceOf } from "../../text/literal.ts"
 import { type Database, transaction } from "./Database.ts"
 
 /** One tenant's view of the database. Every query takes one, and filters by `mine`. */
@@ -39,6 +41,19 @@ export const namespaceOf = (database: Database, name: string): Namespace => ({
 /** The error for a row that cannot be what we wrote. */
 export const damaged = ({ location }: Namespace, detail: string): StoreError =>
   new StoreError({ store: location, reason: { _tag: "Damaged", detail } })
+
+/** SQLite refuses a pattern of 50,000 bytes, and this much of a text already rules out nearly every row. */
+const PATTERN_CHARACTERS = 200
+
+/** Follows a column of escaped text or JSON: true if it has `text` in any letter case, and seldom if it has not. */
+export const mayHave = ({ isLike }: Namespace, text: string): Fragment => {
+  const piece = plainPieceOf(text.slice(0, safeCut(text, PATTERN_CHARACTERS)))
+  return isLike(`%${escape(piece).replace(/[!%_]/g, "!$&")}%`)
+}
+
+/** The rows of a table that format 1 lacks. */
+export const newRows = <Row>(db: Namespace, query: Query<ReadonlyArray<Row>>): Query<ReadonlyArray<Row>> =>
+  db.isOutdated ? Effect.succeed([]) : query
 
 const ROWS_PER_INSERT = 128
 
@@ -86,7 +101,19 @@ export const exclusively = <A, E>(
     }),
   )
 
-const tables = ["nodes", "parts", "chunks", "segments", "pages", "tombstones", "bookmarks", "namespaces"]
+const tables = [
+  "nodes",
+  "parts",
+  "chunks",
+  "footprints",
+  "segments",
+  "pages",
+  "tombstones",
+  "bookmarks",
+  "exclusions",
+  "secrets",
+  "namespaces",
+]
 
 /** Deletes the tenant's rows from every table. */
 export const deleteEverything = ({ sql, mine }: Namespace): Query<void> =>

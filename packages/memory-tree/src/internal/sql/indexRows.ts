@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Term } from "../../text/terms.ts"
-import { type EncodedSegment, pageOf } from "../index/postings.ts"
+import { type EncodedSegment, pageOf, runsIn } from "../index/postings.ts"
 import type { Segment } from "../index/segments.ts"
 import { insertRows, type Namespace, type Query } from "./Namespace.ts"
 
@@ -43,6 +43,11 @@ export const pagesFor = (
       ...new Set(terms.map((term) => addressOf(key, pageOf(term, pageCount)))),
     ]),
   )
+
+/** The runs of each of these terms that the index has. */
+export const runsOf = Effect.fnUntraced(function* (db: Namespace, terms: ReadonlySet<Term>) {
+  return runsIn(yield* pagesFor(db, yield* allSegments(db), [...terms]), terms)
+})
 
 /** Stores a segment, unless it is empty. */
 export const insertSegment = Effect.fnUntraced(function* (

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { addTo } from "../addTo.ts"
 import { fromParts, type LeafText, type Part, parseTurns } from "../tree/parts.ts"
-import { damaged, escape, insertRows, type Namespace, type Query } from "./Namespace.ts"
+import { damaged, escape, insertRows, mayHave, type Namespace, newRows, type Query } from "./Namespace.ts"
 
 /** Which part of which leaf. */
 export interface PartAddress {
@@ -109,16 +109,30 @@ export const leavesOfChunk = ({ sql, mine }: Namespace, id: string): Query<Reado
     rows.map((row) => row.leaf),
   )
 
-/** The leaves that have rows in the table of parts, or of chunk ids. */
-export const leavesIn = ({ sql, mine }: Namespace, table: "parts" | "chunks"): Query<ReadonlySet<number>> =>
-  Effect.map(
-    sql<{ leaf: number }>`SELECT DISTINCT leaf FROM ${sql(`forkleaf_${table}`)} WHERE ${mine}`,
-    (rows) => new Set(rows.map((row) => row.leaf)),
-  )
+/** The parts that may have this text in any letter case: of some leaves, or of all, which reads the whole store. */
+export const partsThatMayHave = (
+  db: Namespace,
+  text: string,
+  leaves?: ReadonlyArray<number>,
+): Query<ReadonlyArray<PartAddress>> =>
+  db.sql<PartAddress>`SELECT leaf, first_turn AS "firstTurn" FROM forkleaf_parts
+    WHERE ${db.mine} ${leaves === undefined ? db.sql`` : db.sql`AND leaf ${db.isOneOf(leaves)}`}
+    AND turns ${mayHave(db, text)} ORDER BY leaf, first_turn`
+
+/** The tables whose rows belong to a leaf, and go with it. */
+export const leafTables = ["parts", "chunks", "footprints"] as const
+
+/** The leaves that have rows in one of those tables. */
+export const leavesIn = (db: Namespace, table: (typeof leafTables)[number]): Query<ReadonlySet<number>> => {
+  const query = db.sql<{ leaf: number }>`SELECT DISTINCT leaf FROM ${db.sql(`forkleaf_${table}`)} WHERE ${db.mine}`
+  const isInFormat1 = table === "parts" || table === "chunks"
+  return Effect.map(isInFormat1 ? query : newRows(db, query), (rows) => new Set(rows.map((row) => row.leaf)))
+}
 
 /** Deletes all that is kept of these leaves beside their nodes and the index. */
-export const deleteLeafRows = ({ sql, mine, isOneOf }: Namespace, leaves: ReadonlyArray<number>): Query<unknown> =>
-  Effect.all([
-    sql`DELETE FROM forkleaf_parts WHERE ${mine} AND leaf ${isOneOf(leaves)}`,
-    sql`DELETE FROM forkleaf_chunks WHERE ${mine} AND leaf ${isOneOf(leaves)}`,
-  ])
+export const deleteLeafRows = ({ sql, mine, isOneOf }: Namespace, leaves: ReadonlyArray<number>): Query<void> =>
+  Effect.forEach(
+    leafTables,
+    (table) => sql`DELETE FROM ${sql(`forkleaf_${table}`)} WHERE ${mine} AND leaf ${isOneOf(leaves)}`,
+    { discard: true },
+  )

@@ -4,7 +4,7 @@ import { digest } from "../tree/Node.ts"
 import { escape, insertRows, type Namespace, type Query, unescape } from "./Namespace.ts"
 
 // A link is the parent of a session that has no turns, and so no leaf to say it. `forget` needs it to reach that
-// session's own sub-agents. Format 1 has no table for links, so they share the bookmarks', whose keys are plain digests.
+// session's own sub-agents. Links share the table of bookmarks, whose own keys are plain digests.
 
 /** The condition that tells a link's row from a bookmark's. */
 export const IS_LINK = "key LIKE 'link:%'"

@@ -13,11 +13,16 @@ interface Dialect {
   readonly tableOptions: string
 }
 
+const tableMaker =
+  ({ schema, tableOptions }: Dialect) =>
+  (name: string, columns: string): string =>
+    `CREATE TABLE ${schema}forkleaf_${name} (namespace TEXT NOT NULL, ${columns}) ${tableOptions}`
+
 /** Step n takes a store from format n to n + 1. A released step never changes. */
 const steps: ReadonlyArray<(dialect: Dialect) => ReadonlyArray<string>> = [
-  ({ schema, bytes, float, long, tableOptions }) => {
-    const table = (name: string, columns: string): string =>
-      `CREATE TABLE ${schema}forkleaf_${name} (namespace TEXT NOT NULL, ${columns}) ${tableOptions}`
+  (dialect) => {
+    const { schema, bytes, float, long } = dialect
+    const table = tableMaker(dialect)
     const time = (name: string): string => `${name} ${float} NOT NULL CHECK (abs(${name}) <= 8.64e15)`
     return [
       table("namespaces", "last_key INTEGER NOT NULL, PRIMARY KEY (namespace)"),
@@ -53,6 +58,21 @@ const steps: ReadonlyArray<(dialect: Dialect) => ReadonlyArray<string>> = [
       table("bookmarks", "key TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (namespace, key)"),
     ]
   },
+  // It only adds, so a store of format 1 that cannot be written to is still read by the same queries.
+  (dialect) => {
+    const table = tableMaker(dialect)
+    return [
+      table("footprints", "leaf INTEGER NOT NULL, footprint TEXT NOT NULL, PRIMARY KEY (namespace, leaf)"),
+      table("exclusions", "key TEXT NOT NULL, rule TEXT NOT NULL, PRIMARY KEY (namespace, key)"),
+      table(
+        "secrets",
+        `digest TEXT NOT NULL, salt TEXT NOT NULL, length INTEGER NOT NULL, checksum INTEGER NOT NULL,
+        PRIMARY KEY (namespace, digest)`,
+      ),
+      `CREATE INDEX ${dialect.schema}forkleaf_nodes_period
+        ON forkleaf_nodes (namespace, tree, level, ended_at, key, started_at)`,
+    ]
+  },
 ]
 
 /** The format that this release writes. */
@@ -67,7 +87,10 @@ interface Migration {
   readonly writeFormat: Effect.Effect<unknown, SqlError>
 }
 
-/** Brings a store up to `FORMAT` in one transaction. A current store is only read. */
+/**
+ * Brings a store up to `FORMAT` in one transaction, and gives the database to use from then on. A current store is only
+ * read. An older one that refuses the write is left as it is, and refuses every other write in the same words.
+ */
 export const migrate = Effect.fnUntraced(function* (
   database: Database,
   { dialect, readFormat, lock, writeFormat }: Migration,
@@ -77,8 +100,9 @@ export const migrate = Effect.fnUntraced(function* (
     (found) => found <= FORMAT,
     (found) => new StoreError({ store: database.location, reason: { _tag: "NewerFormat", found, supported: FORMAT } }),
   )
-  if ((yield* readKnownFormat) === FORMAT) return
-  yield* transaction(
+  const found = yield* readKnownFormat
+  if (found === FORMAT) return database
+  const upgrade = transaction(
     database,
     database.beginWrite,
     Effect.gen(function* () {
@@ -87,5 +111,10 @@ export const migrate = Effect.fnUntraced(function* (
       for (const statement of statements) yield* database.sql.unsafe(statement).unprepared
       yield* writeFormat
     }),
+  )
+  return yield* Effect.catchTag(Effect.as(upgrade, database), "SqlError", (error) =>
+    found > 0 && database.reasonFor(error)._tag === "AccessDenied"
+      ? Effect.succeed<Database>({ ...database, isOutdated: true, guardWrite: Effect.fail(error) })
+      : Effect.fail(error),
   )
 })

@@ -1,10 +1,12 @@
 import * as Effect from "effect/Effect"
 import type { Fragment } from "effect/sql/Statement"
 import { digest, type Node } from "../tree/Node.ts"
+import type { Waiting } from "../tree/sealing.ts"
 import {
   escape,
   escapeOptional,
   insertRows,
+  mayHave,
   type Namespace,
   type Query,
   unescape,
@@ -91,31 +93,44 @@ export const wholeFrontier = (db: Namespace): Query<ReadonlyArray<Node>> => sele
 export const frontierOf = (db: Namespace, project: string | undefined): Query<ReadonlyArray<Node>> =>
   select(db, db.sql`parent_id IS NULL AND tree = ${digest(project)}`)
 
+/** The summaries whose text or title may have this text, in any letter case. */
+export const summariesThatMayHave = (db: Namespace, text: string): Query<ReadonlyArray<Node>> =>
+  select(db, db.sql`level > 0 AND (summary ${mayHave(db, text)} OR title ${mayHave(db, text)})`)
+
 /** Just what the sealing rule reads of a tree's frontier, since every append asks. */
-export const waitingIn = (
+export const waitingIn = ({ sql, mine }: Namespace, project: string | undefined): Query<ReadonlyArray<Waiting>> =>
+  sql`SELECT key, level, tokens, stored_at AS "storedAt", started_at AS "startedAt", ended_at AS "endedAt"
+    FROM forkleaf_nodes WHERE ${mine} AND parent_id IS NULL AND tree = ${digest(project)}`
+
+/** The id of the summary that a session of this time belongs in: that of the sealed leaf before it, else of the first. */
+export const summaryAround = Effect.fnUntraced(function* (
   { sql, mine }: Namespace,
   project: string | undefined,
-): Query<ReadonlyArray<Pick<Node, "key" | "level" | "tokens" | "storedAt">>> =>
-  sql`SELECT key, level, tokens, stored_at AS "storedAt" FROM forkleaf_nodes
-    WHERE ${mine} AND parent_id IS NULL AND tree = ${digest(project)}`
+  time: number,
+) {
+  const sealedLeaves = sql`SELECT parent_id AS id FROM forkleaf_nodes
+    WHERE ${mine} AND tree = ${digest(project)} AND level = 0 AND parent_id IS NOT NULL`
+  const [before] = yield* sql<{
+    id: string
+  }>`${sealedLeaves} AND ended_at <= ${time} ORDER BY ended_at DESC, key DESC LIMIT 1`
+  const [nearest] = before ? [before] : yield* sql<{ id: string }>`${sealedLeaves} ORDER BY ended_at, key LIMIT 1`
+  return nearest && unescape(nearest.id)
+})
 
-/** The keys of the nodes that overlap any of some time ranges, in one project or all. */
-export const keysWithin = (
+/** The titles of a project's latest sessions. */
+export const latestTitles = (
   { sql, mine }: Namespace,
-  ranges: ReadonlyArray<{ readonly from: number; readonly to: number }>,
-  project?: string,
-): Query<ReadonlySet<number>> =>
+  project: string | undefined,
+  limit: number,
+): Query<ReadonlyArray<string>> =>
   Effect.map(
-    // One string, because a row for each of many thousand keys is slower than the search.
-    sql<{ keys: string | null }>`SELECT string_agg(CAST(key AS TEXT), ',') AS keys FROM forkleaf_nodes
-      WHERE ${mine} AND ended_at >= ${Math.min(...ranges.map(({ from }) => from))}
-      AND ${sql.or(ranges.map(({ from, to }) => sql`(ended_at >= ${from} AND started_at <= ${to})`))}
-      ${project === undefined ? sql`` : sql`AND tree = ${digest(project)}`}`,
-    ([row]) => new Set(row?.keys?.split(",").map(Number)),
+    sql<{ title: string }>`SELECT title FROM forkleaf_nodes WHERE ${mine} AND tree = ${digest(project)} AND level = 0
+      ORDER BY ended_at DESC, key DESC LIMIT ${limit}`,
+    (rows) => rows.map((row) => unescape(row.title)),
   )
 
-/** Inserts or overwrites nodes. A node's parent changes only through `adopt`. */
-export const saveNodes = (db: Namespace, nodes: ReadonlyArray<Node & { readonly summary?: string }>): Query<void> =>
+/** Inserts or overwrites nodes, each with its text: a summary's, or a leaf's gist. A parent changes only through `adopt`. */
+export const saveNodes = (db: Namespace, nodes: ReadonlyArray<Node & { readonly summary: string }>): Query<void> =>
   insertRows(
     db,
     "forkleaf_nodes",
@@ -124,15 +139,15 @@ export const saveNodes = (db: Namespace, nodes: ReadonlyArray<Node & { readonly 
       tree: digest(node.project),
       session_key: digestOptional(node.sessionId),
       parent_session_key: digestOptional(node.parentSessionId),
-      summary: escapeOptional(node.summary),
+      summary: escape(node.summary),
     })),
     overwrite,
   )
 
-const withKeys = (db: Namespace, nodes: ReadonlyArray<Node>): Fragment =>
+const withKeys = (db: Namespace, nodes: ReadonlyArray<Pick<Node, "key">>): Fragment =>
   db.sql`${db.mine} AND key ${db.isOneOf(nodes.map((node) => node.key))}`
 
-/** The texts of these summaries, by key. */
+/** The texts of these nodes, by key. A leaf that format 1 stored has an empty one. */
 export const summaryTexts = (db: Namespace, nodes: ReadonlyArray<Node>): Query<ReadonlyMap<number, string>> =>
   Effect.map(
     db.sql<{
@@ -143,12 +158,31 @@ export const summaryTexts = (db: Namespace, nodes: ReadonlyArray<Node>): Query<R
   )
 
 /** Puts nodes below a summary. */
-export const adopt = (db: Namespace, parent: Node, children: ReadonlyArray<Node>): Query<unknown> =>
-  db.sql`UPDATE forkleaf_nodes SET parent_id = ${escape(parent.id)} WHERE ${withKeys(db, children)}`
+export const adopt = (
+  db: Namespace,
+  parent: Pick<Node, "id">,
+  children: ReadonlyArray<Pick<Node, "key">>,
+): Query<unknown> => db.sql`UPDATE forkleaf_nodes SET parent_id = ${escape(parent.id)} WHERE ${withKeys(db, children)}`
 
 /** Notes that these summaries have to be written again. */
 export const markStale = (db: Namespace, summaries: ReadonlyArray<Node>): Query<unknown> =>
-  db.sql`UPDATE forkleaf_nodes SET stale = 1 WHERE ${withKeys(db, summaries)}`
+  summaries.length === 0 ? Effect.void : db.sql`UPDATE forkleaf_nodes SET stale = 1 WHERE ${withKeys(db, summaries)}`
+
+/** Gives a summary another period and size, after it has gained children. Its text is then stale. */
+export const stretch = (
+  db: Namespace,
+  summary: Node,
+  { startedAt, endedAt, size }: Pick<Node, "startedAt" | "endedAt" | "size">,
+): Query<unknown> =>
+  db.sql`UPDATE forkleaf_nodes SET started_at = ${startedAt}, ended_at = ${endedAt}, size = ${size}, stale = 1,
+    revision = revision + 1 WHERE ${db.mine} AND key = ${summary.key}`
+
+/** Deletes every summary, which leaves all leaves on the frontier. */
+export const deleteAllSummaries = ({ sql, mine }: Namespace): Query<unknown> =>
+  Effect.all([
+    sql`DELETE FROM forkleaf_nodes WHERE ${mine} AND level > 0`,
+    sql`UPDATE forkleaf_nodes SET parent_id = NULL WHERE ${mine} AND parent_id IS NOT NULL`,
+  ])
 
 /** Deletes the rows of these nodes, and nothing below them. */
 export const deleteNodes = (db: Namespace, nodes: ReadonlyArray<Node>): Query<unknown> =>

@@ -65,11 +65,18 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
     const database: Database = {
       sql,
       location,
+      isOutdated: false,
       beginSnapshot: "BEGIN",
       // A deferred transaction that turns to writing can fail without waiting.
       beginWrite: "BEGIN IMMEDIATE",
       guardWrite: Effect.void,
       isOneOf: (values) => sql`IN (SELECT value FROM json_each(${JSON.stringify(values)}))`,
+      isLike: (pattern) => sql`LIKE ${pattern} ESCAPE '!'`,
+      size: Effect.gen(function* () {
+        const [pages] = yield* sql<{ page_count: number }>`PRAGMA store.page_count`
+        const [page] = yield* sql<{ page_size: number }>`PRAGMA store.page_size`
+        return (pages?.page_count ?? 0) * (page?.page_size ?? 0)
+      }),
       scrub: scrub(sql),
       scrubOnClose: Effect.sync(() => {
         owesScrub = true
@@ -79,7 +86,7 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
       ),
       reasonFor,
     }
-    yield* migrate(database, {
+    const migrated = yield* migrate(database, {
       dialect: { schema: "store.", bytes: "BLOB", float: "REAL", long: "INTEGER", tableOptions: "STRICT" },
       readFormat: readFormat(sql, location),
       lock: Effect.void,
@@ -89,6 +96,6 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
       ]),
     })
     if (isWritable) yield* sql`PRAGMA store.journal_mode = WAL`
-    return database
+    return migrated
   }).pipe(failuresOf({ location, reasonFor }))
 }

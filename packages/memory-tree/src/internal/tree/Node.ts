@@ -1,5 +1,5 @@
 import * as DateTime from "effect/DateTime"
-import type { TreeNode } from "../../domain/nodes.ts"
+import type { SessionNode, TreeNode } from "../../domain/nodes.ts"
 import type { Kin } from "./lineage.ts"
 
 /** A leaf or a summary as it is stored. Times are epoch milliseconds. */
@@ -46,29 +46,38 @@ export const digest = (name: unknown): string =>
 
 const sharedFields = (
   node: Node,
-): Pick<TreeNode, "id" | "project" | "title" | "timestamp" | "tokenCount" | "parentId"> => ({
+): Pick<TreeNode, "id" | "project" | "title" | "timestamp" | "startedAt" | "tokenCount" | "parentId"> => ({
   id: node.id,
   ...(node.project !== undefined && { project: node.project }),
   title: node.title,
   timestamp: DateTime.makeUnsafe(node.endedAt),
+  startedAt: DateTime.makeUnsafe(node.startedAt),
   tokenCount: node.tokens,
   ...(node.parentId !== undefined && { parentId: node.parentId }),
+})
+
+/** A leaf as users see it. */
+export const toSessionNode = (leaf: Node): SessionNode => ({
+  kind: "leaf",
+  ...sharedFields(leaf),
+  sessionId: leaf.sessionId ?? "",
+  ...(leaf.source !== undefined && { source: leaf.source }),
+  turnCount: leaf.size,
+  ...(leaf.parentSessionId !== undefined && { parentSessionId: leaf.parentSessionId }),
 })
 
 /** A node as users see it. */
 export const toTreeNode = (node: Node): TreeNode =>
   node.sessionId === undefined
     ? { kind: "summary", ...sharedFields(node), level: node.level, childCount: node.size, stale: node.stale }
-    : {
-        kind: "leaf",
-        ...sharedFields(node),
-        sessionId: node.sessionId,
-        ...(node.source !== undefined && { source: node.source }),
-        turnCount: node.size,
-      }
+    : toSessionNode(node)
 
 /** Orders nodes by their last turn, then by their arrival. */
 export const oldestFirst = (a: Node, b: Node): number => a.endedAt - b.endedAt || a.key - b.key
 
 /** The keys of these nodes, in their order. */
 export const keysOf = (nodes: ReadonlyArray<Pick<Node, "key">>): ReadonlyArray<number> => nodes.map((node) => node.key)
+
+/** A fork has a parent too, but is a session in its own right. Only a sub-agent's id has a slash. */
+export const isSubAgent = (node: Node): node is Node & { readonly parentSessionId: string } =>
+  node.parentSessionId !== undefined && node.sessionId?.includes("/") === true

@@ -2,13 +2,15 @@ import type { LeafStatus } from "forkleaf/archivist"
 import { ancestorsOf } from "#core/rules"
 import { type Copy, type Leaf, withCopy } from "./leaves.ts"
 import { descendantsOf, distinctKin, type Kin } from "./lineage.ts"
-import type { Tombstone } from "./Node.ts"
+import type { Node, Tombstone } from "./Node.ts"
 
 /** All that one commit has to write. */
 export interface CommitPlan {
   /** For each copy in turn: its status, and its leaf if it has one. */
   readonly outcomes: ReadonlyArray<{ readonly status: LeafStatus; readonly leaf?: Leaf | undefined }>
   readonly changed: ReadonlyArray<Leaf>
+  /** The leaves that a correction has left with no turns. */
+  readonly emptied: ReadonlyArray<Node>
   readonly chunkIds: ReadonlyMap<string, number>
   /** For sub-agents first seen after an ancestor was forgotten, so that their own sub-agents stay out too. */
   readonly tombstones: ReadonlyArray<Tombstone>
@@ -40,15 +42,17 @@ export const planCommit = (
   const outcomes = copies.map((copy): CommitPlan["outcomes"][number] => {
     const before = leaves.get(copy.sessionId)
     if (forgotten.has(copy.sessionId)) return { status: "forgotten" }
-    const outcome =
-      copy.turns.length === 0 ? ({ status: "empty", leaf: before } as const) : withCopy(before, copy, fresh)
+    const saysNothing = copy.turns.length === 0 && (copy.replaces === undefined || before === undefined)
+    const outcome = saysNothing ? ({ status: "empty", leaf: before } as const) : withCopy(before, copy, fresh)
     if (outcome.leaf !== undefined) {
       leaves.set(copy.sessionId, outcome.leaf)
       chunkIds.set(copy.chunkId, outcome.leaf.node.key)
     }
     return outcome
   })
-  const changed = [...leaves].filter(([id, leaf]) => leaf !== stored.leaves.get(id)).map(([, leaf]) => leaf)
+  const touched = [...leaves].filter(([id, leaf]) => leaf !== stored.leaves.get(id)).map(([, leaf]) => leaf)
+  const changed = touched.filter((leaf) => leaf.node.size > 0)
+  const emptied = touched.flatMap(({ node }) => (node.size === 0 ? node : []))
   const links = copies.filter((copy) => copy.turns.length === 0 && needsLink(copy))
-  return { outcomes, changed, chunkIds, tombstones, links }
+  return { outcomes, changed, emptied, chunkIds, tombstones, links }
 }

@@ -48,7 +48,8 @@ const match = (stored: ReadonlyArray<StoredTurn>, copy: ReadonlyArray<StoredTurn
   return matches
 }
 
-const occasionOf = ({ role, time }: StoredTurn): string => `${time} ${role}`
+/** Who spoke, and when. Two states of one turn have the same. */
+export const occasionOf = ({ role, time }: StoredTurn): string => `${time} ${role}`
 
 /** A stored turn that the copy does not have word for word. */
 interface LeftOver {

@@ -1,39 +1,37 @@
 import * as DateTime from "effect/DateTime"
 import { estimateTokens, type LeafMeta, type LeafStatus } from "forkleaf/archivist"
-import { composeConversationMd } from "forkleaf/core"
+import { composeConversationMd, type Footprint } from "forkleaf/core"
 import { opening } from "../../text/clip.ts"
-import { grow } from "./growth.ts"
+import { TITLE_BYTES, titleOfTurns } from "../../text/gist.ts"
+import { correct } from "./correction.ts"
+import { growFootprint, isSameFootprint, mapFootprint } from "./footprints.ts"
+import { grow, type Growth } from "./growth.ts"
 import type { Node } from "./Node.ts"
 import type { LeafText } from "./parts.ts"
-import { type StoredTurn, toStored } from "./StoredTurn.ts"
+import { isSameTurn, type StoredTurn, toStored } from "./StoredTurn.ts"
 import { differInRedaction, redacted } from "./wording.ts"
 
 /** One state of a session, as it comes to be archived. A later copy of the same session may have more turns. */
 export type Copy = Omit<LeafMeta, "tokenCount">
 
-/** A stored session: its row in the tree, and its words. */
+/** A stored session: its row in the tree, its words, and what it did. */
 export interface Leaf {
   readonly node: Node
   readonly text: LeafText
+  readonly footprint: Footprint | undefined
   /** Words that are stored have given way to redacted ones. */
   readonly isRedacted?: boolean | undefined
 }
 
-/** The length of a title that we make. One that is given may be four times as long. */
-export const TITLE_BYTES = 100
-
 /** The size of a leaf with these turns. */
 export const tokensOf = (turns: ReadonlyArray<StoredTurn>): number => estimateTokens(composeConversationMd(turns))
 
-/** The title that was given, else how the conversation opens. */
-const titleOf = ({ title, turns }: LeafText): string => {
-  const said = turns.filter((turn) => /\S/.test(turn.content))
-  const first = said.find((turn) => turn.role === "user") ?? said.find((turn) => turn.role !== "system") ?? said[0]
-  return /\S/.test(title) ? opening(title, TITLE_BYTES * 4) : opening(first?.content ?? "", TITLE_BYTES)
-}
+const titleOf = ({ title, turns }: LeafText): string =>
+  /\S/.test(title) ? opening(title, TITLE_BYTES * 4) : titleOfTurns(turns)
 
 const emptyLeaf = (copy: Copy, key: number, now: number): Leaf => ({
   text: { title: "", turns: [] },
+  footprint: undefined,
   node: {
     key,
     id: copy.chunkId,
@@ -55,42 +53,95 @@ const emptyLeaf = (copy: Copy, key: number, now: number): Leaf => ({
   },
 })
 
-/** A session's leaf after one more copy of it, which has turns. It is the same object if nothing changed. */
+/** A leaf's node, as it has to be for these words. */
+export const describeLeaf = (node: Node, text: LeafText): Node => ({
+  ...node,
+  title: titleOf(text),
+  tokens: tokensOf(text.turns),
+  size: text.turns.length,
+  revision: node.revision + 1,
+})
+
+/** The title that a session has after a copy, and whether the stored one gave way to a redacted one. */
+const titleAfter = (
+  stored: string,
+  given: string,
+  isCurrent: boolean,
+): { readonly title: string; readonly isRedacted: boolean } => {
+  if (!differInRedaction(stored, given))
+    return { title: isCurrent ? given || stored : stored || given, isRedacted: false }
+  const title = redacted(given)
+  return { title, isRedacted: title !== stored }
+}
+
+/** When a session began and ended, after a copy. */
+const timesAfter = (node: Node, copy: Copy, growth: Growth): Pick<Node, "startedAt" | "endedAt"> => {
+  const ofTurns = growth.turns.flatMap((turn) => turn.time ?? [])
+  const known = node.size > 0 ? [node.startedAt, node.endedAt] : []
+  const ofCopy = DateTime.toEpochMillis(copy.timestamp)
+  // Redacting or correcting a session does not make it a recent one.
+  if (copy.replaces !== undefined && node.size > 0)
+    return spanOf(growth.changed && ofTurns.length > 0 ? ofTurns : known)
+  const hasNewWords = growth.turns.length > node.size || (growth.changed && !growth.isRedacted)
+  return spanOf(hasNewWords ? [...known, ...ofTurns, ofCopy] : known)
+}
+
+const spanOf = (times: ReadonlyArray<number>): Pick<Node, "startedAt" | "endedAt"> => ({
+  startedAt: times.reduce((a, b) => Math.min(a, b), Infinity),
+  endedAt: times.reduce((a, b) => Math.max(a, b), -Infinity),
+})
+
+/** A session's leaf after one more copy of it. It is the same object if nothing changed. */
 export const withCopy = (
   stored: Leaf | undefined,
   copy: Copy,
   fresh: { readonly nextKey: () => number; readonly now: number },
 ): { readonly leaf: Leaf; readonly status: LeafStatus } => {
   const before = stored ?? emptyLeaf(copy, fresh.nextKey(), fresh.now)
-  const { node } = before
-  const growth = grow(before.text.turns, copy.turns.map(toStored))
-  const { turns, changed, isCurrent } = growth
-  const [storedTitle, givenTitle] = [before.text.title, copy.title ?? ""]
-  const isSameTitle = differInRedaction(storedTitle, givenTitle)
-  const newerTitle = isCurrent ? givenTitle || storedTitle : storedTitle || givenTitle
-  const title = isSameTitle ? redacted(givenTitle) : newerTitle
-  const parentSessionId = node.parentSessionId ?? copy.parentSessionId
-  const status = stored === undefined ? "added" : changed ? "updated" : "unchanged"
-  if (!changed && title === before.text.title && parentSessionId === node.parentSessionId)
-    return { leaf: before, status }
+  const given = copy.turns.map(toStored)
+  const growth = copy.replaces ? correct(before.text.turns, given, copy.replaces) : grow(before.text.turns, given)
+  const titled = titleAfter(before.text.title, copy.title ?? "", growth.isCurrent)
+  const traced = growFootprint(before.footprint, copy.footprint, growth.isCurrent)
+  const parentSessionId = before.node.parentSessionId ?? copy.parentSessionId
+  const status = statusOf(before, growth)
 
-  // Redacting a session does not make it a recent one.
-  const hasNewWords = turns.length > node.size || (changed && !growth.isRedacted)
-  const times = hasNewWords ? [DateTime.toEpochMillis(copy.timestamp), ...turns.flatMap((turn) => turn.time ?? [])] : []
-  const text = { title, turns }
-  const grown: Node = {
-    ...node,
-    title: titleOf(text),
-    startedAt: times.reduce((a, b) => Math.min(a, b), node.startedAt),
-    endedAt: times.reduce((a, b) => Math.max(a, b), node.endedAt),
-    tokens: tokensOf(turns),
-    size: turns.length,
-    revision: node.revision + 1,
+  const hasOtherWords = growth.changed || titled.title !== before.text.title
+  const isSame = !hasOtherWords && isSameFootprint(traced.footprint, before.footprint)
+  if (isSame && parentSessionId === before.node.parentSessionId) return { leaf: before, status }
+
+  const text = { title: titled.title, turns: growth.turns }
+  const node = {
+    ...(hasOtherWords ? describeLeaf(before.node, text) : before.node),
+    ...timesAfter(before.node, copy, growth),
     parentSessionId,
-    source: node.source ?? copy.source,
+    source: before.node.source ?? copy.source,
   }
-  const isRedacted = before.isRedacted || growth.isRedacted || (isSameTitle && title !== storedTitle)
-  return { leaf: { node: grown, text, isRedacted }, status }
+  const isRedacted = [before, growth, titled, traced].some((part) => part.isRedacted)
+  return { leaf: { node, text, footprint: traced.footprint, isRedacted }, status }
+}
+
+const statusOf = (before: Leaf, { turns, changed }: Growth): LeafStatus => {
+  if (turns.length === 0) return "empty"
+  if (before.text.turns.length === 0) return "added"
+  return changed ? "updated" : "unchanged"
+}
+
+/** A copy with some secrets hidden in all its words. */
+export const hiddenInCopy = (copy: Copy, hide: (text: string) => string): Copy => ({
+  ...copy,
+  title: copy.title && hide(copy.title),
+  turns: copy.turns.map((turn) => ({ ...turn, role: hide(turn.role), content: hide(turn.content) })),
+  footprint: copy.footprint && mapFootprint(copy.footprint, hide),
+})
+
+/** A leaf with some secrets hidden in all its words. It is the same object if it had none of them. */
+export const hiddenInLeaf = (leaf: Leaf, hide: (text: string) => string): Leaf => {
+  const title = hide(leaf.text.title)
+  const turns = leaf.text.turns.map((turn) => ({ ...turn, role: hide(turn.role), content: hide(turn.content) }))
+  const footprint = leaf.footprint && mapFootprint(leaf.footprint, hide)
+  const hasSameWords = title === leaf.text.title && turns.every((turn, at) => isSameTurn(turn, leaf.text.turns[at]))
+  if (hasSameWords && isSameFootprint(footprint, leaf.footprint)) return leaf
+  return { node: describeLeaf(leaf.node, { title, turns }), text: { title, turns }, footprint, isRedacted: true }
 }
 
 const BATCH_TOKENS = 250_000

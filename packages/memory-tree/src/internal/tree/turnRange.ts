@@ -1,6 +1,7 @@
 import { estimateTokens } from "forkleaf/archivist"
 import type { NodeContent, ReadOptions } from "../../domain/nodes.ts"
 import { clipBytes } from "../../text/clip.ts"
+import { patternOf } from "../../text/literal.ts"
 import { type StoredTurn, toTurn } from "./StoredTurn.ts"
 
 type Range = Pick<Extract<NodeContent, { kind: "leaf" }>, "turns" | "next">
@@ -11,11 +12,14 @@ const whole = (value: number | undefined, fallback: number): number =>
 /** The turns asked for, as far as the budget goes. Only a turn too long for the whole budget is cut. */
 export const turnRange = (all: ReadonlyArray<StoredTurn>, options: ReadOptions): Range => {
   const from = Math.max(1, whole(options.from, 1))
+  const inRange = all.slice(from - 1, Math.max(0, whole(options.to, all.length)))
+  const wanted = options.grep === undefined ? undefined : patternOf(options.grep)
   const turns: Array<Range["turns"][number]> = []
-  let offset = Math.max(0, whole(options.offset, 0))
   let room = Math.max(1, whole(options.maxTokens, Infinity))
-  for (const turn of all.slice(from - 1, Math.max(0, whole(options.to, all.length)))) {
-    const number = from + turns.length
+  for (const [index, turn] of inRange.entries()) {
+    if (wanted !== undefined && turn.content.search(wanted) < 0) continue
+    const number = from + index
+    const offset = index === 0 ? Math.max(0, whole(options.offset, 0)) : 0
     const rest = turn.content.slice(offset)
     const tokens = estimateTokens(rest)
     if (tokens > room && turns.length > 0) return { turns, next: { from: number, offset } }
@@ -23,7 +27,6 @@ export const turnRange = (all: ReadonlyArray<StoredTurn>, options: ReadOptions):
     turns.push({ number, ...toTurn({ ...turn, content }) })
     if (content !== rest) return { turns, next: { from: number, offset: offset + content.length } }
     room -= tokens
-    offset = 0
   }
   return { turns }
 }

@@ -3,7 +3,8 @@ import { redactSecrets } from "forkleaf/archivist"
 // One turn may be archived as it was said, as today's rules redact it, and as an earlier release's did. To tell that
 // these are one turn, each is redacted by today's rules. What then still differs is where an earlier rule hid more.
 
-const markers = /\[REDACTED [a-z ]{1,20}\]/g
+/** What stands where a secret was. */
+export const markers = /\[REDACTED [a-z ]{1,20}\]/g
 /** Any marker, as a part of one word. */
 const HIDDEN = "[REDACTED]"
 /** What no earlier rule hid, other than in a private key. */

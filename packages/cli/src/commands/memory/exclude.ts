@@ -1,0 +1,78 @@
+import { existsSync, realpathSync } from "node:fs"
+import { isAbsolute, resolve } from "node:path"
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { isExcluded, MemoryTree } from "forkleaf/memory-tree"
+import { expandHome } from "#ingest/home"
+import { UsageError } from "../../failure.ts"
+import { switchFlag } from "../../flags.ts"
+import { Json } from "../../globals.ts"
+import { shellWord } from "../../memory/render.ts"
+import { note, oneLine, plural, printResult } from "../../output.ts"
+import { memoryLayer } from "../../store.ts"
+
+/**
+ * The rules that a text stands for. A path is a folder, under both its names if a link leads to it. A name is the stored
+ * project that ends in it, else a folder here, else a project that is yet to come.
+ */
+const rulesFor = Effect.fnUntraced(function* (typed: string) {
+  const text = yield* Effect.orDie(expandHome(typed))
+  const folder = resolve(text)
+  const asFolder = existsSync(folder) ? [...new Set([folder, realpathSync(folder)])] : [folder]
+  if (isAbsolute(text) || /^\.\.?(?:[/\\]|$)/.test(text)) return asFolder
+  return yield* MemoryTree.use((memory) => memory.resolveProject(text)).pipe(
+    Effect.map((project) => [project]),
+    Effect.catchTag("ProjectNotFound", (error) =>
+      error.isAmbiguous ? Effect.fail(error) : Effect.succeed(existsSync(folder) ? asFolder : [text]),
+    ),
+  )
+})
+
+const exclude = Effect.fnUntraced(function* (typed: string) {
+  const memory = yield* MemoryTree
+  const rules = yield* rulesFor(typed)
+  for (const rule of rules) yield* memory.exclude(rule)
+  if (yield* Json) return
+  for (const { project, sessions } of (yield* memory.stats).projects) {
+    if (project === undefined || !isExcluded(rules, { project })) continue
+    const erase = `forkleaf forget --project ${shellWord(project)}`
+    yield* note(`The memory still has ${plural(sessions, "session")} from before. To erase: ${erase}`)
+  }
+})
+
+const unexclude = Effect.fnUntraced(function* (typed: string) {
+  const memory = yield* MemoryTree
+  const stored = yield* memory.exclusions
+  const meant = stored.includes(typed) ? [typed] : yield* rulesFor(typed)
+  const exact = stored.filter((rule) => meant.includes(rule))
+  // Once its project is forgotten, only the rule itself still has the whole name.
+  const byEnd = stored.filter((rule) => isExcluded([typed], { project: rule }) && !isAbsolute(typed))
+  const rules = exact.length === 0 && byEnd.length === 1 ? byEnd : exact
+  if (rules.length === 0) yield* note(`No rule is named ${JSON.stringify(typed)}.`)
+  for (const rule of rules) yield* memory.unexclude(rule)
+})
+
+export const command = Command.make(
+  "exclude",
+  {
+    target: Argument.String("project-or-folder").pipe(
+      Argument.withDescription("What to keep out; without it, the rules are listed"),
+      Argument.optional,
+    ),
+    undo: switchFlag("undo", "Take the rule back, so that the next sync archives it"),
+  },
+  Effect.fnUntraced(function* ({ target, undo }) {
+    const typed = Option.getOrUndefined(target)
+    if (typed === "" || (undo && typed === undefined))
+      return yield* new UsageError({ message: "Name a project or a folder." })
+    if (typed !== undefined) yield* undo ? unexclude(typed) : exclude(typed)
+    const excluded = yield* MemoryTree.use((memory) => memory.exclusions)
+    yield* printResult({ excluded }, () =>
+      excluded.length === 0
+        ? ["Nothing is excluded."]
+        : ["Kept out of sync and hook:", ...excluded.map((rule) => `  ${oneLine(rule)}`)],
+    )
+  }, Effect.provide(memoryLayer)),
+).pipe(Command.withDescription("Keep a project or a folder out of sync and hook, or list those that are"))

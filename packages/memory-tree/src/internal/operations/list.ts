@@ -1,0 +1,69 @@
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import type { Footprint } from "forkleaf/core"
+import type { ListOptions } from "../../domain/nodes.ts"
+import type { Term } from "../../text/terms.ts"
+import { commitTerm, fileTerm } from "../index/footprintTerms.ts"
+import { holdersIn } from "../index/postings.ts"
+import { footprintsOf } from "../sql/footprintRows.ts"
+import { runsOf } from "../sql/indexRows.ts"
+import { type Namespace, snapshot } from "../sql/Namespace.ts"
+import { nodesWithKeys } from "../sql/nodeRows.ts"
+import { newestLeaves } from "../sql/sessionRows.ts"
+import { hasFile, isSameCommit } from "../tree/footprints.ts"
+import { oldestFirst, toSessionNode } from "../tree/Node.ts"
+
+const DEFAULT_LIMIT = 20
+const MAX_LIMIT = 2 ** 31 - 1
+const FOOTPRINTS_PER_READ = 50
+
+/** Something that a session did. The index has the term for all that may have done it, and the footprint settles it. */
+interface Deed {
+  readonly term: Term
+  readonly isIn: (footprint: Footprint) => boolean
+}
+
+const editOf = (file: string): Deed => ({
+  term: fileTerm(file),
+  isIn: (footprint) => hasFile(footprint, file.replace(/^\.[/\\]/, "")),
+})
+
+const commitOf = (hash: string): Deed => ({
+  term: commitTerm(hash),
+  isIn: ({ commits }) => commits.some((commit) => isSameCommit(commit, hash)),
+})
+
+const newestThatDid = Effect.fnUntraced(function* (
+  db: Namespace,
+  deeds: Arr.NonEmptyReadonlyArray<Deed>,
+  options: ListOptions,
+  limit: number,
+) {
+  const { term } = deeds[0]
+  const among = holdersIn((yield* runsOf(db, new Set([term]))).get(term) ?? [])
+  const candidates = yield* newestLeaves(db, options, { among, limit: among.length })
+
+  const found: Array<number> = []
+  for (const batch of Arr.chunksOf(candidates, FOOTPRINTS_PER_READ)) {
+    if (found.length >= limit) break
+    const footprints = yield* footprintsOf(db, batch)
+    const didAll = (footprint: Footprint | undefined): boolean =>
+      footprint !== undefined && deeds.every((deed) => deed.isIn(footprint))
+    found.push(...batch.filter((leaf) => didAll(footprints.get(leaf))))
+  }
+  return found.slice(0, limit)
+})
+
+/** The sessions that pass the options' conditions, newest first. */
+export const list = Effect.fnUntraced(
+  function* (db: Namespace, options: ListOptions) {
+    const { file, commit } = options
+    const limit = Math.max(0, Math.floor(Math.min(options.limit ?? DEFAULT_LIMIT, MAX_LIMIT)))
+    const deeds = [...(commit === undefined ? [] : [commitOf(commit)]), ...(file === undefined ? [] : [editOf(file)])]
+    const keys = yield* Arr.isArrayNonEmpty(deeds)
+      ? newestThatDid(db, deeds, options, limit)
+      : newestLeaves(db, options, { limit })
+    return (yield* nodesWithKeys(db, keys)).toSorted(oldestFirst).reverse().map(toSessionNode)
+  },
+  (reads, db) => snapshot(db, reads),
+)

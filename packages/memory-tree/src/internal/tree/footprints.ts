@@ -1,0 +1,65 @@
+import type { Footprint } from "forkleaf/core"
+import { clipBytes } from "../../text/clip.ts"
+import { endsWithNames, isRooted } from "../../text/paths.ts"
+import { hasMarker, redacted } from "./wording.ts"
+
+/** Of files, of commands and of commits. The first are kept, so that a copy which has more changes nothing. */
+const MAX_ENTRIES = 2_000
+const ENTRY_BYTES = 8_000
+
+/** A footprint with each of its texts changed. */
+export const mapFootprint = (footprint: Footprint, change: (text: string) => string): Footprint => ({
+  files: [...new Set(footprint.files.map(change))],
+  commands: [...new Set(footprint.commands.map(change))],
+  commits: [...new Set(footprint.commits.map(change))],
+  ...(footprint.branch !== undefined && { branch: change(footprint.branch) }),
+  ...(footprint.cwd !== undefined && { cwd: change(footprint.cwd) }),
+})
+
+/** Whether two footprints, which this module made, say the same. */
+export const isSameFootprint = (a: Footprint | undefined, b: Footprint | undefined): boolean =>
+  a === b || JSON.stringify(a) === JSON.stringify(b)
+
+/** Both lists, each entry once. An entry that is redacted in either comes out redacted. */
+const union = (stored: ReadonlyArray<string>, given: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const all = new Set([...stored, ...given])
+  const mayDifferInRedaction = stored.length > 0 && all.size > stored.length && [...all].some(hasMarker)
+  const safest = (entry: string): string => {
+    const safe = clipBytes(redacted(entry), ENTRY_BYTES)
+    return all.has(safe) ? safe : entry
+  }
+  return [...(mayDifferInRedaction ? new Set([...all].map(safest)) : all)].slice(0, MAX_ENTRIES)
+}
+
+/** A session's footprint after one more copy. As with turns, a copy that lacks something takes nothing away. */
+export const growFootprint = (
+  stored: Footprint | undefined,
+  given: Footprint | undefined,
+  isCurrent: boolean,
+): { readonly footprint: Footprint | undefined; readonly isRedacted: boolean } => {
+  if (given === undefined) return { footprint: stored, isRedacted: false }
+  const copy = mapFootprint(given, (text) => clipBytes(text, ENTRY_BYTES))
+  const [newer, older] = isCurrent ? [copy, stored] : [stored, copy]
+  const branch = newer?.branch ?? older?.branch
+  const cwd = newer?.cwd ?? older?.cwd
+  const footprint = {
+    files: union(stored?.files ?? [], copy.files),
+    commands: union(stored?.commands ?? [], copy.commands),
+    commits: union(stored?.commits ?? [], copy.commits),
+    ...(branch !== undefined && { branch }),
+    ...(cwd !== undefined && { cwd }),
+  }
+  const kept = new Set([...footprint.files, ...footprint.commands])
+  const isRedacted = [...(stored?.files ?? []), ...(stored?.commands ?? [])].some((entry) => !kept.has(entry))
+  return { footprint, isRedacted }
+}
+
+/** Whether the session edited this file, which is a path or the last names of one. */
+export const hasFile = ({ files, cwd }: Footprint, wanted: string): boolean =>
+  files.some((file) => endsWithNames(cwd === undefined || isRooted(file) ? file : `${cwd}/${file}`, wanted))
+
+/** Whether two hashes name one commit. Either may be the shorter. */
+export const isSameCommit = (a: string, b: string): boolean => {
+  const length = Math.min(a.length, b.length)
+  return a.slice(0, length).toLowerCase() === b.slice(0, length).toLowerCase()
+}

@@ -1,0 +1,112 @@
+// What a session was about, told without a model: a title, what was asked, and how it ended.
+import type { Turn } from "forkleaf/core"
+import { opening } from "./clip.ts"
+import { mostRepeated, type PlacedWord, placedWords } from "./telling.ts"
+
+type Turns = ReadonlyArray<Pick<Turn, "role" | "content">>
+
+/** The length of a title that we make. One that is given may be four times as long. */
+export const TITLE_BYTES = 100
+const ASKED_BYTES = 240
+const ENDED_BYTES = 360
+
+/** Only so many turns from each end are looked at, and only so much of each, so a long session costs no more. */
+const TURNS_READ = 12
+const CHARACTERS_READ = 2_000
+const KEYWORDS = 4
+
+const countOf = (kind: PlacedWord["kind"], words: ReadonlyArray<PlacedWord>): number =>
+  words.filter((word) => word.kind === kind).length
+
+/** "hi", "181" and "ok, commit this" do not. */
+const saysSomething = (prompt: string): boolean => {
+  const words = placedWords(prompt.slice(0, ASKED_BYTES))
+  const telling = countOf("telling", words)
+  return telling + countOf("routine", words) >= 2 || (telling === 1 && words.length >= 3)
+}
+
+const hasWords = ({ content }: Turns[number]): boolean => /\S/.test(content)
+
+/** The user's turns. Where people go by their names, anyone's. */
+const promptsOf = (turns: Turns): ReadonlyArray<string> => {
+  const said = turns.filter((turn) => turn.role !== "system" && hasWords(turn))
+  const own = said.filter((turn) => turn.role === "user")
+  return (own.length > 0 ? own : said).slice(0, TURNS_READ).map((turn) => turn.content.trimStart())
+}
+
+/** The heading of a plan that a prompt hands over, as in "Implement the following plan:". */
+const planHeadingIn = (prompt: string): string | undefined =>
+  /^[^\n]{0,80}\bplan\b[^\n]{0,40}\n\s{0,8}# +(?:Plan: *)?(\S[^\r\n]*)/i.exec(prompt)?.[1]
+
+const keywordsOf = (turns: Turns, atLeast: number): string => {
+  const said = turns.filter((turn) => turn.role !== "system").slice(0, TURNS_READ * 2)
+  return mostRepeated(said.map((turn) => turn.content.slice(0, CHARACTERS_READ)).join("\n"), KEYWORDS, atLeast).join(
+    ", ",
+  )
+}
+
+/** A plan's heading, else the first prompt that says something, else the most telling words. */
+export const titleOfTurns = (turns: Turns): string => {
+  const prompts = promptsOf(turns)
+  const prompt = prompts.find(saysSomething)
+  if (prompt === undefined) {
+    const [first = turns.find(hasWords)?.content ?? ""] = prompts
+    const isName = countOf("telling", placedWords(opening(first, TITLE_BYTES))) > 0
+    return opening(isName ? first : keywordsOf(turns, 1) || first, TITLE_BYTES)
+  }
+
+  const title = opening(planHeadingIn(prompt) ?? prompt, TITLE_BYTES)
+  // "Review the changes in this branch" is true of many sessions.
+  const keywords = countOf("telling", placedWords(title)) === 0 ? keywordsOf(turns, 3) : ""
+  return keywords === "" ? title : opening(`${opening(title, TITLE_BYTES / 2)} (${keywords})`, TITLE_BYTES)
+}
+
+/** The sentences of some Markdown, without its code blocks, tables and marks. */
+const sentencesOf = (markdown: string): ReadonlyArray<string> =>
+  markdown
+    .replace(/^```[^]*?(?:^```|$(?![^]))|^\|.*|^-{3,}$/gm, "")
+    .replace(/^[ \t]*(?:#+|[-*]|\d+\.) +|\*\*/gm, "")
+    .split(/\n|(?<=[.!?]) /)
+    .map((sentence) => sentence.trim())
+    .filter((sentence) => sentence !== "")
+
+/** A reply that only says what comes next, such as "Now let me run the tests:". */
+const announces = (sentence: string): boolean => /^(?:now,? )?(?:let me|let's|I'll|I will)\b/i.test(sentence)
+
+const tells = (sentence: string): boolean => !announces(sentence) && countOf("telling", placedWords(sentence)) > 0
+
+/** A reply from its first sentence that tells anything: "All done. Here's a summary:" does not. */
+const substanceOf = (reply: string): string | undefined => {
+  const sentences = sentencesOf(reply.trimStart().slice(0, CHARACTERS_READ))
+  const first = sentences.findIndex(tells)
+  if (first < 0) return undefined
+  // What was a heading or an item of a list has no stop of its own.
+  const last = sentences.length - 1
+  const stopped = sentences.map((sentence, at) =>
+    at === last || /[.!?:;,]$/.test(sentence) ? sentence : `${sentence};`,
+  )
+  return stopped.slice(first).join(" ")
+}
+
+/** The last reply that tells anything, else the very last. */
+const endingOf = (turns: Turns): string => {
+  const replies = turns.filter((turn) => turn.role !== "system" && turn.role !== "user" && hasWords(turn))
+  for (const { content } of replies.slice(-TURNS_READ).reverse()) {
+    const substance = substanceOf(content)
+    if (substance !== undefined) return substance
+  }
+  return replies.at(-1)?.content ?? ""
+}
+
+/** What was asked in a session and how it ended, each on one line. Either may be empty. */
+export interface Gist {
+  readonly asked: string
+  readonly ended: string
+}
+
+/** The gist of a session. */
+export const gistOf = (turns: Turns): Gist => {
+  const prompts = promptsOf(turns)
+  const asked = prompts.find(saysSomething) ?? prompts[0] ?? ""
+  return { asked: opening(asked, ASKED_BYTES), ended: opening(endingOf(turns), ENDED_BYTES) }
+}
