@@ -21,5 +21,16 @@ export interface Transcript {
   readonly cwd?: string | undefined
   /** The git remote that the file recorded. It may hold credentials. */
   readonly remote?: string | undefined
+  /** The first and last time of any record in an agent's log, kept or not, in milliseconds since 1970. */
+  readonly period?: { readonly from: number; readonly to: number } | undefined
+  /** How many of a fork's first turns are copies of its parent's. They are kept only if the parent was not found. */
+  readonly inheritedTurns?: number | undefined
   readonly dropped: Dropped
+}
+
+/** A session that `findSessions` found in a database. */
+export interface FoundSession {
+  readonly sessionId: string
+  /** Changes when the session does. */
+  readonly stamp: string
 }

@@ -5,7 +5,7 @@ import { basename, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { codeOf } from "./internal/1-open/fileBytes.ts"
-import { formatOfFolder, formatsNamed } from "./internal/7-formats/index.ts"
+import { folderFormats } from "./internal/7-formats/index.ts"
 import { checkFindOptions, checkPath } from "./internal/arguments.ts"
 
 /** A file that `findFiles` found, or a folder that is read as a whole. */
@@ -38,7 +38,11 @@ const isGone = (error: unknown): boolean => ["ENOENT", "ENOTDIR", "ELOOP"].inclu
 const isSessionFolder = (folder: string): boolean =>
   /^[\da-f-]{36}$/.test(basename(folder)) || existsSync(`${folder}.jsonl`)
 
+const isCopy = (folder: string, name: string): boolean =>
+  folderFormats.some(({ mainFile, copy }) => name === copy && existsSync(join(folder, mainFile)))
+
 const isPassedOver = (folder: string, name: string): boolean =>
+  isCopy(folder, name) ||
   name === ".git" ||
   name === "node_modules" ||
   // Claude Code keeps long tool output here, and a tool may well have printed a transcript.
@@ -50,8 +54,7 @@ const walk = (top: string, { exclude, include, isWhole }: FindOptions): Readonly
   const visited = new Set(excluded.map(({ success }) => success.identity))
 
   const visitFolder = (path: string): void => {
-    const isOneEntry = isWhole?.(path) || formatOfFolder(formatsNamed(undefined), path) !== undefined
-    const names = isOneEntry ? undefined : Result.getOrUndefined(Result.try(() => readdirSync(path)))
+    const names = isWhole?.(path) ? undefined : Result.getOrUndefined(Result.try(() => readdirSync(path)))
     if (names === undefined) found.push({ path, size: 0 })
     else for (const name of names.sort()) if (!isPassedOver(path, name)) visit(join(path, name))
   }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { jsonl, read } from "./support.ts"
+import { jsonl, read, readAmong } from "./support.ts"
 
 /** Records that each hang from the one before, unless they say otherwise. */
 const log = (...records: Array<object>) => {
@@ -172,4 +172,107 @@ it.each([
   ["    indented code\n", ["    indented code\n"]],
 ])("tells the app's text from the person's in %j", async (text, expected) => {
   expect(await said(user(text))).toEqual(expected.map((words) => `user: ${words}`))
+})
+
+describe("who wrote a record", () => {
+  const notification = "<task-notification>x</task-notification>"
+  const channel = { isMeta: true, origin: { kind: "channel" } }
+  const fromChannel = '<channel source="chat" chat_id="1">\nMove it\n</channel>'
+
+  it.each([
+    ["a channel's prompt", user(fromChannel, channel), ["Move it"]],
+    ["a channel's prompt in mid-turn", attached(fromChannel, channel), ["Move it"]],
+    ["a pasted notification", user(notification, { origin: { kind: "human" } }), [notification]],
+    ["a reminder beside a prompt", user("A<system-reminder>x</system-reminder>", { origin: { kind: "human" } }), ["A"]],
+    ["new wording of the app's", user("Carry on now.", { rowSource: "harness" }), []],
+    ["an agent's notification", user("<agent-notification>\n<id>1</id>\n</agent-notification>"), []],
+    ["a fork's task", user("<fork-boilerplate>\nRules\n</fork-boilerplate>\n\nYour directive: Count"), ["Count"]],
+    ["a workflow's task", user("[Workflow harness — task] It follows:\n  Count\n    twice"), ["Count\n  twice"]],
+  ])("%s", async (_, record, expected) => {
+    expect(await said(record)).toEqual(expected.map((words) => `user: ${words}`))
+  })
+})
+
+describe("what the agent says", () => {
+  it("has its question before the answer, even if the call is missing", async () => {
+    const questions = [{ question: "Round how?", options: [{ label: "Half up" }, { label: "Half even" }] }]
+    const answer = result("AskUserQuestion", "…", { questions, answers: { "Round how?": "Half up" } })
+    const expected = ["assistant: Round how?", "user: Half up"]
+    expect(await said(call("AskUserQuestion", { questions }), answer)).toEqual(expected)
+    expect(await said(answer)).toEqual(expected)
+  })
+
+  it("has a sub-agent's report once", async () => {
+    const report = call("SubagentHandback", { message: "One line." })
+    expect(await said(report)).toEqual(["assistant: One line."])
+    expect(await said(assistant("One line."), report)).toEqual(["assistant: One line."])
+  })
+
+  it("has no reasoning that was written into the text", async () => {
+    expect(await said(assistant("<thinking>\nHm.\n</thinking>\n\nFixed."))).toEqual(["assistant: Fixed."])
+  })
+})
+
+describe("a prompt queued behind a notification", () => {
+  const notification = "<task-notification>x</task-notification>"
+  const queued = [user("A"), queue("enqueue", notification), queue("enqueue", "B"), queue("remove"), queue("dequeue")]
+
+  it.each([
+    ["the notification comes later", user(notification)],
+    ["it was the notification that was removed", user("B")],
+  ])("is kept once if %s", async (_, last) => {
+    expect(await said(...queued, last)).toEqual(["user: A", "user: B"])
+  })
+})
+
+describe("a session that starts from an accepted plan", () => {
+  const id = "c84d09f3-72be-4a55-8e02-91b6a4c3d702"
+  const closing = "If you need specific details from before exiting plan mode, read the full transcript at: /x"
+  const handover = user(`Implement the following plan:\n\n# Coupons\n\n\n${closing}`, { sessionId: "planning" })
+
+  it("has the plan, its heading and its own id, from its first line on", async () => {
+    const expected = { sessionId: id, title: "Coupons", turns: [{ role: "assistant", content: "# Coupons" }] }
+    expect((await read(log(handover), { name: `${id}.jsonl` })).conversations).toMatchObject([expected])
+    expect((await read(log(handover, assistant([], { sessionId: id })))).conversations).toMatchObject([expected])
+  })
+})
+
+describe("a fork", () => {
+  const at = (minute: number) => ({ timestamp: `2026-03-10T09:0${minute}:00.000Z` })
+  const edit = [call("Write", { file_path: "/w/a" }), result("Write", "ok")]
+  const copy = [user("old", at(1)), ...edit, assistant("older", at(2))]
+  const own = [user("new", at(6)), assistant("newer", at(7))]
+  const marked = log(...copy.map((record) => ({ ...record, forkedFrom: { sessionId: "p" } })), ...own)
+  const unmarked = log(
+    { ...queue("enqueue", "new"), ...at(5) },
+    queue("dequeue"),
+    ...copy.map((record) => (record.type === "assistant" ? { ...record, requestSessionId: "p" } : record)),
+    ...own,
+  )
+
+  it.each([
+    ["marked", marked],
+    ["unmarked", unmarked],
+  ])("that is %s holds only its own turns, unless its parent's file is gone", async (_, text) => {
+    for (const parentFile of ["projects/a/p.jsonl", "projects/b/p.jsonl"]) {
+      const { said, conversations } = await readAmong({ "projects/a/s.jsonl": text, [parentFile]: "" })
+      expect(said).toEqual(["user: new", "assistant: newer"])
+      expect(conversations).toMatchObject([{ sessionId: "s", parentSessionId: "p", footprint: { files: [] } }])
+    }
+    const orphan = await readAmong({ "projects/a/s.jsonl": text })
+    expect(orphan.said).toHaveLength(4)
+    expect(orphan.transcripts).toMatchObject([{ inheritedTurns: 2, conversation: { parentSessionId: "p" } }])
+  })
+
+  it("gives none of the copy while it is being written", async () => {
+    const lines = unmarked.split("\n")
+    for (let count = 1; count <= 6; count++) {
+      expect((await readAmong({ "s.jsonl": lines.slice(0, count).join("\n"), "p.jsonl": "" })).said).toEqual([])
+    }
+  })
+
+  it("spans the times of all its records", async () => {
+    const { period } = (await readAmong({ "s.jsonl": marked, "p.jsonl": "" })).transcripts[0]!
+    expect(period).toEqual({ from: Date.parse(at(1).timestamp), to: Date.parse(at(7).timestamp) })
+  })
 })

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { jsonl, read } from "./support.ts"
+import { jsonl, read, readAmong } from "./support.ts"
 
 const at = (seconds: number) => new Date(Date.UTC(2026, 2, 10) + seconds * 1000).toISOString()
 const record = (type: string, payload: object, seconds = 0) => ({ timestamp: at(seconds), type, payload })
@@ -19,9 +19,9 @@ it("reports the directory and remote, and puts a sub-agent under its parent", as
   ])
 })
 
-it("puts a sub-agent's sub-agent under the root, so that forgetting reaches it", async () => {
+it("names the direct parent of a sub-agent's sub-agent, by the id that it is stored under", async () => {
   const { conversations } = await read(jsonl(meta("c", { session_id: "root", ...spawned(2) })))
-  expect(conversations).toMatchObject([{ sessionId: "root/c", parentSessionId: "root" }])
+  expect(conversations).toMatchObject([{ sessionId: "root/c", parentSessionId: "root/p" }])
 })
 
 describe("a fork leaves out its parent's history", () => {
@@ -101,4 +101,116 @@ it.each([
 it("does not take the output of `codex exec --json` for a rollout", async () => {
   const item = { type: "item.completed", item: { type: "agent_message", text: "Hi" } }
   expect((await read(jsonl({ type: "thread.started", thread_id: "t" }, item))).error?.reason._tag).toBe("NotUnderstood")
+})
+
+describe("who wrote a part", () => {
+  const marked = (text: string, type: string) =>
+    record("response_item", {
+      ...message("user", text).payload,
+      internal_chat_message_metadata_passthrough: { content_item_metadata: [{ provenance: { type } }] },
+    })
+  const reply = '<send_user_message_question_reply>\n[{"answer":"Yes"}]\n</send_user_message_question_reply>'
+
+  it.each([
+    [marked("<skill>pasted</skill>", "user"), ["<skill>pasted</skill>"]],
+    [marked("Wording that is new.", "harness"), []],
+    [marked(reply, "user"), ["Yes"]],
+    [message("user", "\n# Files mentioned by the user:\n\n## a.png: /a.png\n\n## My request:\nWiden it"), ["Widen it"]],
+  ])("is told from its mark first, and then from its text: %#", async (prompt, expected) => {
+    expect(await said(meta("c"), prompt)).toEqual(expected.map((words) => `user: ${words}`))
+  })
+})
+
+describe("words outside a message", () => {
+  const call = (name: string, input: object) =>
+    record("response_item", { type: "function_call", name, arguments: JSON.stringify(input) })
+  const goal = (objective: string, createdAt?: number) =>
+    event("thread_goal_updated", { goal: { objective, createdAt } })
+  const task = (encrypted_content: string) =>
+    record("response_item", {
+      type: "agent_message",
+      content: [{ type: "input_text", text: "Message Type: NEW_TASK\nPayload:\n" }, { encrypted_content }],
+    })
+
+  it.each([
+    [
+      "a goal, once",
+      [goal("Port it"), goal("Port it"), message("assistant", "OK")],
+      ["user: Port it", "assistant: OK"],
+    ],
+    ["no goal that the model set", [call("create_goal", { objective: "Mine" }), goal("Mine")], []],
+    ["a message at once", [call("send_message_to_user_async", { message: "Look" })], ["assistant: Look"]],
+    ["a question", [call("request_user_input_async", { questions: [{ title: "Now?" }] })], ["assistant: Now?"]],
+    ["a sub-agent's task", [task("Count the lines.")], ["user: Count the lines."]],
+    ["no task that is encrypted", [task("gAAAAABo-x_9==")], []],
+    ["a review's request", [event("entered_review_mode", { target: { instructions: "Be hard" } })], ["user: Be hard"]],
+  ])("%s", async (_, records, expected) => {
+    expect(await said(meta("c"), ...records)).toEqual(expected)
+  })
+
+  it("no goal that an earlier file of the thread has", async () => {
+    const continued = meta("c", { history_base: {}, timestamp: at(60) })
+    expect(await said(continued, goal("Port it", Date.parse(at(0)) / 1000))).toEqual([])
+  })
+})
+
+it("leaves out of replies what nobody said", async () => {
+  const { said, conversations } = await read(
+    jsonl(
+      meta("c"),
+      { ...message("assistant", "A summary"), metadata: { compaction_output: true } },
+      message("assistant", "Port 8443.\n\n<oai-mem-citation>\nMEMORY.md\n</oai-mem-citation>"),
+      message("assistant", "Look.\n[external_agent_tool_call: Bash]\ncommand: ls\n[/external_agent_tool_call]\nSo."),
+      message("assistant", "[external_agent_tool_result: error]\ncut\noff"),
+      message("assistant", "<proposed_plan>\n# Index it\n</proposed_plan>"),
+    ),
+  )
+  expect(said).toEqual(["assistant: Port 8443.", "assistant: Look.\n\nSo.", "assistant: # Index it"])
+  expect(conversations[0]?.title).toBe("Index it")
+})
+
+it.each([
+  { thread_source: "guardian_review" },
+  { source: { subagent: { other: "guardian" } } },
+  { source: { subagent: "review" } },
+])("finds no dialog in the app's own reviewer %j", async (kind) => {
+  const { conversations } = await read(jsonl(meta("c", { parent_thread_id: "p", ...kind }), message("user", "Dump")))
+  expect(conversations).toMatchObject([{ sessionId: "p/c", turns: [] }])
+})
+
+describe("in Codex's folder", () => {
+  const id = "019cd50a-0000-7000-8000-000000000001"
+  const part = "019cd50b-0000-7000-8000-000000000002"
+  const rollout = (name: string, day = "10") => `.codex/sessions/2026/03/${day}/rollout-time-${name}.jsonl`
+  const numbered = (...records: Array<object>) => jsonl(...records.map((each, ordinal) => ({ ordinal, ...each })))
+
+  it("a thread has its latest name, and not the turns that a later file rewound", async () => {
+    const { conversations } = await readAmong({
+      [rollout(id)]: numbered(meta(id), message("user", "A"), message("user", "wrong"), message("assistant", "so")),
+      [rollout(`${id}_${part}`, "11")]: numbered(
+        meta(id, { history_base: { thread_id: id, end_ordinal_exclusive: 2 } }),
+      ),
+      ".codex/session_index.jsonl": jsonl({ id, thread_name: "first" }, { id, thread_name: "VAT" }, { id: part }),
+    })
+    expect(conversations).toMatchObject([{ title: "VAT", turns: [{ content: "A" }] }])
+  })
+
+  it("a fork keeps its copy only if its parent's file is gone", async () => {
+    const fork = jsonl(meta(part, { forked_from_id: id }), meta(id), message("user", "old"), message("user", "new", 9))
+    const whole = await readAmong({ [rollout(part, "20")]: fork, [rollout(id)]: "" })
+    expect(whole.conversations).toMatchObject([{ sessionId: part, parentSessionId: id, turns: [{ content: "new" }] }])
+    expect((await readAmong({ [rollout(part, "20")]: fork })).said).toEqual(["user: old", "user: new"])
+  })
+
+  it("an imported session is a fork of the one that it came from", async () => {
+    const turn = (turn_id: string, words: string) => [event("task_started", { turn_id }), message("user", words)]
+    const records = [{ imported_thread_id: id, source_path: "/old/home/.claude/projects/w/s.jsonl" }]
+    const files = {
+      [rollout(id)]: jsonl(meta(id), ...turn("external-import-turn-1", "old"), ...turn(part, "new")),
+      ".codex/external_agent_session_imports.json": JSON.stringify({ records }),
+    }
+    expect((await readAmong(files)).said).toEqual(["user: old", "user: new"])
+    const { conversations } = await readAmong({ ...files, ".claude/projects/w/s.jsonl": "" })
+    expect(conversations).toMatchObject([{ parentSessionId: "s", turns: [{ content: "new" }] }])
+  })
 })

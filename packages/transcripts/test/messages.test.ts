@@ -142,3 +142,27 @@ describe("messages in memory", () => {
     }
   })
 })
+
+describe("text that nobody said", () => {
+  const saidIn = async (...messages: Array<object>) => (await read(JSON.stringify(messages))).said
+
+  it.each([
+    ["Count first.\n</think>\n\nSeven.", "Seven."],
+    ["Count first.</think>Seven.", "Seven."],
+    ["It ends at `</think>`, always.", "It ends at `</think>`, always."],
+    ["The </think> tag closes it.", "The </think> tag closes it."],
+    ["```\n</think>\n```", "```\n</think>\n```"],
+  ])("reasoning with no opening tag, in %j", async (content, kept) => {
+    expect(await saidIn({ role: "assistant", content })).toEqual([`assistant: ${kept}`])
+  })
+
+  it("LangChain's summary of earlier messages", async () => {
+    const summary = { type: "human", content: "So far", additional_kwargs: { lc_source: "summarization" } }
+    expect(await saidIn(summary, { type: "human", content: "Pears?" })).toEqual(["user: Pears?"])
+  })
+})
+
+it("keeps a huge turn whole, with a warning", async () => {
+  const { said, warnings } = await read(JSON.stringify([{ role: "user", content: "ok\n".repeat(400_000) }]))
+  expect([said[0]?.length, warnings]).toEqual([1_200_006, [expect.stringContaining("1200000 characters")]])
+})

@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs"
-import { join } from "node:path"
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
-import { type ReadOptions, readStream } from "forkleaf/transcripts"
+import { readFile, type ReadOptions, readStream } from "forkleaf/transcripts"
+import { tempDir } from "../../../test/support/sandbox.ts"
 
 export const fixtures = fileURLToPath(new URL("fixtures", import.meta.url))
 export const fixture = (path: string) => readFileSync(join(fixtures, path))
@@ -25,14 +26,11 @@ export const expectationsIn = (folder: string): Array<Expectation> =>
 
 export const jsonl = (...records: Array<unknown>) => records.map((record) => `${JSON.stringify(record)}\n`).join("")
 
-/** Reads text, bytes or a stream to its end, and gives all that came of it. A defect rejects. */
-export const read = async (input: string | Uint8Array | Stream.Stream<Uint8Array>, options: ReadOptions = {}) => {
+/** Reads to the end, and gives all that came of it. A defect rejects. */
+const readAll = async (open: (options: ReadOptions) => ReturnType<typeof readFile>) => {
   const warnings: Array<string> = []
-  const bytes = Stream.isStream(input) ? input : Stream.succeed(Buffer.from(input))
   const onWarning = (message: string) => Effect.sync(() => void warnings.push(message))
-  const results = await Effect.runPromise(
-    Stream.runCollect(Stream.result(readStream(bytes, { name: "chat.json", onWarning, ...options }))),
-  )
+  const results = await Effect.runPromise(Stream.runCollect(Stream.result(open({ onWarning }))))
   const transcripts = results.filter(Result.isSuccess).map(({ success }) => success)
   const conversations = transcripts.map(({ conversation }) => conversation)
   return {
@@ -42,6 +40,24 @@ export const read = async (input: string | Uint8Array | Stream.Stream<Uint8Array
     error: results.find(Result.isFailure)?.failure,
     said: conversations.flatMap(({ turns }) => turns.map(({ role, content }) => `${role}: ${content}`)),
   }
+}
+
+export const read = (input: string | Uint8Array | Stream.Stream<Uint8Array>, options: ReadOptions = {}) => {
+  const bytes = Stream.isStream(input) ? input : Stream.succeed(Buffer.from(input))
+  return readAll((given) => readStream(bytes, { name: "chat.json", ...given, ...options }))
+}
+
+export const readAt = (path: string, options: ReadOptions = {}) =>
+  readAll((given) => readFile(path, { ...given, ...options }))
+
+/** Writes files into a new folder, and reads the first of them there. */
+export const readAmong = (files: Record<string, string | Uint8Array>) => {
+  const folder = tempDir()
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true })
+    writeFileSync(join(folder, path), content)
+  }
+  return readAt(join(folder, Object.keys(files)[0]!))
 }
 
 export const inChunks = (bytes: Uint8Array, size: number) =>

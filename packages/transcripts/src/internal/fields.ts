@@ -33,5 +33,8 @@ export const wordOf = (value: unknown): string => {
   return /^[a-z_-]*$/.test(value) ? value : value.normalize("NFKC").trim().toLowerCase().replace(/\.$/, "")
 }
 
+/** Whether a name is a UUID, and so a session's id and not a name that someone gave a copy of its file. */
+export const isUuid = (name: string): boolean => /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(name)
+
 /** A piece of the input, short enough for a message. */
 export const quote = (text: string): string => JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text)

@@ -11,6 +11,8 @@ export const headBytes = 256 * 1024
 export const maxLineBytes = 64 * MiB
 /** The size of what has to be held whole: a JSON value, or a text that is not JSON. */
 export const maxValueBytes = 256 * MiB
+/** The length of a turn that is kept, but with a warning. */
+export const longTurnCharacters = 1_000_000
 /** The size of the words in one conversation. */
 export const maxDialogBytes = 64 * MiB
 

@@ -33,8 +33,12 @@ const readNested = <E>(bytes: Peeked<E>, input: Input, allowance: Allowance, nes
 
   const whole = Stream.prepend(bytes.rest, [bytes.head])
   const packed = nesting === 0 ? allowance.earnFrom(whole) : whole
+  // A file in a zip archive has no neighbours on disk.
+  const path = packing === "zip" ? undefined : input.path
   const readUnpacked = (unpacked: Stream.Stream<Uint8Array, E | TranscriptError>, name: string): Transcripts<E> =>
-    Stream.unwrap(Effect.map(peek(unpacked), (inner) => readNested(inner, { ...input, name }, allowance, nesting + 1)))
+    Stream.unwrap(
+      Effect.map(peek(unpacked), (inner) => readNested(inner, { ...input, name, path }, allowance, nesting + 1)),
+    )
 
   // Each decoder is loaded only when it is needed.
   return Stream.unwrap(

@@ -8,6 +8,7 @@ import type { TextFormat } from "../7-formats/Format.ts"
 import { transcriptsOf } from "../8-dialog/transcripts.ts"
 import type { Input } from "../Input.ts"
 import { headBytes, maxValueBytes, MiB, tooLarge } from "../limits.ts"
+import { Place } from "../Place.ts"
 import { transcoderFor, withoutByteOrderMark } from "./encoding.ts"
 
 type Bytes<E> = Stream.Stream<Uint8Array, E | TranscriptError>
@@ -20,6 +21,8 @@ const refuse = ({ name }: Input, reason: Reason): Stream.Stream<never, Transcrip
   Stream.fail(new TranscriptError({ input: name, reason }))
 
 const whyNotJson = (head: Buffer): string => {
+  if (head.includes("SQLite format 3\0"))
+    return "it is a SQLite database, which is read only from its own file, as opencode's"
   if (head.includes(0)) return "it is binary data, not JSON"
   const start = head.toString("latin1", 0, 100).trimStart()
   if (start.startsWith("```")) return "it is not JSON, as it starts with a Markdown code fence"
@@ -36,7 +39,7 @@ const readLines = <E>(text: Bytes<E>, format: TextFormat, input: Input): Transcr
     Stream.runCollect,
   )
   return transcriptsOf(input, format.name, (warn) =>
-    Stream.fromIterableEffect(Effect.map(lines, (all) => format.read(all, warn))),
+    Stream.fromIterableEffect(Effect.map(lines, (all) => format.read(all, warn, new Place(input.name, input.path)))),
   )
 }
 

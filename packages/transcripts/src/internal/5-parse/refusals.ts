@@ -14,7 +14,7 @@ interface Progress {
   readonly valueCount: number
   readonly damagedInARow: number
   readonly firstDamage: Damage | undefined
-  readonly recogniser: Pick<Recogniser, "isUnderstood" | "firstInvalid" | "formats">
+  readonly recogniser: Pick<Recogniser, "isUnderstood" | "firstRefusal" | "formats">
 }
 
 /** An input is given up after this many values if none was understood, or after this many damaged ones in a row. */
@@ -30,14 +30,15 @@ export const damageAt = (line: number, text: string): Damage => ({
 
 /** Why an input is refused, if nothing in it was understood. One with no values at all is just empty. */
 export const whyNothingWasRead = ({ valueCount, firstDamage, recogniser }: Progress): Reason | undefined => {
-  const { isUnderstood, firstInvalid, formats } = recogniser
+  const { isUnderstood, firstRefusal, formats } = recogniser
   if (isUnderstood || valueCount === 0) return undefined
-  if (firstInvalid !== undefined) return { _tag: "Damaged", detail: `it is ${firstInvalid}` }
+  if (firstRefusal !== undefined) return firstRefusal
   if (firstDamage !== undefined) {
     const detail = `what starts at line ${firstDamage.line} is cut off, or is not valid JSON`
     return { _tag: firstDamage.looksLikeTranscript ? "Damaged" : "NotUnderstood", detail }
   }
-  const expected = formats.length === 1 ? `the ${formats[0]?.name} format` : "any known format"
+  const [name, otherName] = new Set(formats.map((format) => format.name))
+  const expected = otherName === undefined ? `the ${name} format` : "any known format"
   return { _tag: "NotUnderstood", detail: `it is JSON, but not in ${expected}` }
 }
 

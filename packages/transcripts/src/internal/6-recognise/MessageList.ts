@@ -29,6 +29,12 @@ export class MessageList {
     return this.format !== undefined
   }
 
+  /** Whether it only looks like an API's messages: nobody said anything, and some of it is of no known kind. */
+  get isForeign(): boolean {
+    const { turns, dropped } = this.dialog
+    return dropped.other > 0 && turns.every(({ role }) => role === "system")
+  }
+
   formatOf(message: Fields): MessageFormat | undefined {
     const own = this.formats.find((format) => format.recognises(message))
     if (own !== undefined) return own

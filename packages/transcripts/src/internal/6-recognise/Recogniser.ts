@@ -1,13 +1,16 @@
 import * as Predicate from "effect/Predicate"
 import type { Transcript } from "../../Transcript.ts"
 import type { Reason } from "../../TranscriptError.ts"
-import type { ConversationFormat, Format, JsonFormat, Log, LogFormat, MessageFormat } from "../7-formats/Format.ts"
+import type { ConversationFormat, Format, JsonFormat, LogFormat, MessageFormat } from "../7-formats/Format.ts"
 import { kindOf } from "../7-formats/shared/messages.ts"
+import { unreadFormatOf } from "../7-formats/unread.ts"
 import { Dialog, type Warn } from "../8-dialog/Dialog.ts"
-import { type Draft, stemOf, transcriptMaker } from "../8-dialog/transcripts.ts"
+import { type Draft, transcriptMaker } from "../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, listOf, wordOf } from "../fields.ts"
 import type { Input } from "../Input.ts"
+import { Place } from "../Place.ts"
 import { MessageList, sessionIdIn } from "./MessageList.ts"
+import { OpenLog } from "./OpenLog.ts"
 
 /** Lists of conversations, and batches of lists of messages, are followed this deep. */
 const maxWrapping = 3
@@ -19,30 +22,34 @@ const isJsonFormat = (format: Format): format is JsonFormat =>
 export class Recogniser {
   /** The transcripts that are finished and not yet taken. */
   readonly transcripts: Array<Transcript> = []
-  /** Whether any value so far was part of a transcript. */
-  isUnderstood = false
-  /** Why the first value that was recognised, but could not be read, could not. */
-  firstInvalid: string | undefined
+  /** What was wrong with the first value that looked like a conversation, but could not be read as one. */
+  firstRefusal: Reason | undefined
   readonly formats: ReadonlyArray<Format>
   private readonly jsonFormats: ReadonlyArray<JsonFormat>
   private readonly messageFormats: ReadonlyArray<MessageFormat>
-  private readonly fileName: string
+  private readonly place: Place
   private readonly transcriptOf: (draft: Draft) => Transcript
   private readonly warn: Warn
+  private hasFinishedOne = false
   private firstExcess: Reason | undefined
   /** While a log is open, it gets every record. */
-  private log: { readonly name: string; readonly reader: Log } | undefined
+  private log: OpenLog | undefined
   /** The bare messages since the last conversation ended. */
   private messages: MessageList
 
-  constructor({ name, formats }: Input, warn: Warn) {
+  constructor({ name, path, formats }: Input, warn: Warn) {
     this.formats = formats
     this.jsonFormats = formats.filter(isJsonFormat)
     this.messageFormats = formats.filter((format) => format.kind === "message")
-    this.fileName = stemOf(name)
-    this.transcriptOf = transcriptMaker(name)
+    this.place = new Place(name, path)
+    this.transcriptOf = transcriptMaker(this.place)
     this.warn = warn
     this.messages = new MessageList(this.messageFormats, warn)
+  }
+
+  /** Whether any value so far was part of a transcript. */
+  get isUnderstood(): boolean {
+    return this.hasFinishedOne || this.log !== undefined || this.messages.isRecognised
   }
 
   /** The limit that a conversation is past, if any. */
@@ -61,20 +68,25 @@ export class Recogniser {
 
   /** Ends a conversation that came as bare messages. */
   endList(): void {
-    if (!this.messages.isRecognised) return
-    this.finish(this.messages.end())
+    const { messages } = this
+    if (!messages.isRecognised) return
     this.messages = new MessageList(this.messageFormats, this.warn)
+    this.finishMessages(messages, messages.end())
   }
 
   end(): void {
     this.endList()
-    if (this.log !== undefined) this.finish({ source: this.log.name, ...this.log.reader.end() })
+    const { log } = this
+    if (log === undefined) return
     this.log = undefined
+    const draft = log.end()
+    if (draft !== undefined) this.finish(draft)
+    else this.refuse("NotUnderstood", `a log that opens like ${log.name}'s, but has messages in no known format`)
   }
 
   private pushRecord(record: Fields, wrapping: number): void {
-    if (this.log?.reader.endsBefore(record)) this.end()
-    if (this.log !== undefined) return this.log.reader.push(record)
+    if (this.log?.reader.endsBefore?.(record)) this.end()
+    if (this.log !== undefined) return this.log.push(record)
 
     const format = this.jsonFormats.find((each) => each.recognises(record))
     if (format?.kind === "log") this.openLog(format, record)
@@ -85,27 +97,29 @@ export class Recogniser {
 
   private openLog(format: LogFormat, firstRecord: Fields): void {
     this.endList()
-    this.isUnderstood = true
-    this.log = { name: format.name, reader: format.open(this.warn, this.fileName) }
-    this.log.reader.push(firstRecord)
+    this.log = new OpenLog(format.name, format.open(this.warn, this.place))
+    this.log.push(firstRecord)
   }
 
   private readConversation(format: ConversationFormat, record: Fields): void {
-    const draft = format.read(record, new Dialog(this.warn))
-    if (typeof draft !== "string") return this.finish({ source: format.name, ...draft })
-    this.firstInvalid ??= draft
-    this.warn(`${draft}; it was skipped`)
+    const draft = format.read(record, new Dialog(this.warn), this.place)
+    if (typeof draft === "string") this.refuse("Damaged", draft)
+    else this.finish({ source: format.name, ...draft })
   }
 
   /** A record that no format knows may still hold messages or conversations, as a request to an API does. */
   private lookInside(record: Fields, wrapping: number): void {
+    const unread = unreadFormatOf(record)
+    if (unread !== undefined) return this.refuse("NotUnderstood", unread)
+
     // The payload of a tool item may hold messages too, so it must not be taken for a request.
     const type = wordOf(record.type)
     const isItem = "role" in record || (type !== "" && (this.messages.isRecognised || kindOf(type) !== "other"))
     if (isItem) return this.skip(record)
 
-    const body = new MessageList(this.messageFormats, this.warn).readBody(record)
-    if (body !== undefined) return this.finish(body)
+    const list = new MessageList(this.messageFormats, this.warn)
+    const body = list.readBody(record)
+    if (body !== undefined) return this.finishMessages(list, body)
     const wrapped = listOf(record.conversations ?? record.messages ?? record.data)
     if (wrapped.length > 0) this.push(wrapped, wrapping + 1)
     else this.skip(record)
@@ -122,12 +136,22 @@ export class Recogniser {
     if (sessionId !== undefined && current !== undefined && sessionId !== current) this.endList()
     this.messages.sessionId ??= sessionId
     this.messages.push(message)
-    this.isUnderstood = true
+  }
+
+  private finishMessages(list: MessageList, draft: Draft): void {
+    if (list.isForeign) this.refuse("NotUnderstood", "a list of messages whose words are in no known format")
+    else this.finish(draft)
   }
 
   private finish(draft: Draft): void {
-    this.isUnderstood = true
+    this.hasFinishedOne = true
     this.firstExcess ??= draft.dialog.excess
     if (this.firstExcess === undefined) this.transcripts.push(this.transcriptOf(draft))
+  }
+
+  /** Among conversations that are read, this costs only a warning. */
+  private refuse(_tag: "Damaged" | "NotUnderstood", what: string): void {
+    this.firstRefusal ??= { _tag, detail: `it is ${what}` }
+    this.warn(`${what}; it was skipped`)
   }
 }

@@ -1,11 +1,13 @@
 import type * as Effect from "effect/Effect"
 import type * as Stream from "effect/Stream"
+import type { FoundSession } from "../../Transcript.ts"
 import type { TranscriptError } from "../../TranscriptError.ts"
 import type { Dialog, Warn } from "../8-dialog/Dialog.ts"
 import type { Draft } from "../8-dialog/transcripts.ts"
 import type { Fields } from "../fields.ts"
+import type { Place } from "../Place.ts"
 
-/** One tool's way of keeping conversations. Its `kind` says what it is given to read. */
+/** One tool's way of keeping conversations. Its `kind` says what it is given to read. Several may share a name. */
 export type Format = JsonFormat | TextFormat | FolderFormat | DatabaseFormat
 
 /** A format that is given JSON values, already unpacked, split and parsed. */
@@ -20,7 +22,7 @@ interface Recognised<Name extends string> {
 export interface ConversationFormat<Name extends string = string> extends Recognised<Name> {
   readonly kind: "conversation"
   /** Gives a string, which says why, if the value is too damaged to read. */
-  readonly read: (value: Fields, dialog: Dialog) => Draft | string
+  readonly read: (value: Fields, dialog: Dialog, place: Place) => Draft | string
 }
 
 /** One value is one message of an API. `recognises` looks for what sets this API's messages apart. */
@@ -34,16 +36,17 @@ export interface MessageFormat<Name extends string = string> extends Recognised<
 /** One value is one record in an agent's log of a session. */
 export interface LogFormat<Name extends string = string> extends Recognised<Name> {
   readonly kind: "log"
-  readonly open: (warn: Warn, fileName: string) => Log
+  readonly open: (warn: Warn, place: Place) => Log
 }
 
-/** One session's log while it is read. */
+/** One session's log while it is read. It is given every record, from the one that was recognised on. */
 export interface Log {
   readonly dialog: Dialog
   /** Whether the record starts another session, as in logs that were joined with `cat`. */
-  readonly endsBefore: (record: Fields) => boolean
+  readonly endsBefore?: (record: Fields) => boolean
   readonly push: (record: Fields) => void
-  readonly end: () => Draft
+  /** Gives `undefined` if the log only opened like this app's, and its messages are in some other shape. */
+  readonly end: () => Draft | undefined
 }
 
 /** Text that is not JSON, such as Markdown. It may come packed, in UTF-16, or with any line ends. */
@@ -52,23 +55,26 @@ export interface TextFormat<Name extends string = string> {
   readonly name: Name
   /** It is shown the first 4 KiB of every text, before that is tried as JSON. */
   readonly recognises: (opening: string) => boolean
-  readonly read: (lines: ReadonlyArray<string>, warn: Warn) => Iterable<Draft>
+  readonly read: (lines: ReadonlyArray<string>, warn: Warn, place: Place) => Iterable<Draft>
 }
 
-/** A folder whose files make sense only together. `findFiles` lists it as one entry. */
+/** A folder that holds one conversation twice. Reading the folder reads `mainFile`, and a walk passes over `copy`. */
 export interface FolderFormat<Name extends string = string> {
   readonly kind: "folder"
   readonly name: Name
-  /** It is asked about every folder of a walk, so it has to be quick. */
-  readonly recognises: (folder: string) => boolean
-  readonly read: (folder: string, warn: Warn) => Stream.Stream<Draft, TranscriptError>
+  readonly mainFile: string
+  readonly copy: string
 }
 
 /** A SQLite database. The format opens it in place, since its newest rows may be in a file beside it. */
 export interface DatabaseFormat<Name extends string = string> {
   readonly kind: "database"
   readonly name: Name
-  /** It is asked only about files that start as SQLite's do. */
-  readonly recognises: (path: string) => Effect.Effect<boolean, TranscriptError>
-  readonly read: (path: string, warn: Warn) => Stream.Stream<Draft, TranscriptError>
+  readonly list: (path: string) => Effect.Effect<ReadonlyArray<FoundSession>, TranscriptError>
+  /** Reads the sessions with these ids, or all of them. Both fail as `NotUnderstood` for another app's database. */
+  readonly read: (
+    path: string,
+    sessionIds: ReadonlyArray<string> | undefined,
+    warn: Warn,
+  ) => Stream.Stream<Draft, TranscriptError>
 }

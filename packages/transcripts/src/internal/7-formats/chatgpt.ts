@@ -2,7 +2,7 @@ import * as Predicate from "effect/Predicate"
 import type { Dialog } from "../8-dialog/Dialog.ts"
 import { type Fields, fieldsOf, listOf, parseJson, quote, textOf, wordOf } from "../fields.ts"
 import type { ConversationFormat } from "./Format.ts"
-import { activeBranch } from "./shared/branch.ts"
+import { activeBranch, inOrderOfTime } from "./shared/branch.ts"
 import { dropUnknownRole, joinWords, kindOf, speakerOf } from "./shared/messages.ts"
 
 /** Citations and widgets stand between private-use characters. An entity's holds a name that is part of the sentence. */
@@ -42,7 +42,9 @@ const readMapping = (mapping: Fields, current: unknown, dialog: Dialog): void =>
       return [id, { parent, message, time: fieldsOf(message).create_time }] as const
     }),
   )
-  const branch = activeBranch(nodes, current)
+  // Where no message names its parent, none has been abandoned.
+  const isLinked = Array.from(nodes.values()).some(({ parent }) => Predicate.isNotNullish(parent))
+  const branch = isLinked ? activeBranch(nodes, current) : inOrderOfTime(Array.from(nodes.values()))
   for (const { message } of branch) if (Predicate.isObject(message)) readMessage(message, dialog)
   const left = nodes.size - branch.length
   if (left > 0 && textOf(branch[0]?.parent))

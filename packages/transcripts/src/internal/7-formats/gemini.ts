@@ -11,14 +11,21 @@ const typeOf = (part: Fields): string | undefined =>
 
 const isOwnPart = (part: Fields): boolean => /^text$|^function_?(?:call|response)$|_?data$/i.test(typeOf(part) ?? "")
 
+/** Gemini's parts, each with the `type` that other APIs give theirs. */
+export const typedParts = (parts: unknown): ReadonlyArray<Fields> =>
+  partsOf(parts).map((part) => ({ type: typeOf(part), ...part }))
+
 /** The Gemini API's `contents` and `candidates`. */
 export const gemini: MessageFormat<"gemini"> = {
   name: "gemini",
   kind: "message",
-  recognises: ({ role, parts, content }) =>
-    Predicate.isNotNullish(parts) &&
-    !content &&
-    (textOf(role) ? speakerOf(role) !== undefined : listOf(parts).map(fieldsOf).some(isOwnPart)),
+  recognises: (message) => {
+    if (Predicate.isNullish(message.parts) || message.content) return false
+    if (textOf(message.role)) return speakerOf(message.role) !== undefined
+    // With no role it is the user's, unless it has other fields: then it is some app's, which says elsewhere who spoke.
+    const isBare = Object.keys(message).every((key) => key === "parts" || key === "role")
+    return isBare && listOf(message.parts).map(fieldsOf).some(isOwnPart)
+  },
   messagesIn: (body) => [
     ...(Predicate.isObject(body.contents) ? [body.contents] : listOf(body.contents ?? body.history)),
     ...listOf(body.candidates)
@@ -26,7 +33,6 @@ export const gemini: MessageFormat<"gemini"> = {
       .map((candidate) => ({ role: "model", ...fieldsOf(fieldsOf(candidate).content) })),
   ],
   read: (message, dialog) => {
-    const parts = partsOf(message.parts).map((part) => ({ type: typeOf(part), ...part }))
-    readMessage(dialog, textOf(message.role) ?? "user", parts, timeIn(message))
+    readMessage(dialog, textOf(message.role) ?? "user", typedParts(message.parts), timeIn(message))
   },
 }

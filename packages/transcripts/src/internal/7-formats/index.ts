@@ -32,12 +32,13 @@ export const formats = [
 export type FormatName = (typeof formats)[number]["name"]
 
 /** The names of all the formats that can be read. */
-export const formatNames: ReadonlyArray<FormatName> = formats.map(({ name }) => name)
+export const formatNames: ReadonlyArray<FormatName> = [...new Set(formats.map(({ name }) => name))]
 
 /** The format of this name, or all of them without one. */
 export const formatsNamed = (name: FormatName | undefined): ReadonlyArray<Format> =>
   name === undefined ? formats : formats.filter((format) => format.name === name)
 
-/** The one among these formats that reads the folder as a whole, if any. */
-export const formatOfFolder = (among: ReadonlyArray<Format>, folder: string): FolderFormat | undefined =>
-  among.filter((format) => format.kind === "folder").find((format) => format.recognises(folder))
+/** The formats that keep a conversation in a folder. */
+export const folderFormats: ReadonlyArray<FolderFormat> = formatsNamed(undefined).filter(
+  (format) => format.kind === "folder",
+)

@@ -25,6 +25,7 @@ export const langchain: MessageFormat<"langchain"> = {
   read: (message, dialog) => {
     const { type, fields } = unwrap(message)
     if (type === "remove") return dialog.drop("other")
+    if (fieldsOf(fields.additional_kwargs).lc_source === "summarization") return dialog.drop("injected")
     // A call that is also a content block is counted there.
     if (!Array.isArray(fields.content)) dialog.drop("toolCalls", listOf(fields.tool_calls).length)
     readMessage(dialog, type === "generic" || type === "chat" ? fields.role : type, fields.content, timeIn(fields))

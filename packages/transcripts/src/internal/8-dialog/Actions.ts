@@ -48,12 +48,13 @@ export class Actions {
     this.openCalls.set(callId, action)
   }
 
-  /** Ends a call. `outcome` is asked for only if the call was one that acts. */
-  finish(callId: unknown, outcome: () => Outcome): void {
+  /** Ends a call, and gives whether it was one that acts. Only then is `outcome` asked for. */
+  finish(callId: unknown, outcome: () => Outcome): boolean {
     const action = this.openCalls.get(callId)
-    if (action === undefined) return
+    if (action === undefined) return false
     this.openCalls.delete(callId)
     this.add(action, outcome())
+    return true
   }
 
   /** Notes a call together with its end. Where a format does not say how calls ended, they count as done. */

@@ -3,7 +3,7 @@ import type { Turn } from "forkleaf/core"
 import type { Dropped } from "../../Transcript.ts"
 import type { Reason } from "../../TranscriptError.ts"
 import { quote } from "../fields.ts"
-import { maxDialogBytes, maxSessionCharacters, maxTurns, MiB, tooLarge } from "../limits.ts"
+import { longTurnCharacters, maxDialogBytes, maxSessionCharacters, maxTurns, MiB, tooLarge } from "../limits.ts"
 import { Actions } from "./Actions.ts"
 import { parseTime } from "./time.ts"
 
@@ -28,7 +28,9 @@ export const nothingDropped = (): Record<keyof Dropped, number> => ({
 export class Dialog {
   turns: Array<Turn> = []
   readonly dropped: Record<keyof Dropped, number> = nothingDropped()
-  readonly actions: Actions = new Actions()
+  actions: Actions = new Actions()
+  /** How many of the first turns are a fork's copy of its parent's. */
+  inheritedTurns = 0
   readonly warn: Warn
   private bytes = 0
   /** The length of a restored session's Markdown. */
@@ -50,12 +52,6 @@ export class Dialog {
       : undefined
   }
 
-  /** Adds a turn as it is. */
-  add(turn: Turn): void {
-    this.bytes += Buffer.byteLength(turn.content)
-    this.turns.push(turn)
-  }
-
   /** Takes a whole session in our own format, which may be as large as the memory lets one grow. */
   restore(turns: ReadonlyArray<Turn>): void {
     this.turns = [...turns]
@@ -68,8 +64,18 @@ export class Dialog {
   /** Adds a turn, unless it is blank. */
   say(role: Role, content: string, time?: unknown): void {
     if (!/\S/.test(content)) return
+    if (content.length > longTurnCharacters) {
+      this.warn(`a turn of ${content.length} characters was kept whole; if it is a pasted log, take it out of the file`)
+    }
     const timestamp = this.timeOf(time)
-    this.add(timestamp === undefined ? { role, content } : { role, content, timestamp })
+    this.bytes += Buffer.byteLength(content)
+    this.turns.push(timestamp === undefined ? { role, content } : { role, content, timestamp })
+  }
+
+  /** Adds a final answer that the model gave through a tool, which it may also have written out as its reply. */
+  sayUnlessJustSaid(answer: string, time?: unknown): void {
+    const last = this.turns.at(-1)
+    if (last?.role !== "assistant" || !last.content.includes(answer.trim())) this.say("assistant", answer, time)
   }
 
   /** Lengthens the last turn. It keeps its time, by which the memory knows it again. */
@@ -85,9 +91,24 @@ export class Dialog {
     this.dropped[kind] += count
   }
 
+  /** Notes that all that was said and done so far is a fork's copy of its parent's history. */
+  markInherited(): void {
+    this.inheritedTurns = this.turns.length
+    this.actions = new Actions()
+  }
+
   /** Takes back the turns from `start` on. */
   truncate(start: number, kind: keyof Dropped): void {
     this.drop(kind, this.turns.splice(start).length)
+    this.inheritedTurns = Math.min(this.inheritedTurns, start)
+  }
+
+  /** Takes back the turns that fail a test. */
+  keepOnly(isKept: (turn: Turn, place: number) => boolean, kind: keyof Dropped): void {
+    const kept = this.turns.filter(isKept)
+    this.drop(kind, this.turns.length - kept.length)
+    this.inheritedTurns = this.turns.slice(0, this.inheritedTurns).filter(isKept).length
+    this.turns = kept
   }
 
   /** Reads a time, and warns if there is one that cannot be read. */

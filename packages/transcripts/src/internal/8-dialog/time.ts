@@ -56,7 +56,8 @@ const millisOfNumber = (count: number): number => {
 // What nearly every file has. Days past the 28th take the long way, which checks them against the month.
 const plainIso = /^\d{4}-\d\d-(?:[01]\d|2[0-8])T\d\d:\d\d:\d\d\.\d{3}Z$/
 
-const millisOf = (value: unknown): number => {
+/** `parseTime` as milliseconds since 1970, or NaN. */
+export const millisOf = (value: unknown): number => {
   if (typeof value === "number") return millisOfNumber(value)
   if (value instanceof Date) return value.getTime()
   if (DateTime.isDateTime(value)) return DateTime.toEpochMillis(value)

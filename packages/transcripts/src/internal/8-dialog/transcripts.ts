@@ -6,6 +6,7 @@ import * as Stream from "effect/Stream"
 import type { Conversation, Turn } from "forkleaf/core"
 import type { Transcript } from "../../Transcript.ts"
 import { TranscriptError } from "../../TranscriptError.ts"
+import { Place } from "../Place.ts"
 import type { Dialog, Warn } from "./Dialog.ts"
 
 /** What a format found out about one conversation. */
@@ -16,13 +17,10 @@ export interface Draft extends Omit<Conversation, "sessionId" | "turns"> {
   readonly cwd?: string | undefined
   readonly branch?: string | undefined
   readonly remote?: string | undefined
+  readonly period?: Transcript["period"]
+  /** Whether a fork's parent can be read too, so that the fork's copy of its turns may go. */
+  readonly isParentAtHand?: boolean | undefined
 }
-
-/** A file's name without its folder, and without the endings that saving or packing it another way changes. */
-export const stemOf = (name: string): string =>
-  name
-    .slice(Math.max(name.lastIndexOf("/"), name.lastIndexOf("\\")) + 1)
-    .replace(/(?:\.(?:jsonl?|ndjson|txt|gz|zst)){1,3}$/i, "")
 
 /** A hash of the turns up to the first answer, which stay the same as a conversation grows. */
 const hashOfOpening = (turns: ReadonlyArray<Turn>): string => {
@@ -38,8 +36,7 @@ const withoutUndefined = <A extends object>(fields: A): A =>
   Record.filter(fields as Record<string, unknown>, Predicate.isNotUndefined) as A
 
 /** Gives what turns the drafts of one input into transcripts. The ids that it makes survive a move of the file. */
-export const transcriptMaker = (inputName: string): ((draft: Draft) => Transcript) => {
-  const stem = stemOf(inputName)
+export const transcriptMaker = ({ stem }: Place): ((draft: Draft) => Transcript) => {
   const timesSeen = new Map<string, number>()
 
   const newId = (turns: ReadonlyArray<Turn>): string => {
@@ -49,11 +46,14 @@ export const transcriptMaker = (inputName: string): ((draft: Draft) => Transcrip
     return times === 1 ? `${stem}-${hash}` : `${stem}-${hash}-${times}`
   }
 
-  return ({ dialog: { turns, dropped, actions }, cwd, branch, remote, ...details }) => {
-    const sessionId = details.sessionId ?? newId(turns)
-    const footprint = details.footprint ?? actions.footprint(cwd, branch)
-    const conversation = withoutUndefined({ ...details, sessionId, footprint, turns })
-    return withoutUndefined({ conversation, cwd, remote, dropped })
+  return ({ dialog, cwd, branch, remote, period, isParentAtHand, ...details }) => {
+    const sessionId = details.sessionId ?? newId(dialog.turns)
+    const copied = details.parentSessionId === undefined ? 0 : dialog.inheritedTurns
+    if (isParentAtHand) dialog.keepOnly((_, place) => place >= copied, "other")
+    const inheritedTurns = copied > 0 && !isParentAtHand ? copied : undefined
+    const footprint = details.footprint ?? dialog.actions.footprint(cwd, branch)
+    const conversation = withoutUndefined({ ...details, sessionId, footprint, turns: dialog.turns })
+    return withoutUndefined({ conversation, cwd, remote, period, inheritedTurns, dropped: dialog.dropped })
   }
 }
 
@@ -63,7 +63,7 @@ export const transcriptsOf = <E>(
   source: string,
   read: (warn: Warn) => Stream.Stream<Draft, E>,
 ): Stream.Stream<Transcript, E | TranscriptError> => {
-  const transcriptOf = transcriptMaker(name)
+  const transcriptOf = transcriptMaker(new Place(name))
   const warnings: Array<string> = []
   const reportWarnings = Effect.suspend(() => Effect.forEach(warnings.splice(0), (warning) => onWarning(warning)))
   const finish = (draft: Draft): Effect.Effect<Transcript, TranscriptError> => {

@@ -4,6 +4,8 @@ import { typedInContent } from "./typedWords.ts"
 interface Queued {
   readonly words: string
   readonly time: unknown
+  /** It is a notification, or other text of the app's own. */
+  readonly isNotice: boolean
   /** An attachment has brought it already. */
   isKept: boolean
 }
@@ -18,7 +20,8 @@ const maxWaiting = 1000
 export class PromptQueue {
   private waiting: Array<Queued> = []
   private removed: Array<string> = []
-  private wasDequeued = false
+  /** What was dequeued since the last prompt. */
+  private dequeued: "nothing" | "prompt" | "notice" = "nothing"
 
   /** Gives the prompt to keep, if this operation delivered one. */
   apply(record: Fields): Queued | undefined {
@@ -26,15 +29,14 @@ export class PromptQueue {
     const named = record.content === undefined || record.content === null ? undefined : typedInContent(record.content)
     switch (operation) {
       case "enqueue":
-        this.waiting.push({ words: named ?? "", time: record.timestamp, isKept: false })
+        this.waiting.push({ words: named ?? "", time: record.timestamp, isNotice: named === "", isKept: false })
         if (this.waiting.length > maxWaiting) this.waiting.shift()
         return undefined
       case "popall":
         this.waiting = []
         return undefined
       case "dequeue":
-        this.take(named)
-        this.wasDequeued = true
+        this.dequeued = this.take(named)?.isNotice ? "notice" : "prompt"
         return undefined
       case "remove":
         return this.deliver(this.take(named))
@@ -55,16 +57,30 @@ export class PromptQueue {
     return true
   }
 
-  /** A prompt that did not come from the queue shows that the queue is empty, whatever a killed process left in it. */
-  notePrompt(): void {
-    if (!this.wasDequeued) this.waiting = []
-    this.removed = []
-    this.wasDequeued = false
+  /** Whether a prompt was kept already, because the removal of a notice was taken for its own. */
+  wasKeptEarly(words: string): boolean {
+    return this.dequeued === "notice" && this.removed.includes(words)
   }
 
-  /** Takes the prompt with these words out of the queue, or the first one if the operation names none. */
+  /** Notes that the last dequeued entry has come, and was no prompt. */
+  noteNotice(): void {
+    if (this.dequeued === "notice") this.dequeued = "prompt"
+  }
+
+  /** A prompt that did not come from the queue shows that the queue is empty, whatever a killed process left in it. */
+  notePrompt(): void {
+    if (this.dequeued === "nothing") this.waiting = []
+    this.removed = []
+    this.dequeued = "nothing"
+  }
+
+  /** Takes the entry with these words out of the queue. If the operation names none, prompts go before notices. */
   private take(words: string | undefined): Queued | undefined {
-    const place = words === undefined ? 0 : this.waiting.findIndex((queued) => queued.words === words)
+    const next = Math.max(
+      0,
+      this.waiting.findIndex(({ isNotice }) => !isNotice),
+    )
+    const place = words === undefined ? next : this.waiting.findIndex((queued) => queued.words === words)
     return place < 0 ? undefined : this.waiting.splice(place, 1)[0]
   }
 

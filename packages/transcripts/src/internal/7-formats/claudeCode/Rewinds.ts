@@ -45,15 +45,15 @@ export class Rewinds {
     while (this.turnBranches.length < count) this.turnBranches.push(this.current)
   }
 
-  /** The turns that were not rewound. A branch that was replaced still counts, if someone went on with it afterwards. */
-  withoutRewound<A>(turns: ReadonlyArray<A>): Array<A> {
+  /** Gives a test of whether the turn at a place was not rewound. A branch that was replaced still counts, if someone went on with it afterwards. */
+  survivors(): (turn: unknown, place: number) => boolean {
     for (const { above, lastUsed } of this.branches.toReversed()) {
       if (above !== undefined) above.lastUsed = Math.max(above.lastUsed, lastUsed)
     }
     for (const branch of this.branches) {
       branch.isAbandoned = branch.replacedBy > branch.lastUsed || branch.above?.isAbandoned === true
     }
-    return turns.filter((_, place) => this.turnBranches[place]?.isAbandoned !== true)
+    return (_, place) => this.turnBranches[place]?.isAbandoned !== true
   }
 
   private branchOff(parent: string | undefined): void {

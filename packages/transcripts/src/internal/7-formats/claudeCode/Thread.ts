@@ -1,13 +1,23 @@
 import { Dialog, type Warn } from "../../8-dialog/Dialog.ts"
 import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
-import { joinWords, kindOf, partsOf, wordsOf } from "../shared/messages.ts"
+import { kindOf, partsOf, replyIn, wordsOf } from "../shared/messages.ts"
 import { headingOf } from "../shared/plans.ts"
+import { questionsIn } from "../shared/questions.ts"
 import { PromptQueue } from "./PromptQueue.ts"
 import { Rewinds } from "./Rewinds.ts"
-import { answersIn, isFromPerson, planFeedback, rejectionFeedback, typedIn, typedInContent } from "./typedWords.ts"
+import {
+  answersIn,
+  handoverIn,
+  isFromPerson,
+  originOf,
+  rejectionFeedback,
+  typedIn,
+  typedInContent,
+} from "./typedWords.ts"
 
 const planTool = "ExitPlanMode"
 const askTool = "AskUserQuestion"
+const reportTool = "SubagentHandback"
 
 /** Whether the record is only tool traffic or reasoning. */
 export const isWordless = (record: Fields): boolean => {
@@ -57,40 +67,44 @@ export class Thread {
 
   /** Gives whether the record is a prompt, as opposed to words typed during the agent's turn. */
   private readUser(record: Fields): boolean {
-    const { content } = fieldsOf(record.message)
-    if (textOf(record.planContent)) {
-      this.keepPlan(record.planContent, record.timestamp)
-      this.dialog.say("user", planFeedback(content), record.timestamp)
+    const parts = partsOf(fieldsOf(record.message).content)
+    const hasResult = parts.some((part) => wordOf(part.type) === "tool_result")
+    const handover = hasResult ? undefined : handoverIn(record)
+    if (handover !== undefined) {
+      this.keepPlan(handover.plan, record.timestamp)
+      this.dialog.say("user", handover.feedback, record.timestamp)
       return false
     }
-    if (record.isCompactSummary === true || !isFromPerson(record)) {
-      this.dialog.drop("injected")
-      return false
-    }
-    const parts = partsOf(content)
-    const words = parts.map((part) => this.typedInPart(part, record)).filter((typed) => typed.trim() !== "")
-    this.dialog.say("user", words.join("\n\n"), record.timestamp)
-    const isPrompt = words.length > 0 && !parts.some((part) => wordOf(part.type) === "tool_result")
+    if (!isFromPerson(record)) this.dialog.drop("injected")
+    const typed = isFromPerson(record) ? parts.map((part) => this.typedInPart(part, record)) : []
+    const words = typed.filter((each) => each.trim() !== "").join("\n\n")
+    const isPrompt = words !== "" && !hasResult
+    if (!isPrompt || !this.queue.wasKeptEarly(words)) this.dialog.say("user", words, record.timestamp)
     if (isPrompt) this.queue.notePrompt()
+    else this.queue.noteNotice()
     return isPrompt
   }
 
   private typedInPart(part: Fields, record: Fields): string {
     const text = wordsOf(part)
-    if (text !== undefined) {
-      const typed = typedIn(text)
-      if (typed !== text) this.dialog.drop("injected")
-      return typed
+    if (text === undefined) {
+      const type = wordOf(part.type)
+      this.dialog.drop(kindOf(type))
+      return type === "tool_result" ? this.typedInResult(part, record) : ""
     }
-    const type = wordOf(part.type)
-    this.dialog.drop(kindOf(type))
-    if (type !== "tool_result") return ""
-    const result = fieldsOf(record.toolUseResult)
-    const tool = this.calls.get(part.tool_use_id)
-    this.calls.delete(part.tool_use_id)
-    if (tool === planTool) this.keepPlan(result.plan, record.timestamp)
-    const isAnswer = tool === askTool || (Array.isArray(result.questions) && "answers" in result)
-    return (isAnswer ? answersIn(result) : "") || rejectionFeedback(part)
+    const typed = typedIn(text, originOf(record) === "human")
+    if (typed !== text) this.dialog.drop("injected")
+    return typed
+  }
+
+  private typedInResult(result: Fields, record: Fields): string {
+    const report = fieldsOf(record.toolUseResult)
+    const tool = this.calls.get(result.tool_use_id)
+    this.calls.delete(result.tool_use_id)
+    if (tool === planTool) this.keepPlan(report.plan, record.timestamp)
+    const isAnswer = tool === askTool || (Array.isArray(report.questions) && "answers" in report)
+    if (isAnswer && tool !== askTool) this.dialog.say("assistant", questionsIn(report), record.timestamp)
+    return (isAnswer ? answersIn(report) : "") || rejectionFeedback(result)
   }
 
   private readAssistant(record: Fields): void {
@@ -98,18 +112,23 @@ export class Thread {
     if (model === "<synthetic>" || record.isApiErrorMessage === true || record.isMeta === true) {
       return this.dialog.drop("injected")
     }
-    const words = joinWords("assistant", content, this.dialog).trim()
+    const words = replyIn(content, this.dialog).trim()
     if (words !== "") {
       const goesOn = textOf(id) && this.reply?.id === id && this.reply?.turnCount === this.dialog.turns.length
       if (goesOn) this.dialog.extend(`\n\n${words}`)
       else this.dialog.say("assistant", words, record.timestamp)
       this.reply = { id, turnCount: this.dialog.turns.length }
     }
-    for (const { type, id: callId, name, input } of partsOf(content)) {
-      if (wordOf(type) !== "tool_use" || (name !== planTool && name !== askTool)) continue
-      this.calls.set(callId, name)
-      if (name === planTool) this.keepPlan(fieldsOf(input).plan, record.timestamp)
-    }
+    for (const part of partsOf(content)) if (wordOf(part.type) === "tool_use") this.readCall(part, record.timestamp)
+  }
+
+  /** The model speaks through some of its tools. */
+  private readCall({ id, name, input: given }: Fields, time: unknown): void {
+    const input = fieldsOf(given)
+    if (name === planTool || name === askTool) this.calls.set(id, name)
+    if (name === planTool) this.keepPlan(input.plan, time)
+    if (name === askTool) this.dialog.say("assistant", questionsIn(input), time)
+    if (name === reportTool) this.dialog.sayUnlessJustSaid(textOf(input.message) ?? "", time)
   }
 
   /** One plan can be in the call, in its result, and in the prompt that starts the work. */

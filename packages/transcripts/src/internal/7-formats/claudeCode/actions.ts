@@ -49,7 +49,7 @@ export const noteActions = (outer: Fields, actions: Actions): void => {
     const type = wordOf(block.type)
     if (type === "tool_use") actions.start(block.id, actionOf(block.name, block.input))
     if (type !== "tool_result") continue
-    actions.finish(block.tool_use_id, () => outcomeOf(block, record))
-    noteReportedEffects(fieldsOf(record.toolUseResult ?? record.tool_use_result), actions)
+    const didAct = actions.finish(block.tool_use_id, () => outcomeOf(block, record))
+    if (didAct) noteReportedEffects(fieldsOf(record.toolUseResult ?? record.tool_use_result), actions)
   }
 }

@@ -1,10 +1,14 @@
 import * as Predicate from "effect/Predicate"
 import type { Dialog, Warn } from "../../8-dialog/Dialog.ts"
 import type { Draft } from "../../8-dialog/transcripts.ts"
-import { type Fields, textOf, wordOf } from "../../fields.ts"
+import { type Fields, fieldsOf, isUuid, textOf, wordOf } from "../../fields.ts"
+import type { Place } from "../../Place.ts"
 import type { Log, LogFormat } from "../Format.ts"
 import { noteActions } from "./actions.ts"
+import { Fork } from "./Fork.ts"
 import { isWordless, Thread } from "./Thread.ts"
+import { Titles } from "./Titles.ts"
+import { handoverIn } from "./typedWords.ts"
 
 // Records that can open a file, or be all of it, and a field that each has.
 const bookkeeping = new Map([
@@ -16,8 +20,6 @@ const bookkeeping = new Map([
   ["last-prompt", "sessionId"],
   ["permission-mode", "permissionMode"],
 ])
-
-const maxWaitingSummaries = 1000
 
 const isMessage = (type: string): boolean => type === "user" || type === "assistant"
 
@@ -31,27 +33,29 @@ const recognises = (record: Fields): boolean => {
   if (isMessage(type)) return Predicate.isObject(record.message) && (isLinked || !!(sessionOf(record) ?? record.uuid))
   const field = bookkeeping.get(type)
   if (field !== undefined) return field in record
-  return type !== "" && isLinked && "sessionId" in record && !record.role
+  return ["system", "attachment", "progress"].includes(type) && isLinked && "sessionId" in record && !record.role
 }
 
 class SessionLog implements Log {
   private readonly warn: Warn
-  private readonly fileName: string
+  private readonly place: Place
+  private readonly fork = new Fork()
+  private readonly titles = new Titles()
   private thread: Thread
   /** A file with nothing but sidechain messages is a sub-agent's own. Among other messages they are its traffic. */
   private owner: "unknown" | "sub-agent" | "main" = "unknown"
+  /** Other apps have borrowed the records' envelope, and put messages of their own in it. */
+  private hasKnownMessage = false
   private sessionId: string | undefined
+  private isIdSettled = false
   private lastMessageSessionId: string | undefined
   private agentId: string | undefined
   private cwd: string | undefined
   private branch: string | undefined
-  private readonly titles: { custom?: string | undefined; ai?: string | undefined; summary?: string | undefined } = {}
-  /** Most summaries title another session: one counts only if its leaf is in this file. */
-  private readonly summariesByLeaf = new Map<unknown, string | undefined>()
 
-  constructor(warn: Warn, fileName: string) {
+  constructor(warn: Warn, place: Place) {
     this.warn = warn
-    this.fileName = fileName
+    this.place = place
     this.thread = new Thread(warn)
   }
 
@@ -60,64 +64,85 @@ class SessionLog implements Log {
   }
 
   endsBefore(record: Fields): boolean {
-    if (record.parentUuid !== null || this.dialog.turns.length === 0) return false
+    const isRoot = record.parentUuid === null && !record.logicalParentUuid
+    if (!isRoot || this.dialog.turns.length === 0) return false
     const id = sessionOf(record)
-    return !record.logicalParentUuid && id !== undefined && id !== this.sessionId && id !== this.lastMessageSessionId
+    return id !== undefined && id !== this.sessionId && id !== this.lastMessageSessionId
   }
 
   push(record: Fields): void {
     const type = wordOf(record.type)
-    const isTraffic = isSidechain(record) && this.owner === "main"
-    if (isMessage(type) && !isTraffic) this.noteMessage(record)
-    noteActions(record, this.dialog.actions)
-    if (isTraffic) return this.dialog.drop("other")
-    this.branch = textOf(record.gitBranch) ?? this.branch
-    const hadWords = this.dialog.turns.length > 0
+    if (isSidechain(record) && this.owner === "main") {
+      noteActions(record, this.dialog.actions)
+      return this.dialog.drop("other")
+    }
+    if (isMessage(type)) this.noteMessage(record)
     this.thread.push(type, record)
-    // The first words settle the id, so that it stays as the file grows. Earlier records may be another session's.
-    if (!hadWords) this.sessionId = sessionOf(record) ?? this.sessionId
+    if (this.owner !== "sub-agent" && this.fork.isCopied(type, record)) this.dialog.markInherited()
+    else noteActions(record, this.dialog.actions)
+
+    if (!this.isIdSettled) this.noteId(record)
     if (this.cwd === undefined && !isWordless(record)) this.cwd = textOf(record.cwd)
-    this.noteTitle(type, record)
+    this.branch = textOf(record.gitBranch) ?? this.branch
+    this.titles.note(type, record, this.thread.rewinds)
   }
 
-  end(): Draft {
-    const { dialog, cwd, branch, titles } = this
-    const kept = this.thread.rewinds.withoutRewound(dialog.turns)
-    dialog.drop("rewound", dialog.turns.length - kept.length)
-    dialog.turns = kept
-    const title = titles.custom ?? titles.ai ?? titles.summary ?? this.thread.planHeading
-    const session = { dialog, cwd, branch, title, sessionId: this.sessionId }
-    if (this.owner !== "sub-agent" || this.sessionId === undefined) return session
-    const agentId = this.agentId ?? this.fileName
+  end(): Draft | undefined {
+    if (this.owner !== "unknown" && !this.hasKnownMessage) return undefined
+    const { dialog, cwd, branch, sessionId, fork } = this
+    dialog.keepOnly(this.thread.rewinds.survivors(), "rewound")
+    const session = { dialog, cwd, branch, sessionId, title: this.titles.best ?? this.thread.planHeading }
+    if (this.owner === "sub-agent" && sessionId !== undefined) return this.asSubAgent(session, sessionId)
+    if (fork.isUndecided) dialog.truncate(0, "other")
+    if (fork.parentId === undefined) return session
+    return { ...session, parentSessionId: fork.parentId, isParentAtHand: this.hasFileOf(fork.parentId) }
+  }
+
+  private asSubAgent(session: Draft, parentSessionId: string): Draft {
+    const agentId = this.agentId ?? this.place.stem
     // The app also runs agents for its own ends: to warm a cache, to compact, to suggest a prompt.
-    if (kept[0]?.content === "Warmup" || /^a(?:compact|prompt_suggestion)-/.test(agentId)) {
-      dialog.truncate(0, "injected")
+    const isAppsOwn = this.dialog.turns[0]?.content === "Warmup" || /^a(?:compact|prompt_suggestion)-/.test(agentId)
+    if (isAppsOwn) this.dialog.truncate(0, "injected")
+    return { ...session, sessionId: `${parentSessionId}/${agentId}`, parentSessionId }
+  }
+
+  /** A fork may run in another directory than its parent, and so lie in another project's folder. */
+  private hasFileOf(sessionId: string): boolean {
+    const { place } = this
+    if (place.has(`${sessionId}.jsonl`)) return true
+    return (
+      place.folderNames[1] === "projects" && place.list("..").some((name) => place.has(`../${name}/${sessionId}.jsonl`))
+    )
+  }
+
+  /**
+   * The first words settle the id, so that it stays as the file grows. Earlier records may be another session's, and so
+   * is the prompt that hands over an accepted plan: until more is said, the file's name is the better guide.
+   */
+  private noteId(record: Fields): void {
+    const { turns } = this.dialog
+    const isHandover = turns.length > 0 && this.owner === "main" && handoverIn(record) !== undefined
+    if (isHandover) this.sessionId = isUuid(this.place.stem) ? this.place.stem : sessionOf(record)
+    else if (turns.length === 0 || isMessage(wordOf(record.type)) || "operation" in record) {
+      this.sessionId = sessionOf(record) ?? this.sessionId
+      this.isIdSettled = turns.length > 0
     }
-    return { ...session, sessionId: `${this.sessionId}/${agentId}`, parentSessionId: this.sessionId }
   }
 
   private noteMessage(record: Fields): void {
+    this.hasKnownMessage ||= "content" in fieldsOf(record.message)
     this.lastMessageSessionId = sessionOf(record)
     if (isSidechain(record)) {
       this.owner = "sub-agent"
-      this.agentId ??= textOf(record.agentId) ?? /^agent-(.+)/.exec(this.fileName)?.[1] ?? textOf(record.uuid)
+      this.agentId ??= textOf(record.agentId) ?? /^agent-(.+)/.exec(this.place.stem)?.[1] ?? textOf(record.uuid)
       return
     }
-    if (this.owner === "sub-agent") this.thread = new Thread(this.warn)
+    if (this.owner === "sub-agent") {
+      // What came so far was a sub-agent's traffic after all.
+      this.thread = new Thread(this.warn)
+      this.isIdSettled = false
+    }
     this.owner = "main"
-  }
-
-  private noteTitle(type: string, record: Fields): void {
-    if (type === "custom-title") this.titles.custom = textOf(record.customTitle)
-    else if (type === "ai-title") this.titles.ai = textOf(record.aiTitle)
-    else if (type === "summary") this.noteSummary(textOf(record.leafUuid), textOf(record.summary))
-    else this.titles.summary = this.summariesByLeaf.get(record.uuid) ?? this.titles.summary
-  }
-
-  private noteSummary(leaf: string | undefined, summary: string | undefined): void {
-    if (leaf === undefined) return
-    if (this.thread.rewinds.has(leaf)) this.titles.summary = summary
-    else if (this.summariesByLeaf.size < maxWaitingSummaries) this.summariesByLeaf.set(leaf, summary)
   }
 }
 
@@ -126,5 +151,5 @@ export const claudeCode: LogFormat<"claude-code"> = {
   name: "claude-code",
   kind: "log",
   recognises,
-  open: (warn, fileName) => new SessionLog(warn, fileName),
+  open: (warn, place) => new SessionLog(warn, place),
 }

@@ -1,17 +1,9 @@
-import * as DateTime from "effect/DateTime"
-import { parseTime } from "../../8-dialog/time.ts"
-import { type Fields, fieldsOf, textOf } from "../../fields.ts"
+import { millisOf } from "../../8-dialog/time.ts"
+import { type Fields, fieldsOf } from "../../fields.ts"
+import { birthOf } from "./CodexHome.ts"
 
 /** `copyEnded`: the record is the first of the fork's own, and all before it has turned out to be the copy. */
 type Origin = "own" | "inherited" | "copyEnded"
-
-/** A version 7 UUID starts with the time when it was made. */
-const birthOf = (id: unknown): string | undefined => /^([\da-f]{8}-[\da-f]{4})-7/.exec(textOf(id) ?? "")?.[1]
-
-const millisOf = (record: Fields): number | undefined => {
-  const time = parseTime(record.timestamp)
-  return time === undefined ? undefined : DateTime.toEpochMillis(time)
-}
 
 // The copy is written in one go, and no model answers this fast.
 const copyMillis = 250
@@ -21,18 +13,18 @@ const copyMillis = 250
  * different ways. Where nothing does, the copy is kept: better twice than not at all.
  */
 export class Inheritance {
-  private readonly meta: Fields
+  private readonly header: Fields
   private originOfTurn: Origin | undefined
   /** When the copy was written, while it is being read. */
   private copiedAt: number | undefined
 
-  constructor(meta: Fields) {
-    this.meta = meta
+  constructor(header: Fields) {
+    this.header = header
   }
 
   /** Says whose a record is, by the best mark that the file has. Every record must be given, in order. */
   classify(record: Fields): Origin {
-    const { forked_from_id, subagent_history_start_ordinal: firstOwn } = this.meta
+    const { forked_from_id, subagent_history_start_ordinal: firstOwn } = this.header
     if (typeof firstOwn === "number" && typeof record.ordinal === "number") {
       return record.ordinal < firstOwn ? "inherited" : "own"
     }
@@ -45,7 +37,7 @@ export class Inheritance {
     const payload = fieldsOf(record.payload)
     const opensTurn = record.type === "turn_context" || payload.type === "task_started"
     const turnBorn = opensTurn ? birthOf(payload.turn_id) : undefined
-    const forkBorn = birthOf(this.meta.id)
+    const forkBorn = birthOf(this.header.id)
     if (turnBorn !== undefined && forkBorn !== undefined) this.originOfTurn = turnBorn < forkBorn ? "inherited" : "own"
     return this.originOfTurn
   }
@@ -53,10 +45,10 @@ export class Inheritance {
   /** The copy starts with the parent's header. It ends at the fork's own header, or at the first pause. */
   private byTime(record: Fields): Origin {
     const isHeader = record.type === "session_meta"
-    const isOwnHeader = isHeader && fieldsOf(record.payload).id === this.meta.id
-    if (isHeader && !isOwnHeader) this.copiedAt = millisOf(record)
+    const isOwnHeader = isHeader && fieldsOf(record.payload).id === this.header.id
+    if (isHeader && !isOwnHeader) this.copiedAt = millisOf(record.timestamp) || undefined
     if (this.copiedAt === undefined) return "own"
-    const isAfterPause = (millisOf(record) ?? this.copiedAt) - this.copiedAt > copyMillis
+    const isAfterPause = millisOf(record.timestamp) - this.copiedAt > copyMillis
     if (!isOwnHeader && !isAfterPause) return "own"
     this.copiedAt = undefined
     return "copyEnded"

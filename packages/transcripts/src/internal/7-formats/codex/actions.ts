@@ -43,7 +43,7 @@ const outcomeOfEvent = ({ status, success, exit_code, aggregated_output, stdout 
 const filesChanged = ({ changes }: Fields): ReadonlyArray<unknown> =>
   Object.entries(fieldsOf(changes)).flatMap(([path, change]) => [path, fieldsOf(change).move_path])
 
-/** Notes the edits and commands in a `response_item` that is no message. */
+/** Notes the edits and commands in a `response_item`. */
 export const noteItem = (item: Fields, actions: Actions): void => {
   const type = wordOf(item.type)
   if (type === "local_shell_call") actions.start(item.call_id, shell(fieldsOf(item.action)))

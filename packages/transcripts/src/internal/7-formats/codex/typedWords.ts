@@ -1,5 +1,10 @@
-import { fieldsOf, listOf, parseJson, textOf } from "../../fields.ts"
-import { afterWrappers } from "../shared/tags.ts"
+import { type Fields, fieldsOf, listOf, parseJson, textOf } from "../../fields.ts"
+import { partsOf, textIn } from "../shared/messages.ts"
+import { asLines, wordsAfter } from "../shared/questions.ts"
+import { afterWrappers, inside } from "../shared/tags.ts"
+
+/** Who the app says wrote a part of a message. Older versions do not say. */
+type Author = "person" | "app" | "unknown"
 
 // Only these exact tags are the app's: people paste HTML.
 const wrappers = [
@@ -23,21 +28,60 @@ const appNotices = [
 ]
 
 const imageLabel = /^(?:<image(?: name=[^>]*)?>|<\/image>)$/
-const editorPreamble = /^# (?:Context from my IDE setup|Files mentioned by the user):/
-const requestHeading = "## My request for Codex:"
+const editorPreamble =
+  /^# (?:Context from my IDE setup|Files (?:mentioned|pasted) by the user|In app browser|Selected text|Diff comments):/
+const requestHeading = /^## My request(?: for Codex)?:/gm
+const replyTag = "send_user_message_question_reply"
+
+/** Who wrote the part at this place in a message. */
+export const authorOf = (message: Fields, place: number): Author => {
+  const marks = fieldsOf(message.internal_chat_message_metadata_passthrough)
+  const provenance = textOf(fieldsOf(fieldsOf(listOf(marks.content_item_metadata)[place]).provenance).type)
+  const kind = textOf(listOf(marks.content_item_kinds)[place]) ?? ""
+  if (provenance === "user") return "person"
+  if (provenance === "harness" || provenance === "tool" || provenance === "agents_md") return "app"
+  // A kind is `<source>.<what>`, or "unknown".
+  if (kind === "user.text") return "person"
+  return kind.includes(".") && !kind.startsWith("user.") ? "app" : "unknown"
+}
+
+const withoutAppText = (text: string): string => {
+  const rest = afterWrappers(text, wrappers)
+  return appNotices.some((notice) => notice.test(rest)) ? "" : rest
+}
+
+/** What the app puts around a person's words, even in a part that it marks as the person's. */
+const withoutFrame = (text: string): string => {
+  if (imageLabel.test(text)) return ""
+  const replies = text.startsWith(`<${replyTag}>`) ? parseJson(inside(text, replyTag) ?? "") : undefined
+  if (Array.isArray(replies)) return asLines(replies.map((reply) => fieldsOf(reply).answer))
+  const heading = editorPreamble.test(text) ? Array.from(text.matchAll(requestHeading)).at(-1) : undefined
+  return heading === undefined ? text : text.slice(heading.index + heading[0].length).trim()
+}
 
 /** What a person typed in one part of a `user` message. It is empty if the app wrote all of it. */
-export const typedIn = (text: string): string => {
-  let rest = afterWrappers(text.trim(), wrappers)
-  if (imageLabel.test(rest) || appNotices.some((notice) => notice.test(rest))) return ""
-  const request = editorPreamble.test(rest) ? rest.lastIndexOf(requestHeading) : -1
-  if (request >= 0) rest = rest.slice(request + requestHeading.length).trim()
-  return rest === text.trim() ? text : rest
+export const typedIn = (text: string, author: Author): string => {
+  if (author === "app") return ""
+  const typed = withoutFrame(author === "person" ? text.trim() : withoutAppText(text.trim()))
+  return typed === text.trim() ? text : typed
 }
 
 /** The answers in the output of a `request_user_input` call. */
-export const answersIn = (output: unknown): string =>
-  Object.values(fieldsOf(fieldsOf(parseJson(textOf(output) ?? "")).answers))
-    .flatMap((question) => listOf(fieldsOf(question).answers))
-    .flatMap((answer) => textOf(answer)?.replace(/^user_note: /, "") ?? [])
-    .join("\n")
+export const answersIn = (output: unknown): string => {
+  const questions = Object.values(fieldsOf(fieldsOf(parseJson(textIn(output))).answers))
+  return asLines(questions.map((question) => fieldsOf(question).answers)).replace(/^user_note: /gm, "")
+}
+
+/** A sub-agent's task, if this mail between agents is one. With OpenAI's own models it is encrypted, and so lost. */
+export const taskIn = (mail: Fields): string => {
+  const text = textIn(mail.content)
+  if (!text.startsWith("Message Type: NEW_TASK")) return ""
+  const sealed = asLines(partsOf(mail.content).map((part) => part.encrypted_content))
+  return wordsAfter(/^Payload:/m, text) || (sealed.includes(" ") ? sealed : "")
+}
+
+/** What a person asked for with `/review`. */
+export const reviewRequestIn = ({ target, user_facing_hint }: Fields): string => {
+  const preset = textOf(user_facing_hint)
+  return textOf(fieldsOf(target).instructions) ?? (preset === undefined ? "" : `/review ${preset}`)
+}

@@ -79,8 +79,20 @@ const inlineTags = {
   system: [],
 }
 
+/** Some open models are prompted with the opening tag, so their reply starts inside its reasoning. */
+const afterUnopenedThought = (text: string): string => {
+  const end = text.indexOf("</think>")
+  if (end < 0) return text
+  const [before, after] = [text.slice(0, end), text.slice(end + "</think>".length)]
+  const isTalkedAbout = before.includes("<think>") || before.endsWith("`") || before.split("```").length % 2 === 0
+  const standsApart = /(?:^|\n)$/.test(before) || /^(?:\r?\n|$)/.test(after) || !before.endsWith(" ")
+  return standsApart && !isTalkedAbout ? after.trimStart() : text
+}
+
 const withoutInlineNoise = (role: Role, text: string, dialog: Dialog): string => {
-  let kept = text
+  if (!text.includes("</")) return text
+  let kept = role === "assistant" ? afterUnopenedThought(text) : text
+  if (kept.length < text.length) dialog.drop("reasoning")
   for (const tag of inlineTags[role]) {
     const cut = cutSpans(kept, tag)
     if (cut.length < kept.length) dialog.drop(kindOf(tag))
@@ -88,6 +100,10 @@ const withoutInlineNoise = (role: Role, text: string, dialog: Dialog): string =>
   }
   return kept
 }
+
+/** The words in a model's reply, without the reasoning and tool calls in its parts or in its text. */
+export const replyIn = (content: unknown, dialog: Dialog): string =>
+  withoutInlineNoise("assistant", joinWords("assistant", content, dialog), dialog)
 
 /** No API dates its messages, but the apps that store them do. */
 export const timeIn = (fields: Fields): unknown => fields.timestamp ?? fields.created_at ?? fields.createdAt

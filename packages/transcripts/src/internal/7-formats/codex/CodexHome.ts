@@ -1,0 +1,80 @@
+import { millisOf } from "../../8-dialog/time.ts"
+import { type Fields, fieldsOf, listOf, parseJson, textOf } from "../../fields.ts"
+import type { Place } from "../../Place.ts"
+
+const dayMillis = 24 * 60 * 60 * 1000
+
+/** When a version 7 UUID was made, which its first twelve digits say. */
+export const birthOf = (id: unknown): number | undefined => {
+  const [, high, low] = /^([\da-f]{8})-([\da-f]{4})-7/.exec(textOf(id) ?? "") ?? []
+  return high === undefined ? undefined : Number.parseInt(`${high}${low}`, 16)
+}
+
+/** Rollouts are filed by local day, in a time zone that is not known. */
+const foldersAround = (millis: number | undefined): ReadonlyArray<string> =>
+  [-dayMillis, 0, dayMillis].flatMap((offset) => {
+    const day = new Date((millis ?? NaN) + offset).toJSON()?.slice(0, 10)
+    return day === undefined ? [] : `sessions/${day.replaceAll("-", "/")}`
+  })
+
+/** What the rest of Codex's folder says about a rollout in it. Elsewhere, it knows only the files beside the rollout. */
+export class CodexHome {
+  private readonly place: Place
+  /** The way up from the rollout. */
+  private readonly top: string | undefined
+
+  constructor(place: Place) {
+    const depth = place.folderNames.slice(0, 4).findIndex((name) => /^(?:archived_)?sessions$/.test(name))
+    this.place = place
+    this.top = depth < 0 || place.folder === undefined ? undefined : "../".repeat(depth + 1)
+  }
+
+  /** The latest name that a thread was given. */
+  nameOf(threadId: string): string | undefined {
+    const lines = this.text("session_index.jsonl").split("\n")
+    const entries = lines.filter((line) => line.includes(threadId)).map((line) => fieldsOf(parseJson(line)))
+    return textOf(entries.findLast(({ id }) => id === threadId)?.thread_name)
+  }
+
+  /** Whether a thread's rollout is known to be gone. Outside Codex's folder, that cannot be told. */
+  hasLost(threadId: string): boolean {
+    const rollouts = this.rolloutsAround(birthOf(threadId))
+    return this.top !== undefined && !rollouts.some((path) => path.includes(threadId))
+  }
+
+  /** The session that `/import` copied into a thread, and whether its file is still there. */
+  sourceOf(threadId: string): { readonly parentSessionId: string; readonly isParentAtHand: boolean } | undefined {
+    const imports = listOf(fieldsOf(parseJson(this.text("external_agent_session_imports.json"))).records).map(fieldsOf)
+    const path = textOf(imports.find((each) => each.imported_thread_id === threadId)?.source_path) ?? ""
+    // The second way to it still leads there when the whole home folder has moved.
+    const [, fromHome, parentSessionId] = /(\.claude[/\\].*[/\\]|[/\\])([^/\\]+)\.jsonl$/.exec(path) ?? []
+    if (parentSessionId === undefined) return undefined
+    const isParentAtHand = this.place.has(path) || this.place.has(`${this.top}../${fromHome}${parentSessionId}.jsonl`)
+    return { parentSessionId, isParentAtHand }
+  }
+
+  /**
+   * The ordinal from which this rollout's records were rewound, if they were. A rewind leaves the file as it is, and
+   * starts another, `<thread>_<part>`, whose header says which part it goes on from, and where.
+   */
+  rewoundFrom(threadId: string, lastTime: unknown): number | undefined {
+    const ownPart = /_([\da-f-]{36})$/.exec(this.place.stem)?.[1] ?? threadId
+    const cuts = this.rolloutsAround(millisOf(lastTime))
+      .filter((path) => path.includes(`${threadId}_`))
+      .map((path): Fields => fieldsOf(fieldsOf(fieldsOf(parseJson(this.place.firstLine(path))).payload).history_base))
+      .flatMap(({ thread_id, end_ordinal_exclusive: end }) =>
+        thread_id === ownPart && typeof end === "number" ? end : [],
+      )
+    return cuts.length === 0 ? undefined : Math.min(...cuts)
+  }
+
+  private rolloutsAround(millis: number | undefined): ReadonlyArray<string> {
+    const { top, place } = this
+    const others = top === undefined ? [] : ["archived_sessions", ...foldersAround(millis)].map((each) => top + each)
+    return [".", ...others].flatMap((folder) => place.list(folder).map((name) => `${folder}/${name}`))
+  }
+
+  private text(name: string): string {
+    return (this.top && this.place.text(this.top + name)) ?? ""
+  }
+}
