@@ -19,7 +19,7 @@ import { history } from "./internal/agents/history.ts"
 import { type AgentInfo, get, list } from "./internal/agents/list.ts"
 import type { NewEntry } from "./internal/agents/newEntry.ts"
 import { remove, type Removed, type RemoveRefused } from "./internal/agents/remove.ts"
-import { type AgentStatus, statusOfAll, statusOfOne } from "./internal/agents/status.ts"
+import { type AgentStatus, revision, statusOfAll, statusOfOne } from "./internal/agents/status.ts"
 import {
   transfer,
   type TransferConflict,
@@ -28,6 +28,7 @@ import {
   type UnresolvedConflicts,
 } from "./internal/agents/transfer.ts"
 import { update, type Updated } from "./internal/agents/update.ts"
+import { type Withheld, withheld } from "./internal/agents/withheld.ts"
 import type {
   AgentNotFound,
   AmbiguousName,
@@ -94,6 +95,8 @@ export class Agents extends Context.Service<
     ) => Effect.Effect<WorkCommitted, WriteError>
     /** What the agent's next model call sees. */
     readonly context: (agent: string) => Effect.Effect<AgentContext, LookupError | MalformedEntry>
+    /** What the fork kept from a child: its parent's dialog at that moment. For a root or a keeper, it is empty. */
+    readonly withheld: (agent: string) => Effect.Effect<Withheld, LookupError | MalformedEntry>
     /** Exactly what `transfer` would bring. It changes nothing. */
     readonly diff: (
       agent: string,
@@ -141,6 +144,8 @@ export class Agents extends Context.Service<
         readonly retired?: boolean | undefined
       }): Effect.Effect<ReadonlyArray<AgentStatus>, StatusError | InvalidRequest>
     }
+    /** A text that changes whenever a branch does, and is cheap enough to poll. Uncommitted changes do not count. */
+    readonly revision: () => Effect.Effect<string, GitError<"read">>
     /** Looks in every live agent for another's dialog, results without a call, and malformed entries. */
     readonly audit: () => Effect.Effect<ReadonlyArray<Finding>, GitError<"read">>
     /** Deletes the worktree and the branch, and keeps the tip under `refs/forkleaf/retired/`. */
@@ -164,6 +169,7 @@ export class Agents extends Context.Service<
           fork: (parent, options) => fork(repo, parent, options, limits),
           append: (agent, entry, options) => append(repo, agent, entry, options),
           context: (agent) => context(repo, agent, limits),
+          withheld: (agent) => withheld(repo, agent),
           transfer: (agent, options) => transfer(repo, agent, options),
           update: (agent, options) => update(repo, agent, options),
           diff: (agent, options) => diff(repo, agent, options),
@@ -179,6 +185,7 @@ export class Agents extends Context.Service<
           history: (agent) => history(repo, agent, limits),
           get: (agent) => get(repo, agent),
           list: () => list(repo),
+          revision: () => revision(repo),
           audit: () => audit(repo, limits),
           remove: (agent, options) => remove(repo, agent, options),
         }),

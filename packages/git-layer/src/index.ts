@@ -19,6 +19,7 @@ export type { WorkCommitted } from "./internal/agents/commitWork.ts"
 export type { Compacted, CompactOptions } from "./internal/agents/compact.ts"
 export type { Diff } from "./internal/agents/diff.ts"
 export type { AgentStatus } from "./internal/agents/status.ts"
+export type { Withheld } from "./internal/agents/withheld.ts"
 export type { GitCommand, GitOutput } from "./runner/command.ts"
 export {
   AgentNotFound,

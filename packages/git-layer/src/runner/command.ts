@@ -87,3 +87,9 @@ export const lineOf = (output: GitOutput): string => bufferOf(output).toString()
 /** The records of output asked for with `-z`. */
 export const recordsOf = (output: GitOutput, encoding: BufferEncoding = "utf8"): Array<string> =>
   bufferOf(output).toString(encoding).split("\0").slice(0, -1)
+
+/** A path in the C quoting that git reads, so that any byte may be in it. */
+export const quoted = (path: string | Buffer): string =>
+  `"${Buffer.from(path)
+    .toString("latin1")
+    .replace(/[^\w./-]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`)}"`

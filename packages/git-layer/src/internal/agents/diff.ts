@@ -5,6 +5,7 @@ import { decodeInput, optionalText } from "../input.ts"
 import { HEADS, listBranches, pickAgent } from "../repo/branches.ts"
 import { type Change, diffTrees } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import { withScratchObjects } from "../repo/scratch.ts"
 import { writeCommits } from "../writing/writeCommits.ts"
 import { otherSideOf, planTransfer, readOffer } from "./exchange.ts"
 
@@ -28,8 +29,7 @@ const statusOf = ({ before, after }: Change): Diff["files"][number]["status"] =>
 
 const PATCH = ["-c", "core.quotePath=false", "diff-tree", "-p", "--binary", "--no-renames", "--ignore-submodules=none"]
 
-export const diff = Effect.fn("Agents.diff")(function* (repo: Repository, wanted: string, options: unknown) {
-  const { into } = yield* decodeInput(Schema.Struct({ into: optionalText }), "the options of diff", options)
+const rehearse = Effect.fnUntraced(function* (repo: Repository, wanted: string, into: string | undefined) {
   const branches = yield* listBranches(repo, HEADS)
   const agent = yield* pickAgent(repo, branches, wanted)
   const target = yield* otherSideOf(repo, branches, agent, into)
@@ -50,4 +50,9 @@ export const diff = Effect.fn("Agents.diff")(function* (repo: Repository, wanted
     leftOut,
   }
   return result
+})
+
+export const diff = Effect.fn("Agents.diff")(function* (repo: Repository, wanted: string, options: unknown) {
+  const { into } = yield* decodeInput(Schema.Struct({ into: optionalText }), "the options of diff", options)
+  return yield* withScratchObjects(repo, (scratch) => rehearse(scratch, wanted, into))
 })

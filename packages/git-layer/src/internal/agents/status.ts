@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto"
 import * as Arr from "effect/Array"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
@@ -115,4 +116,10 @@ export const statusOfOne = Effect.fn("Agents.status")(function* (repo: Repositor
   const all = yield* listBranches(repo, HEADS, RETIRED)
   const [status] = yield* describe(repo, [yield* pickAgent(repo, all, wanted)], all)
   return status ?? (yield* new AgentNotFound({ agent: wanted }))
+})
+
+/** One process, however many agents there are. */
+export const revision = Effect.fn("Agents.revision")(function* (repo: Repository) {
+  const { stdout } = yield* repo.git("read", ["for-each-ref", "--format=%(objectname) %(refname)", HEADS, RETIRED])
+  return createHash("sha256").update(stdout).digest("hex")
 })

@@ -12,6 +12,7 @@ import { type Commit, listCommits, withChanges } from "../repo/commits.ts"
 import type { Life } from "../repo/lives.ts"
 import { asLines, type Change, isSame, outside, pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import { withScratchObjects } from "../repo/scratch.ts"
 import { untransferredWork } from "./untransferred.ts"
 
 type Known = Agent & Card & Life
@@ -94,10 +95,8 @@ export const untransferredWorkOfAll = Effect.fnUntraced(function* (
   for (const agent of agents) {
     const changes = copied.has(agent.id) ? undefined : plain.get(agent.id)
     const others = heads.filter(({ ref }) => ref !== agent.ref)
-    found.set(
-      agent.id,
-      changes === undefined ? yield* untransferredWork(repo, agent, others) : pathsOf(changes).toSorted(),
-    )
+    const inFull = withScratchObjects(repo, (scratch) => untransferredWork(scratch, agent, others))
+    found.set(agent.id, changes === undefined ? yield* inFull : pathsOf(changes).toSorted())
   }
   return found
 })

@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { GitErrors } from "../../GitError.ts"
-import { lineOf } from "../../runner/command.ts"
+import { lineOf, quoted } from "../../runner/command.ts"
 import type { Change, Version } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 
@@ -30,11 +30,6 @@ type Chunk = string | Uint8Array
 
 /** fast-import needs a ref to build on. It is reset before the end, so it is never written. */
 const SCRATCH = "refs/forkleaf/scratch"
-
-const quoted = (path: string | Buffer): string =>
-  `"${Buffer.from(path)
-    .toString("latin1")
-    .replace(/[^\w./-]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`)}"`
 
 const data = (content: Chunk): ReadonlyArray<Chunk> => [`data ${Buffer.byteLength(content)}\n`, content, "\n"]
 
