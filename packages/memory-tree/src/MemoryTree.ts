@@ -16,6 +16,7 @@ import type {
   SearchHit,
   SearchOptions,
   SearchResult,
+  SessionFilter,
   SessionNode,
   TreeNode,
 } from "./domain/nodes.ts"
@@ -42,7 +43,7 @@ import { redact } from "./internal/operations/redact.ts"
 import { resume } from "./internal/operations/resume.ts"
 import { seal } from "./internal/operations/seal.ts"
 import { search } from "./internal/operations/search.ts"
-import { stats } from "./internal/operations/stats.ts"
+import { stats, weeks } from "./internal/operations/stats.ts"
 import { bookmarksUnder, saveBookmarks } from "./internal/sql/bookmarkRows.ts"
 import { type Database, explain, failuresOf } from "./internal/sql/Database.ts"
 import { exclusively, type Namespace, namespaceOf } from "./internal/sql/Namespace.ts"
@@ -90,6 +91,10 @@ export class MemoryTree extends Context.Service<
     }) => Effect.Effect<string, StoreError>
     /** Where the memory is, its size, and its sessions by project, source and week. */
     readonly stats: Effect.Effect<Stats, StoreError>
+    /** The `weeks` of `stats`, for the sessions that pass a filter. */
+    readonly weeks: (filter?: SessionFilter) => Effect.Effect<Stats["weeks"], StoreError>
+    /** A text that changes with every write, by any process, and is cheap enough to poll. Compare only those of one Layer. */
+    readonly revision: Effect.Effect<string, StoreError>
     /** Refreshes stale summaries, and seals buffers that are full or a week old; with `force`, all of them. */
     readonly seal: (options?: {
       readonly force?: boolean | undefined
@@ -225,6 +230,8 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
     resume: (id) => runWith("resume", { id }, (db) => resume(db, id)),
     brief: (options) => runWith("brief", withoutNulls(options), brief),
     stats: run("stats", stats),
+    weeks: (filter) => runWith("weeks", withoutNulls(filter), weeks),
+    revision: run<string>("revision", (db) => db.revisionOf(db.mine)),
     seal: (options) =>
       runWith("seal", withoutNulls(options), (db, decoded) =>
         Effect.flatMap(summariser, (by) => seal(db, decoded, by)),

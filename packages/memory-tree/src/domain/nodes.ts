@@ -97,6 +97,8 @@ export interface SessionFilter {
   readonly until?: DateTime.Utc | undefined
   /** The app or format that it came from, such as `claude-code`. */
   readonly source?: string | undefined
+  /** Keeps the sub-agents and forks of the session that has this id. */
+  readonly parent?: string | undefined
 }
 
 /** How many hits `search` gives, and from which sessions. */

@@ -47,13 +47,15 @@ const Time = Schema.declare((value): value is DateTime.Utc => DateTime.isDateTim
 /** `Infinity` is a fair way to ask for everything. */
 const Limit = Schema.Number.check(Schema.makeFilter((limit) => !Number.isNaN(limit), { expected: "a number, not NaN" }))
 
-const selection = {
-  limit: Schema.optional(Limit),
+const filter = {
   project: optionalText,
   since: Schema.optional(Time),
   until: Schema.optional(Time),
   source: optionalText,
+  parent: optionalText,
 }
+
+const selection = { ...filter, limit: Schema.optional(Limit) }
 
 const CommitHash = Schema.String.check(
   Schema.makeFilter((hash) => /^[\da-f]{4,64}$/i.test(hash), { expected: "a commit's hash, of 4 to 64 hex digits" }),
@@ -98,6 +100,7 @@ export const argumentsOf = {
       grep: optionalText,
     }),
   }),
+  weeks: Schema.Struct(filter),
   frontier: Schema.Struct({ project: optionalText }),
   children: Schema.Struct({ id: Schema.String }),
   resolveId: Schema.Struct({ id: Schema.String }),

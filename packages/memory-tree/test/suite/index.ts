@@ -6,8 +6,9 @@ import { sealing } from "./sealing.ts"
 import { searching } from "./searching.ts"
 import type { NewStore } from "./support.ts"
 import { upkeep } from "./upkeep.ts"
+import { watching } from "./watching.ts"
 
 /** What every store must do. It runs unchanged on SQLite and on PostgreSQL. */
 export const behavesAsAMemoryTree = (newStore: NewStore) => {
-  for (const part of [growing, lineage, redacting, searching, sealing, upkeep, model]) part(newStore)
+  for (const part of [growing, lineage, redacting, searching, sealing, upkeep, watching, model]) part(newStore)
 }

@@ -132,6 +132,12 @@ export const openPostgres = Effect.fnUntraced(function* (
     guardWrite: sql.unsafe(`SET LOCAL idle_in_transaction_session_timeout = '${SILENCE_SECONDS - 5}s'`),
     isOneOf: (values) => sql`= ANY (${values.map(String)})`,
     isLike: (pattern) => sql`COLLATE "C" ILIKE ${pattern} ESCAPE '!'`,
+    // Every write begins by updating the namespace's row, which then bears that transaction's number.
+    revisionOf: (mine) =>
+      Effect.map(
+        sql<{ writer: string }>`SELECT CAST(xmin AS TEXT) AS writer FROM forkleaf_namespaces WHERE ${mine}`,
+        ([row]) => row?.writer ?? "",
+      ),
     size: Effect.map(
       sql<{ bytes: number }>`SELECT CAST(sum(pg_total_relation_size(oid)) AS DOUBLE PRECISION) AS bytes
         FROM pg_class WHERE ${sql.literal(IS_OUR_TABLE)}`,

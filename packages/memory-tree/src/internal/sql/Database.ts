@@ -22,6 +22,8 @@ export interface Database {
   readonly isLike: (pattern: string) => Fragment
   /** The bytes that all of the store takes. */
   readonly size: Effect.Effect<number, SqlError>
+  /** A text that changes when the namespace that `mine` picks is written to. It may change at other times too. */
+  readonly revisionOf: (mine: Fragment) => Effect.Effect<string, SqlError>
   /** Removes deleted rows from the files too. False if they may still be there. */
   readonly scrub: Effect.Effect<boolean>
   /** Has that done once, when the store is closed, for writes that come in their thousands. */

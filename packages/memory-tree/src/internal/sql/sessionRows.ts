@@ -7,12 +7,13 @@ import { escape, type Namespace, type Query, unescape, unescapeOptional } from "
 
 const conditionsOf = (
   { sql }: Namespace,
-  { project, since, until, source }: SessionFilter,
+  { project, since, until, source, parent }: SessionFilter,
 ): ReadonlyArray<Fragment> => [
   ...(project === undefined ? [] : [sql`tree = ${digest(project)} AND level = 0`]),
   ...(since === undefined ? [] : [sql`ended_at >= ${since.epochMilliseconds}`]),
   ...(until === undefined ? [] : [sql`started_at <= ${until.epochMilliseconds}`]),
   ...(source === undefined ? [] : [sql`source = ${escape(source)}`]),
+  ...(parent === undefined ? [] : [sql`parent_session_key = ${digest(parent)}`]),
 ]
 
 /** They come as one string, because a row for each of many thousand keys is slower than a search. */
@@ -83,20 +84,40 @@ export const idsStartingWith = ({ sql, mine }: Namespace, prefix: string): Query
     (rows) => rows.map((row) => unescape(row.name)).sort(),
   )
 
-/** What `stats` counts of a node. */
-export interface Counted {
-  readonly level: number
+/** How many sessions of one project and source ended in one week. */
+export interface SessionCount {
   readonly project: string | undefined
   readonly source: string | undefined
-  readonly endedAt: number
-  readonly size: number
+  /** The start of the week, in UTC. */
+  readonly monday: number
+  readonly sessions: number
+  readonly turns: number
 }
 
-/** Every node, with only what `stats` counts. */
-export const allCounted = ({ sql, mine }: Namespace): Query<ReadonlyArray<Counted>> =>
-  Effect.map(
-    sql<Omit<Counted, "project" | "source"> & { project: string | null; source: string | null }>`
-      SELECT level, project, source, ended_at AS "endedAt", size FROM forkleaf_nodes WHERE ${mine}`,
+const DAY_MS = 24 * 60 * 60 * 1000
+const WEEK_MS = 7 * DAY_MS
+/** 5 January 1970. */
+const FIRST_MONDAY = 4 * DAY_MS
+const MONDAY = `${FIRST_MONDAY} + floor((ended_at - ${FIRST_MONDAY}) / ${WEEK_MS}) * ${WEEK_MS}`
+
+/** Counts the sessions that pass a filter. The database does it, since a row for each takes several times as long. */
+export const countSessions = (db: Namespace, filter: SessionFilter): Query<ReadonlyArray<SessionCount>> => {
+  const { sql, mine } = db
+  return Effect.map(
+    sql<Omit<SessionCount, "project" | "source"> & { project: string | null; source: string | null }>`
+      SELECT project, source, ${sql.literal(MONDAY)} AS monday,
+        CAST(count(*) AS INTEGER) AS sessions, CAST(sum(size) AS INTEGER) AS turns
+      FROM forkleaf_nodes WHERE ${mine} AND ${sql.and([sql`level = 0`, ...conditionsOf(db, filter)])}
+      GROUP BY monday, project, source`,
     (rows) =>
       rows.map((row) => ({ ...row, project: unescapeOptional(row.project), source: unescapeOptional(row.source) })),
+  )
+}
+
+/** How many summaries there are, of any level. */
+export const countSummaries = ({ sql, mine }: Namespace): Query<number> =>
+  Effect.map(
+    sql<{ summaries: number }>`SELECT CAST(count(*) AS INTEGER) AS summaries FROM forkleaf_nodes
+      WHERE ${mine} AND session_key IS NULL`,
+    ([row]) => row?.summaries ?? 0,
   )

@@ -77,6 +77,11 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
         const [page] = yield* sql<{ page_size: number }>`PRAGMA store.page_size`
         return (pages?.page_count ?? 0) * (page?.page_size ?? 0)
       }),
+      // The first counts other connections' commits, and the second our own changes.
+      revisionOf: () =>
+        Effect.map(Effect.all([sql`PRAGMA store.data_version`, sql`SELECT total_changes()`]), (rows) =>
+          JSON.stringify(rows.flat().flatMap(Object.values)),
+        ),
       scrub: scrub(sql),
       scrubOnClose: Effect.sync(() => {
         owesScrub = true
