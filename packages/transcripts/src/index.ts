@@ -1,5 +1,6 @@
 export { findFiles, type FoundFile } from "./findFiles.ts"
+export { findSessions } from "./findSessions.ts"
 export { type FormatName, formatNames } from "./internal/7-formats/index.ts"
 export { readFile, readMessages, type ReadOptions, readStream } from "./read.ts"
-export type { Dropped, Transcript } from "./Transcript.ts"
+export type { Dropped, FoundSession, Transcript } from "./Transcript.ts"
 export { TranscriptError } from "./TranscriptError.ts"

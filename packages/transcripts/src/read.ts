@@ -1,6 +1,6 @@
 // An input passes through the numbered folders of `internal/` in order:
 //
-//   1-open       a path becomes bytes, unless it is a folder or a database that a format reads by itself
+//   1-open       a path becomes bytes, unless it is a database, which a format reads by itself
 //   2-unpack     gzip, zstd and zip
 //   3-decode     bytes become UTF-8 text, which is JSON unless a format such as Markdown claims it
 //   4-split      JSON text is cut into lines or values
@@ -25,6 +25,8 @@ export interface ReadOptions {
   readonly format?: FormatName | undefined
   /** Names the input in messages, and in the ids of conversations that have none. */
   readonly name?: string | undefined
+  /** Of a database, reads only the sessions with these ids. Other inputs are read whole. */
+  readonly sessionIds?: ReadonlyArray<string> | undefined
   /** Hears of each fault that cost only a part, such as a damaged line. By default it is logged. */
   readonly onWarning?: ((message: string) => Effect.Effect<void>) | undefined
 }
@@ -33,6 +35,7 @@ const inputOf = (defaultName: string, options: ReadOptions | undefined): Effect.
   Effect.map(checkOptions(defaultName, options), () => ({
     name: options?.name ?? defaultName,
     formats: formatsNamed(options?.format ?? undefined),
+    sessionIds: options?.sessionIds ?? undefined,
     onWarning: options?.onWarning ?? Effect.logWarning,
   }))
 

@@ -1,12 +1,11 @@
-import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { dataDir } from "../../../test/support/sandbox.ts"
-import { expectationsIn, fixtures, read } from "./support.ts"
+import { expectationsIn, fixtures, readAt } from "./support.ts"
 
 const holdTo = (folder: string) =>
   it.each(expectationsIn(folder))("$file: $why", async ({ file, keep = [], drop = [], ...expected }) => {
-    const { conversations, warnings, error } = await read(readFileSync(join(folder, file)), { name: file })
+    const { conversations, warnings, error } = await readAt(join(folder, file))
     expect(error?.reason._tag).toBe(expected.fails ? "NotUnderstood" : undefined)
     expect(warnings.length > 0, warnings.join("\n")).toBe(expected.warns ?? false)
     const spoken = conversations.filter(({ turns }) => turns.length > 0)
@@ -28,5 +27,6 @@ const holdTo = (folder: string) =>
 
 describe("small files, one trap each", () => holdTo(fixtures))
 describe.skipIf(dataDir === undefined)("real files", () => {
-  if (dataDir !== undefined) holdTo(join(dataDir, "transcripts"))
+  if (dataDir === undefined) return
+  for (const folder of ["transcripts", "agents/public", "agents/made-up"]) holdTo(join(dataDir, folder))
 })

@@ -74,7 +74,6 @@ it.each<[string, unknown, Array<string>]>([
 it.each<[string, unknown]>([
   ["a table of users", [{ name: "Ann", role: "user" }]],
   ["an instruction data set", [{ instruction: "Add", input: "1 2", output: "3" }]],
-  ["a Gemini CLI session", { sessionId: "s", projectHash: "h", messages: [{ type: "user", content: "Hi" }] }],
   ["a list of shared links", [{ id: "1", conversation_id: "c", title: "T" }]],
 ])("does not understand %s", async (_, value) => {
   expect(await json(value)).toMatchObject({ conversations: [], error: { reason: { _tag: "NotUnderstood" } } })

@@ -45,7 +45,8 @@ const expectTotal = async (...input: Parameters<typeof read>) => {
 }
 
 describe("a reader gives conversations or a typed error", () => {
-  const starts = ["", "7b", "5b", "fffe", "1f8b0800", "28b52ffd", "504b0304"]
+  const aider = Buffer.from("# aider chat started at 2026-03-10 09:00:00\n#### ").toString("hex")
+  const starts = ["", "7b", "5b", "fffe", "1f8b0800", "28b52ffd", "504b0304", aider]
   property("for any bytes", [Index, Schema.Uint8Array], ([start, bytes]) =>
     expectTotal(Buffer.concat([Buffer.from(pick(starts, start), "hex"), bytes])),
   )
@@ -103,15 +104,21 @@ describe("a marker in a tool's payload never reaches a turn", () => {
     { text: marker, plan: marker, content: marker, messages: [{ role: "assistant", content: marker }] },
     `the user said:\n${marker}\n{"role":"user","content":"${marker}"}`,
     `<command-args>${marker}</command-args>`,
+    `A file that says <feedback>${marker}</feedback>\n<user_query>${marker}</user_query>`,
   ]
   const payloadKey =
-    /^(input|output|arguments|args|result|response|content|parts|value|stdout|toolUseResult|tool_calls)$/
+    /^(input|output|arguments|args|result|response|content|parts|value|stdout|toolUseResult|tool_calls|data|state|invocationMessage|toolSpecificData)$/
   const isTool = (holder: any) =>
     /tool|function|observation|call|progress/i.test(
-      [holder.type, holder.role, holder.from, holder.author?.role].filter((word) => typeof word === "string").join(),
+      [holder.type, holder.role, holder.from, holder.author?.role, holder.kind]
+        .filter((word) => typeof word === "string")
+        .join(),
     )
   const isPayload = ([holder, key]: [any, string]) =>
-    /^(toolUseResult|tool_calls|function_?(call|response))$/i.test(key) || (isTool(holder) && payloadKey.test(key))
+    /^(toolUseResult|tool_?calls|function_?(call|response)|args|output)$/i.test(key) ||
+    (key === "text" && /^(tool|command|api_req)/.test(holder.say ?? holder.ask)) ||
+    // The result of Cline's question tool is the person's answer, with nothing around it.
+    (isTool(holder) && holder.name !== "ask_question" && payloadKey.test(key))
 
   it("in any format", async () => {
     let planted = 0
@@ -138,23 +145,31 @@ describe("a marker in a tool's payload never reaches a turn", () => {
 })
 
 describe("a growing log only gains turns, or lengthens its last", () => {
+  const isLog = (file: string) => /^(claude-code|codex|gemini-cli|qwen-code|copilot|cursor|pi|aider)/.test(file)
+  const takesTurnsBack = (file: string) => /rewind|rollback|branched|3884da14|f9737886/.test(file)
   const logsIn = (folder: string) =>
     expectationsIn(folder)
-      .filter(({ file }) => /^(claude-code|codex)/.test(file) && !/rewind|rollback/.test(file))
+      .filter(({ file }) => isLog(file) && !takesTurnsBack(file) && !file.endsWith(".json"))
       .map(({ file }) => ({ file, bytes: readFileSync(join(folder, file)) }))
+  const realLogs = ["transcripts", "agents/public"].flatMap((folder) => (dataDir ? logsIn(join(dataDir, folder)) : []))
 
-  it.each([...logsIn(fixtures), ...(dataDir ? logsIn(join(dataDir, "transcripts")) : [])])(
-    "$file",
-    async ({ bytes }) => {
-      const [whole] = (await read(bytes)).conversations
-      for (let cut = 0; cut < bytes.length; cut += Math.ceil(bytes.length / 40)) {
-        const [part] = (await read(bytes.subarray(0, cut))).conversations
-        const last = part?.turns.at(-1)
-        if (part === undefined || last === undefined) continue
-        const later = whole!.turns.slice(0, part.turns.length)
-        later.push({ ...later.at(-1)!, content: later.pop()!.content.slice(0, last.content.length) })
-        expect([part.sessionId, part.turns]).toEqual([whole!.sessionId, later])
-      }
-    },
-  )
+  const cutsOf = (file: string, bytes: Buffer) =>
+    file.endsWith(".md")
+      ? Array.from(bytes.keys()).filter((place) => bytes[place - 1] === 0x0a)
+      : Array.from({ length: 40 }, (_, step) => Math.floor((bytes.length * step) / 40))
+
+  it.each([...logsIn(fixtures), ...realLogs])("$file", async ({ file, bytes }) => {
+    // Cursor's id is its file's name.
+    const options = { name: "5e55a0a1-0000-4000-8000-000000000000.jsonl" }
+    const all = (await read(bytes, options)).conversations
+    for (const cut of cutsOf(file, bytes)) {
+      const { conversations } = await read(bytes.subarray(0, cut), options)
+      const [part, whole] = [conversations.at(-1), all[conversations.length - 1]]
+      const last = part?.turns.at(-1)
+      if (part === undefined || last === undefined) continue
+      const later = whole!.turns.slice(0, part.turns.length)
+      later.push({ ...later.at(-1)!, content: later.pop()!.content.slice(0, last.content.length) })
+      expect([part.sessionId, part.turns]).toEqual([whole!.sessionId, later])
+    }
+  })
 })

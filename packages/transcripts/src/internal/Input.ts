@@ -8,7 +8,7 @@ export interface Input {
   readonly path?: string | undefined
   /** The formats that it may be in. If the caller named one, they all have that name. */
   readonly formats: ReadonlyArray<Format>
-  /** The only conversations that are wanted. A database is spared reading the others. */
+  /** The only sessions of a database that are wanted. */
   readonly sessionIds?: ReadonlyArray<string> | undefined
   readonly onWarning: (message: string) => Effect.Effect<void>
   /** Hears how many more JSON values have been read. */

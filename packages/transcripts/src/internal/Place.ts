@@ -7,6 +7,17 @@ import { MiB } from "./limits.ts"
 const maxNeighbourBytes = 16 * MiB
 const maxHeaderBytes = MiB / 4
 
+/** The first bytes of a regular file. It throws if the file cannot be read. */
+export const startOf = (file: string, length: number): Buffer => {
+  const start = Buffer.alloc(length)
+  const descriptor = openSync(file, "r")
+  try {
+    return start.subarray(0, readSync(descriptor, start))
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
 /**
  * Where an input lies. Apps keep a session's id in the names of its file and folders, and its title or directory in
  * small files nearby. Those only add detail, so one that cannot be read is simply absent, as all are for a stream.
@@ -55,17 +66,8 @@ export class Place {
 
   /** The first line of a file of any size. It is empty if there is no such file. */
   firstLine(path: string): string {
-    const line = this.lookAt(path, (file) => {
-      if (!statSync(file).isFile()) return ""
-      const start = Buffer.alloc(maxHeaderBytes)
-      const descriptor = openSync(file, "r")
-      try {
-        return start.toString("utf8", 0, readSync(descriptor, start)).split("\n", 1)[0]
-      } finally {
-        closeSync(descriptor)
-      }
-    })
-    return line ?? ""
+    const start = this.lookAt(path, (file) => (statSync(file).isFile() ? startOf(file, maxHeaderBytes) : undefined))
+    return start?.toString().split("\n", 1)[0] ?? ""
   }
 
   private lookAt<A>(path: string, look: (fullPath: string) => A): A | undefined {

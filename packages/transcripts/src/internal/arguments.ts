@@ -18,6 +18,7 @@ const checkWith = (schema: Schema.Decoder<unknown>, advice: string): Check => {
 
 // JSON has no `undefined`, so `null` also says that an option is left out.
 const text = Schema.optional(Schema.NullOr(Schema.String))
+const texts = Schema.optional(Schema.NullOr(Schema.Array(Schema.String)))
 const format = Schema.optional(Schema.NullOr(Schema.Literals(formatNames)))
 const callback = Schema.optional(Schema.NullOr(Schema.declare(Predicate.isFunction, { expected: "a function" })))
 
@@ -29,7 +30,7 @@ export const checkList = checkWith(Schema.Array(Schema.Unknown), "Give the messa
 
 /** Checks the options of a reader. */
 export const checkOptions = checkWith(
-  Schema.NullishOr(Schema.Struct({ format, name: text, sessionId: text, onWarning: callback })),
+  Schema.NullishOr(Schema.Struct({ format, name: text, sessionId: text, sessionIds: texts, onWarning: callback })),
   "Correct the options.",
 )
 
@@ -37,7 +38,7 @@ export const checkOptions = checkWith(
 export const checkFindOptions = checkWith(
   Schema.NullishOr(
     Schema.Struct({
-      exclude: Schema.optional(Schema.NullOr(Schema.Array(Schema.String))),
+      exclude: texts,
       include: callback,
       isWhole: callback,
     }),

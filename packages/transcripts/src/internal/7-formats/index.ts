@@ -1,22 +1,51 @@
+import { aider } from "./aider.ts"
 import { anthropic } from "./anthropic.ts"
 import { chatgpt } from "./chatgpt.ts"
 import { claudeAi } from "./claudeAi.ts"
 import { claudeCode } from "./claudeCode/index.ts"
+import { clineApiHistory } from "./cline/apiHistory.ts"
+import { clineScreenLog } from "./cline/screenLog.ts"
+import { clineSession } from "./cline/session.ts"
+import { clineTask } from "./cline/task.ts"
 import { codex } from "./codex/index.ts"
+import { copilotChat } from "./copilotChat/index.ts"
+import { copilotCli } from "./copilotCli.ts"
+import { cursor } from "./cursor.ts"
 import type { FolderFormat, Format } from "./Format.ts"
 import { gemini } from "./gemini.ts"
+import { geminiCli } from "./geminiCli.ts"
 import { langchain } from "./langchain.ts"
 import { openaiChat } from "./openaiChat.ts"
 import { openaiResponses } from "./openaiResponses.ts"
+import { opencodeDatabase } from "./opencode/database.ts"
+import { opencodeExport } from "./opencode/export.ts"
+import { pi } from "./pi.ts"
+import { qwenCode } from "./qwenCode.ts"
 import { sharegpt } from "./sharegpt.ts"
 import { turns } from "./turns.ts"
 import { vercel } from "./vercel.ts"
 
-/** The first to recognise a value reads it. `openaiChat` is last, as its plain messages are everyone's. */
+/**
+ * The first to recognise a value reads it, so a format comes before any that it resembles: `qwenCode` before
+ * `claudeCode`, the agents before the APIs, and `openaiChat` last, as its plain messages are everyone's.
+ */
 export const formats = [
   turns,
+  qwenCode,
   claudeCode,
   codex,
+  geminiCli,
+  opencodeDatabase,
+  opencodeExport,
+  copilotCli,
+  copilotChat,
+  cursor,
+  pi,
+  clineTask,
+  clineScreenLog,
+  clineApiHistory,
+  clineSession,
+  aider,
   chatgpt,
   claudeAi,
   sharegpt,

@@ -4,6 +4,7 @@ import { type Fields, fieldsOf, listOf, textOf } from "../fields.ts"
 const unread: ReadonlyArray<readonly [what: string, recognises: (value: Fields) => boolean]> = [
   ["the output of `codex exec --json`, not a rollout file", ({ type }) => type === "thread.started"],
   ["a log of Antigravity CLI, which is not read", (value) => "step_index" in value && "source" in value],
+  ["Cline's compacted copy of a session, not its `.messages.json`", (value) => "source_prefix_hash" in value],
   [
     "an export of opencode 2, which is not read",
     ({ info, messages }) =>

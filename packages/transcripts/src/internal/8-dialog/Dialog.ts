@@ -1,4 +1,5 @@
 import type * as DateTime from "effect/DateTime"
+import * as Record from "effect/Record"
 import type { Turn } from "forkleaf/core"
 import type { Dropped } from "../../Transcript.ts"
 import type { Reason } from "../../TranscriptError.ts"
@@ -76,6 +77,13 @@ export class Dialog {
   sayUnlessJustSaid(answer: string, time?: unknown): void {
     const last = this.turns.at(-1)
     if (last?.role !== "assistant" || !last.content.includes(answer.trim())) this.say("assistant", answer, time)
+  }
+
+  /** Adds the turns and counts of a part of the conversation that was read by itself. */
+  append({ turns, dropped, bytes }: Dialog): void {
+    this.bytes += bytes
+    for (const turn of turns) this.turns.push(turn)
+    for (const kind of Record.keys(dropped)) this.drop(kind, dropped[kind])
   }
 
   /** Lengthens the last turn. It keeps its time, by which the memory knows it again. */

@@ -10,7 +10,7 @@ import { argumentsOf } from "../shared/tools.ts"
 import { answersIn, authorOf, reviewRequestIn, taskIn, typedIn } from "./typedWords.ts"
 
 /** `/import` writes another agent's tool calls and results into the replies, between these marks. */
-const importedTraffic = /^\[external_agent_tool_(call|result)\b.*?(?:^\[\/external_agent_tool_\1\]|$(?!\n))/gms
+const importedTraffic = /^\[external_agent_tool_(call|result)\b.*?(?:^\[\/external_agent_tool_\1\]|(?![^]))/gms
 
 /** The dialog of one thread. Each message is written as an item and as an event, but only items are in every version. */
 export class Thread {

@@ -43,3 +43,13 @@ export const cutSpans = (text: string, tag: string): string => {
   kept += text.slice(from)
   return kept.length === text.length ? text : kept.trim()
 }
+
+/** The text without its `<tag attribute="…">…</tag>` elements, which each start a line or follow another. */
+export const cutElements = (text: string, tag: string, attribute: string): string => {
+  const [before = "", ...opened] = text.split(new RegExp(`(?<=^|>)<${tag} ${attribute}="`, "m"))
+  const close = `</${tag}>`
+  if (opened.length === 0 || !text.includes(close)) return text
+  // The last closing tag, since a file may hold one too.
+  const between = opened.map((rest) => (rest.includes(close) ? rest.slice(rest.lastIndexOf(close) + close.length) : ""))
+  return [before, ...between].join("").trim()
+}

@@ -1,0 +1,118 @@
+import type { Outcome } from "../8-dialog/Actions.ts"
+import { Dialog, type Warn } from "../8-dialog/Dialog.ts"
+import { millisOf } from "../8-dialog/time.ts"
+import type { Draft } from "../8-dialog/transcripts.ts"
+import { type Fields, fieldsOf, textOf, wordOf } from "../fields.ts"
+import type { Place } from "../Place.ts"
+import type { Log, LogFormat } from "./Format.ts"
+import { Entries } from "./shared/Entries.ts"
+import { joinWords, partsOf, replyIn, textIn } from "./shared/messages.ts"
+import { cutElements } from "./shared/tags.ts"
+import { edits, runs, toolsThatAct } from "./shared/tools.ts"
+
+const actionOf = toolsThatAct({ write: edits("path"), edit: edits("path"), bash: runs("command") })
+
+const settingEntries = new Set(["model_change", "thinking_level_change", "session_info"])
+
+const isHeader = ({ type, id, cwd }: Fields): boolean =>
+  wordOf(type) === "session" && typeof id === "string" && typeof cwd === "string"
+
+/** Attached files, and the text of a skill that the person called, stand before the person's words. */
+const typedIn = (prompt: string): string => cutElements(cutElements(prompt, "file", "name"), "skill", "name")
+
+const outcomeOf = ({ isError, content }: Fields): Outcome => ({
+  status: isError === true ? "failed" : "done",
+  output: textIn(content),
+})
+
+const readMessage = (message: Fields, time: unknown, dialog: Dialog): void => {
+  switch (wordOf(message.role)) {
+    case "user": {
+      const words = joinWords("user", message.content, dialog)
+      const typed = typedIn(words)
+      if (typed !== words) dialog.drop("injected")
+      return dialog.say("user", typed, time)
+    }
+    case "assistant":
+      for (const part of partsOf(message.content)) dialog.actions.start(part.id, actionOf(part.name, part.arguments))
+      return dialog.say("assistant", replyIn(message.content, dialog).trim(), time)
+    case "toolresult":
+      dialog.actions.finish(message.toolCallId, () => outcomeOf(message))
+      return dialog.drop("toolResults")
+    case "bashexecution":
+      dialog.actions.add(
+        { commands: [message.command] },
+        { status: message.exitCode ? "failed" : "done", output: textOf(message.output) },
+      )
+      return dialog.drop("toolResults")
+    default:
+      return dialog.drop("injected")
+  }
+}
+
+class SessionLog implements Log {
+  readonly dialog: Dialog
+  private readonly place: Place
+  private readonly entries = new Entries()
+  private header: Fields | undefined
+  private title: string | undefined
+  /** Other apps open their logs with the same header. */
+  private entriesSeen: "none" | "unknown" | "known" = "none"
+
+  constructor(warn: Warn, place: Place) {
+    this.dialog = new Dialog(warn)
+    this.place = place
+  }
+
+  endsBefore(record: Fields): boolean {
+    return isHeader(record)
+  }
+
+  push(entry: Fields): void {
+    const { dialog, header } = this
+    if (header === undefined) return void (this.header = entry)
+    const type = wordOf(entry.type)
+    const message = fieldsOf(entry.message)
+    const isMessage = type === "message" && "role" in message
+    if (isMessage || settingEntries.has(type)) this.entriesSeen = "known"
+    else if (this.entriesSeen === "none") this.entriesSeen = "unknown"
+
+    if (isMessage) readMessage(message, entry.timestamp, dialog)
+    else dialog.drop(type === "compaction" || type === "branch_summary" ? "injected" : "other")
+    if (type === "session_info") this.title = textOf(entry.name)
+    this.entries.add(entry.id, entry.parentId, dialog)
+    // A fork's copies keep their times.
+    if (this.parentPath && millisOf(entry.timestamp) < millisOf(header.timestamp)) dialog.markInherited()
+  }
+
+  end(): Draft | undefined {
+    if (this.entriesSeen === "unknown") return undefined
+    const { dialog, title, header = {} } = this
+    this.entries.dropAbandoned(dialog)
+    const timestamp = dialog.timeOf(header.timestamp)
+    const session = { dialog, title, timestamp, sessionId: textOf(header.id), cwd: textOf(header.cwd) }
+    return dialog.inheritedTurns > 0 ? { ...session, ...this.parent() } : session
+  }
+
+  private get parentPath(): string | undefined {
+    return textOf(this.header?.parentSession ?? this.header?.branchedFrom)
+  }
+
+  /** The parent is named by its path, which is out of date if the home folder has moved. */
+  private parent(): Pick<Draft, "parentSessionId" | "isParentAtHand"> {
+    const path = this.parentPath ?? ""
+    const [file = "", folder = ""] = path.split(/[/\\]/).reverse()
+    return {
+      parentSessionId: /([^_]+)\.jsonl$/.exec(file)?.[1],
+      isParentAtHand: [file, `../${folder}/${file}`, path].some((each) => this.place.has(each)),
+    }
+  }
+}
+
+/** pi's session files. */
+export const pi: LogFormat<"pi"> = {
+  name: "pi",
+  kind: "log",
+  recognises: isHeader,
+  open: (warn, place) => new SessionLog(warn, place),
+}
