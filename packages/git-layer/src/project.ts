@@ -46,6 +46,8 @@ const projectOfRepository = Effect.fnUntraced(
 const nearestExisting = (path: string): string =>
   existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path))
 
+const AGENTS_FOLDER = /^(.*[^/\\])\.agents[/\\]/s
+
 /** Longer than any system allows, so it has no ancestors worth walking. */
 const MAX_PATH_LENGTH = 4096
 
@@ -67,8 +69,11 @@ export const findProject = Effect.fn("findProject")(function* (place: {
   if (recorded !== undefined) return recorded
   // A path from another system, such as C:\work, must not be looked up below this process's directory.
   if (!isAbsolute(cwd) || cwd.length > MAX_PATH_LENGTH) return cwd
+  // A retired agent's worktree was beside its repository, in `<repository>.agents`.
+  const repository = AGENTS_FOLDER.exec(cwd)?.[1]
+  const nearest = repository !== undefined && existsSync(repository) ? repository : nearestExisting(cwd)
   // An ancestor that is no repository, such as a home folder, would gather unrelated projects.
-  return (yield* projectOfRepository(nearestExisting(cwd))) ?? resolve(cwd)
+  return (yield* projectOfRepository(nearest)) ?? resolve(cwd)
 })
 
 /** `findProject` that cannot fail: if git twice gives no answer, it warns and guesses. Do not store what it gives. */

@@ -26,7 +26,7 @@ it("every form of an origin is one project, without credentials", async () => {
 it("without an origin, all worktrees and folders are the main worktree's project", async () => {
   const box = repository({ "src/a": "" })
   box.git("worktree", "add", "../linked")
-  for (const cwd of ["repo/src", "linked/src", "repo/gone/deeper"])
+  for (const cwd of ["repo/src", "linked/src", "repo/gone/deeper", "repo.agents/retired/src"])
     expect(await project(box, join(box.home, cwd))).toBe(box.repo)
 })
 
