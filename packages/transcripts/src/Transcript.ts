@@ -25,6 +25,8 @@ export interface Transcript {
   readonly period?: { readonly from: number; readonly to: number } | undefined
   /** How many of a fork's first turns are copies of its parent's. They are kept only if the parent was not found. */
   readonly inheritedTurns?: number | undefined
+  /** The id under which release 0.1 stored these turns, if it was another one. */
+  readonly formerSessionId?: string | undefined
   readonly dropped: Dropped
 }
 

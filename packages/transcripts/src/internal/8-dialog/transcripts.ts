@@ -18,6 +18,7 @@ export interface Draft extends Omit<Conversation, "sessionId" | "turns"> {
   readonly branch?: string | undefined
   readonly remote?: string | undefined
   readonly period?: Transcript["period"]
+  readonly formerSessionId?: string | undefined
   /** Whether a fork's parent can be read too, so that the fork's copy of its turns may go. */
   readonly isParentAtHand?: boolean | undefined
 }
@@ -46,14 +47,22 @@ export const transcriptMaker = ({ stem }: Place): ((draft: Draft) => Transcript)
     return times === 1 ? `${stem}-${hash}` : `${stem}-${hash}-${times}`
   }
 
-  return ({ dialog, cwd, branch, remote, period, isParentAtHand, ...details }) => {
+  return ({ dialog, cwd, branch, remote, period, formerSessionId, isParentAtHand, ...details }) => {
     const sessionId = details.sessionId ?? newId(dialog.turns)
     const copied = details.parentSessionId === undefined ? 0 : dialog.inheritedTurns
     if (isParentAtHand) dialog.keepOnly((_, place) => place >= copied, "other")
     const inheritedTurns = copied > 0 && !isParentAtHand ? copied : undefined
     const footprint = details.footprint ?? dialog.actions.footprint(cwd, branch)
     const conversation = withoutUndefined({ ...details, sessionId, footprint, turns: dialog.turns })
-    return withoutUndefined({ conversation, cwd, remote, period, inheritedTurns, dropped: dialog.dropped })
+    return withoutUndefined({
+      conversation,
+      cwd,
+      remote,
+      period,
+      inheritedTurns,
+      formerSessionId,
+      dropped: dialog.dropped,
+    })
   }
 }
 

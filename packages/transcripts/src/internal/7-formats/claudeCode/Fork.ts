@@ -24,6 +24,9 @@ export class Fork {
   isCopied(type: string, record: Fields): boolean {
     if (this.state === "own reply") return false
     if (type === "queue-operation" && this.state === "no messages") this.queuedAt ??= millisOf(record.timestamp)
+    // A prompt that was typed while the agent was busy.
+    if (type === "attachment")
+      return this.parentId !== undefined && fieldsOf(record.forkedFrom).sessionId === this.parentId
     if (type !== "user" && type !== "assistant") return false
 
     const source = textOf(fieldsOf(record.forkedFrom).sessionId) ?? textOf(record.requestSessionId)

@@ -49,6 +49,8 @@ class SessionLog implements Log {
   private sessionId: string | undefined
   private isIdSettled = false
   private lastMessageSessionId: string | undefined
+  /** The session that made the plan from which this one was begun. */
+  private plannerId: string | undefined
   private agentId: string | undefined
   private cwd: string | undefined
   private branch: string | undefined
@@ -94,7 +96,8 @@ class SessionLog implements Log {
     const session = { dialog, cwd, branch, sessionId, title: this.titles.best ?? this.thread.planHeading }
     if (this.owner === "sub-agent" && sessionId !== undefined) return this.asSubAgent(session, sessionId)
     if (fork.isUndecided) dialog.truncate(0, "other")
-    if (fork.parentId === undefined) return session
+    const plannerId = this.plannerId === sessionId ? undefined : this.plannerId
+    if (fork.parentId === undefined) return { ...session, parentSessionId: plannerId, formerSessionId: plannerId }
     return { ...session, parentSessionId: fork.parentId, isParentAtHand: this.hasFileOf(fork.parentId) }
   }
 
@@ -122,8 +125,10 @@ class SessionLog implements Log {
   private noteId(record: Fields): void {
     const { turns } = this.dialog
     const isHandover = turns.length > 0 && this.owner === "main" && handoverIn(record) !== undefined
-    if (isHandover) this.sessionId = isUuid(this.place.stem) ? this.place.stem : sessionOf(record)
-    else if (turns.length === 0 || isMessage(wordOf(record.type)) || "operation" in record) {
+    if (isHandover) {
+      this.plannerId = sessionOf(record)
+      this.sessionId = isUuid(this.place.stem) ? this.place.stem : this.plannerId
+    } else if (turns.length === 0 || isMessage(wordOf(record.type)) || "operation" in record) {
       this.sessionId = sessionOf(record) ?? this.sessionId
       this.isIdSettled = turns.length > 0
     }

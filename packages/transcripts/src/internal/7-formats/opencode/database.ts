@@ -48,10 +48,19 @@ const open = Effect.fnUntraced(function* (input: string): Effect.fn.Return<Snaps
   return yield* new TranscriptError({ input, reason })
 })
 
-const allSessions = `
+const sessionsWhere = (condition: string): string => `
   SELECT s.id, s.parent_id, s.directory, s.title, s.revert, s.time_created, parent.parent_id AS grandparent_id
   FROM session s LEFT JOIN session parent ON parent.id = s.parent_id
-  ORDER BY s.time_created, s.id`
+  WHERE ${condition} ORDER BY s.time_created, s.id`
+
+/** A sync asks for one session at a time, so that must not cost a look at all the others. */
+const sessionRows = (query: Query, sessionIds: ReadonlyArray<string> | undefined): ReadonlyArray<Fields> => {
+  if (sessionIds === undefined) return query(sessionsWhere("true"))
+  const ownIds = sessionIds.map((id) => id.slice(id.lastIndexOf("/") + 1))
+  const rows = query(sessionsWhere("s.id IN (SELECT value FROM json_each(?))"), JSON.stringify(ownIds))
+  const wanted = new Set<unknown>(sessionIds)
+  return rows.filter(({ id, parent_id }) => wanted.has(sessionIdOf(id, parent_id)))
+}
 
 // Parts change in place while a reply streams, later than the session's own time says. That reply is the newest
 // message, or the one before a prompt that waits. So only their rows are visited, and the counts come from indexes.
@@ -116,9 +125,7 @@ export const opencodeDatabase: DatabaseFormat<"opencode"> = {
     Stream.unwrap(
       Effect.gen(function* () {
         const snapshot = yield* open(path)
-        const rows = yield* snapshot((query) => query(allSessions))
-        const wanted = new Set<unknown>(sessionIds)
-        const chosen = rows.filter(({ id, parent_id }) => !sessionIds || wanted.has(sessionIdOf(id, parent_id)))
+        const chosen = yield* snapshot((query) => sessionRows(query, sessionIds))
         // A snapshot for each session: a long one would keep the app from emptying its journal.
         return Stream.fromArray(chosen).pipe(
           Stream.rechunk(1),
