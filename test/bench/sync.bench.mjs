@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto"
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { buildOpencodeDatabase } from "./opencode.mjs"
 import { bin, dataDir, median, report, runNode, scratch } from "./support.mjs"
 
 const samples = dataDir("transcripts/claude-code")
@@ -49,11 +50,20 @@ const besideSearch = (name, atMost, action) => {
 const hook = ({ path }) => forkleaf(["hook"], JSON.stringify({ hook_event_name: "Stop", transcript_path: path }))
 
 for (let file = 0; file < 2000; file++) writeSession(file % 40, 15_000)
-forkleaf(["sync"])
+const opencode = buildOpencodeDatabase(join(home, ".local/share/opencode/opencode.db"), { megabytes: 1000, cwd: home })
+const { added } = JSON.parse(forkleaf(["sync", "--json"]).stdout)
+console.log(`${added} sessions, of which ${opencode.sessions} are in the database`)
 const { unchangedFiles } = JSON.parse(forkleaf(["sync", "--json"]).stdout)
-if (unchangedFiles !== 2000) throw new Error(`only ${unchangedFiles} files were left unread`)
+if (unchangedFiles !== 2001) throw new Error(`only ${unchangedFiles} files were left unread`)
 
-besideSearch("sync of 2,000 unchanged files", 2, () => forkleaf(["sync"]))
+besideSearch("sync of 2,000 files and a 1 GB database, unchanged", 2, () => forkleaf(["sync"]))
+besideSearch("sync of one changed session in that database", undefined, () => {
+  opencode.addExchange()
+  const run = forkleaf(["sync", "--json"])
+  const { updated, unchanged } = JSON.parse(run.stdout)
+  if (updated !== 1 || unchanged > 0) throw new Error(`${updated + unchanged} sessions were read`)
+  return run
+})
 besideSearch("hook on a new 4 MB session", 3, () => hook(writeSession(0, 4e6)))
 
 const growing = writeSession(0, 4e6)

@@ -82,3 +82,12 @@ it("fails with one line and exit code 1, never the 2 that would block the agent"
     expect(result.stderr).not.toContain("unexpected fault")
   }
 })
+
+it("takes the path as Copilot CLI spells it", async () => {
+  const { box, path } = setUp()
+  save(path, claudeSession("s", ["heron"]))
+  expect(await box.forkleaf(["hook"], { stdin: JSON.stringify({ sessionId: "s", transcriptPath: path }) })).toEqual(
+    silent,
+  )
+  expect(await sessionsWith(box, "heron")).toEqual(["s"])
+})

@@ -22,6 +22,12 @@ export const claudeSession = (sessionId, contents, fields = {}) =>
     })),
   )
 
+/** A command and its result, as two contents of a `claudeSession`. Only a command that ran is in a footprint. */
+export const ranCommand = (command) => [
+  [{ type: "tool_use", id: "call", name: "Bash", input: { command } }],
+  [{ type: "tool_result", tool_use_id: "call", content: "Done" }],
+]
+
 export const codexSession = (id, text) =>
   lines([
     { type: "session_meta", payload: { id } },

@@ -3,7 +3,7 @@ import { readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { bin, sandbox } from "../support/sandbox.ts"
-import { claudeSession, codexSession, save, sessionsWith } from "./sessions.ts"
+import { claudeSession, codexSession, ranCommand, save, sessionsWith } from "./sessions.ts"
 
 const claudeFile = (home, name) => join(home, ".claude/projects/-shop", name)
 
@@ -121,4 +121,19 @@ it("goes on where it stopped after being killed", async () => {
   expect(unchangedFiles).toBeGreaterThan(0)
   expect(added + unchanged + unchangedFiles).toBe(total)
   expect(await box.json(["check"])).toMatchObject({ sessions: total, problems: [] })
+})
+
+it("leaves the footprint out with --no-footprint, in sync, hook and archive", async () => {
+  const box = sandbox()
+  const path = save(claudeFile(box.home, "a.jsonl"), claudeSession("a", ["heron", ...ranCommand("make nest")]))
+  const stdin = JSON.stringify({ transcript_path: path })
+  const exportAfter = async (args, index) => {
+    await box.forkleaf([...args, "--store", `${index}.db`], { stdin })
+    return JSON.parse((await box.forkleaf(["export", "--store", `${index}.db`])).stdout)
+  }
+  const without = [["sync"], ["hook"], ["archive", path]].map((args) => [...args, "--no-footprint"])
+  const [usual, ...others] = await Promise.all([["sync"], ...without].map(exportAfter))
+  const { footprint, ...rest } = usual
+  expect(footprint.commands).toEqual(["make nest"])
+  expect(others).toEqual([rest, rest, rest])
 })

@@ -9,5 +9,3 @@ export const optionalFlag = (name: string, metavar: string, description: string)
 
 export const switchFlag = (name: string, description: string): Flag.Flag<boolean> =>
   Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withDefault(false))
-
-export const noRedactFlag = switchFlag("no-redact", "Keep keys, tokens and passwords as they are")

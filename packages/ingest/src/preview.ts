@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
-import { redactSecrets } from "forkleaf/archivist"
-import { cleanConversation, type Conversation } from "forkleaf/core"
+import { type ArchiveConversationOptions, Archivist, RecordingSink, type SinkError } from "forkleaf/archivist"
+import type { Conversation } from "forkleaf/core"
 import type { GitRunner } from "forkleaf/git-layer"
 import { readFile } from "forkleaf/transcripts"
 import { decodeArgument, decodeOptions } from "./decode.ts"
@@ -13,24 +14,28 @@ import { schemas } from "./internal/schemas.ts"
 import type { Archivable, PreviewOptions } from "./options.ts"
 import type { InputError } from "./reports.ts"
 
-const redactText = (content: string): string => redactSecrets([{ role: "user", content }]).turns[0]?.content ?? ""
-
-const redacted = ({ title, footprint, ...conversation }: Conversation): Conversation => ({
-  ...conversation,
-  title: title === undefined ? undefined : redactText(title),
-  footprint: footprint && { ...footprint, commands: footprint.commands.map(redactText) },
-  turns: redactSecrets(conversation.turns).turns,
-})
+/** A conversation as the real Archivist hands it to a sink, so that a preview cannot differ from what is stored. */
+const asArchived = Effect.fnUntraced(
+  function* (conversation: Conversation, options: ArchiveConversationOptions) {
+    yield* Archivist.use((archivist) => archivist.archiveConversation(conversation, options))
+    const leaves = yield* RecordingSink.use((sink) => sink.leaves)
+    return leaves.map(({ meta: { turns, title, footprint } }) => ({ ...conversation, turns, title, footprint }))
+  },
+  Effect.provide(Layer.provideMerge(Archivist.layer, RecordingSink.layer()), { local: true }),
+)
 
 /** The conversations in one input, as `Ingest.archive` would store them. It stores nothing, and needs no memory. */
 export const preview = (
   input: Archivable,
   options?: PreviewOptions,
-): Stream.Stream<Conversation, IngestError | InputError, GitRunner> =>
+): Stream.Stream<Conversation, IngestError | InputError | SinkError, GitRunner> =>
   Stream.unwrap(
     Effect.gen(function* () {
       const given = yield* decodeArgument(schemas.Archivable, "the input", input)
-      const { format, redact, findProjects, onEvent } = yield* decodeOptions(schemas.PreviewOptions, options)
+      const { format, redact, keepFootprint, findProjects, onEvent } = yield* decodeOptions(
+        schemas.PreviewOptions,
+        options,
+      )
       const withProject = makeProjectFinder()
       return namedInput(given, format)
         .read({ readFile, onWarning: warningsTo(onEvent) })
@@ -41,8 +46,8 @@ export const preview = (
           Stream.mapEffect((found) =>
             findProjects === false ? Effect.succeed(found.conversation) : withProject(found),
           ),
-          Stream.map((conversation) => ({ ...conversation, turns: cleanConversation(conversation.turns) })),
-          Stream.map((conversation) => (redact === false ? conversation : redacted(conversation))),
+          Stream.mapEffect((conversation) => asArchived(conversation, { redact, keepFootprint })),
+          Stream.flattenIterable,
         )
     }),
   )

@@ -29,6 +29,8 @@ export interface IngestReport {
   readonly statuses: Readonly<Record<LeafStatus, number>>
   /** How many secrets were replaced. */
   readonly redacted: number
+  /** How many conversations an `exclude` rule kept out. Only a sync heeds the rules. */
+  readonly excluded: number
   readonly dropped: Dropped
   /** Empty inputs, and files that were found in a folder and are no transcripts. */
   readonly skipped: ReadonlyArray<{ readonly path: string; readonly reason: string }>

@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process"
 import { readFileSync, statSync } from "node:fs"
-import { hostname } from "node:os"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import * as ConfigProvider from "effect/ConfigProvider"
@@ -63,17 +62,6 @@ it.effect("takes its folders from the ConfigProvider, unless it is given a home"
     expect(yield* said).toEqual({ b: ["egret"] })
     yield* settings(sync(undefined))
     expect(yield* said).toEqual({ a: ["heron"], b: ["egret"] })
-  }).pipe(Effect.provide(intoMemory())),
-)
-
-it.effect("leaves a file unread that a bookmark of release 0.1 covers", () =>
-  Effect.gen(function* () {
-    const home = tempDir()
-    const path = save(claudeFile(home, "a.jsonl"), claudeSession("a", ["heron"]))
-    const { size, mtimeMs, ctimeMs, ino } = statSync(path)
-    const bookmark = [`sync:${hostname()}:${path}`, `${size} ${mtimeMs} ${ctimeMs} ${ino}`] as const
-    yield* MemoryTree.use((memory) => memory.setBookmarks(new Map([bookmark])))
-    expect(yield* sync(home)).toMatchObject({ changedFiles: 0, unchangedFiles: 1 })
   }).pipe(Effect.provide(intoMemory())),
 )
 
@@ -169,7 +157,16 @@ it.effect.prop(
         return Array.isArray(given) ? given.map(confine) : given
       }
       const path = confine(value)
-      const names = ["redact", "footprint", "onEvent", "format", "project", "sessionId", "memoryPath", "findProjects"]
+      const names = [
+        "redact",
+        "keepFootprint",
+        "onEvent",
+        "format",
+        "project",
+        "sessionId",
+        "memoryPath",
+        "findProjects",
+      ]
       const options = [value, ...names.map((name) => ({ [name]: value }))]
       const inputs = [path, { name: value, bytes: Stream.succeed(value) }, { sessionId: value, turns: [value] }]
       const ingest = yield* Ingest
@@ -185,7 +182,9 @@ it.effect.prop(
           ingest.sync(one),
           Stream.runDrain(preview(file, one)),
         ]),
-        ...["bookmarks", "setBookmarks", "importTombstone"].map((name) => Ledger.use((ledger) => ledger[name](value))),
+        ...["bookmarks", "setBookmarks", "storedSession", "importTombstone"].map((name) =>
+          Ledger.use((ledger) => ledger[name](value)),
+        ),
       ]
       const tags = ["IngestError", "TranscriptError", "SinkError", "StoreError"]
       const settings = ConfigProvider.layer(ConfigProvider.fromEnvRecord({ HOME: home }))

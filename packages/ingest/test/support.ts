@@ -17,7 +17,7 @@ export const intoMemory = (more: Layer.Layer<never> = Layer.empty, memory = Memo
 export const archive = (paths, options?) => Ingest.use((ingest) => ingest.archive(paths, options))
 export const sync = (home, options?) => Ingest.use((ingest) => ingest.sync({ home, ...options }))
 
-const stored = MemoryTree.use((memory) => Stream.runCollect(memory.export))
+export const stored = MemoryTree.use((memory) => Stream.runCollect(memory.export))
 
 /** The words of each stored session, by its id. */
 export const said = Effect.map(stored, (all) =>

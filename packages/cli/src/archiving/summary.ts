@@ -23,7 +23,7 @@ const conversationCount = ({ statuses }: IngestReport): number =>
 const maxSkippedShown = 5
 
 const summaryLines = (report: IngestReport): ReadonlyArray<string> => {
-  const { statuses, dropped, redacted, skipped, failures } = report
+  const { statuses, dropped, redacted, excluded, skipped, failures } = report
   const byStatus = Object.entries(statuses).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []))
   const byKind = droppedKinds.flatMap((kind) => (dropped[kind] > 0 ? plural(dropped[kind], droppedNouns[kind]) : []))
   const total = bold(plural(conversationCount(report), "conversation"))
@@ -31,6 +31,7 @@ const summaryLines = (report: IngestReport): ReadonlyArray<string> => {
     byStatus.length > 0 ? `${total}: ${byStatus.join(", ")}` : total,
     byKind.length > 0 ? `Dropped ${byKind.join(", ")}` : [],
     redacted > 0 ? `Redacted ${plural(redacted, "secret")}` : [],
+    excluded > 0 ? `Left out ${plural(excluded, "conversation")}, as "forkleaf exclude" says` : [],
     skipped.length > 0 ? `Skipped ${plural(skipped.length, "file")}` : [],
     skipped.slice(0, maxSkippedShown).map(({ path, reason }) => dim(`  ${oneLine(`${path}: ${reason}`)}`)),
     skipped.length > maxSkippedShown ? dim(`  and ${skipped.length - maxSkippedShown} more, which --json lists`) : [],

@@ -15,8 +15,15 @@ import type { FileToRead } from "../FileReader.ts"
 import type { Archivable } from "../options.ts"
 import type { InputError } from "../reports.ts"
 
+/** From one time to another, both included, in epoch milliseconds. */
+export type Period = NonNullable<Transcript["period"]>
+
 /** A transcript, or a conversation that no reader has been through. */
-export type Found = Partial<Transcript> & { readonly conversation: Conversation }
+export interface Found extends Partial<Transcript> {
+  readonly conversation: Conversation
+  /** The period whose stored turns give way to these. */
+  readonly replaces?: Period | undefined
+}
 
 /** What an input is given to read with. */
 export interface ReadContext {
@@ -36,6 +43,8 @@ export interface Input {
   readonly stamp?: string | undefined
   /** Set if `read` calls `readFile`, so that the `FileReader` can be told beforehand. */
   readonly file?: FileToRead
+  /** The sessions of a database, each with a stamp of its own. A sync reads those that changed, in place of the whole. */
+  readonly parts?: Effect.Effect<ReadonlyArray<Input>, TranscriptError>
   /** A failure need not be the end: a store goes on with its other sessions. */
   readonly read: (context: ReadContext) => Stream.Stream<Result.Result<Found, InputError>, never, GitRunner>
 }

@@ -31,6 +31,9 @@ const xdgFolder = Effect.fnUntraced(function* (variable: string, usual: string) 
 /** Where programs keep their data. */
 export const dataHome: Effect.Effect<string, Config.ConfigError> = xdgFolder("XDG_DATA_HOME", "~/.local/share")
 
+/** Where programs keep their settings, on Linux. */
+export const configHome: Effect.Effect<string, Config.ConfigError> = xdgFolder("XDG_CONFIG_HOME", "~/.config")
+
 /** Runs an effect as if this home folder were all that the environment had. */
 export const withOnlyHome = <A, E>(effect: Effect.Effect<A, E>, home: string): Effect.Effect<A, E> =>
   Effect.provideService(effect, ConfigProvider.ConfigProvider, ConfigProvider.fromEnvRecord({ [homeVariable]: home }))

@@ -13,7 +13,9 @@ const onEvent = Schema.declare((value): value is OnEvent => Predicate.isFunction
 const format = Schema.optional(Schema.Literals(formatNames))
 const text = Schema.optional(Schema.NonEmptyString)
 
-const common = { redact: Schema.optional(Schema.Boolean), onEvent: Schema.optional(onEvent) }
+const flag = Schema.optional(Schema.Boolean)
+
+const common = { redact: flag, keepFootprint: flag, onEvent: Schema.optional(onEvent) }
 
 /** The schemas of the public types with these names. */
 export const schemas = {
@@ -21,5 +23,5 @@ export const schemas = {
   IngestOptions: Schema.Struct(common),
   ArchiveOptions: Schema.Struct({ ...common, format, project: text, sessionId: text, memoryPath: text }),
   SyncOptions: Schema.Struct({ ...common, home: text }),
-  PreviewOptions: Schema.Struct({ ...common, format, findProjects: Schema.optional(Schema.Boolean) }),
+  PreviewOptions: Schema.Struct({ ...common, format, findProjects: flag }),
 }

@@ -2,19 +2,29 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Ingest, type IngestOptions } from "forkleaf/ingest"
+import { keepingFlags, optionsOf } from "../../archiving/flags.ts"
 import { ingestLayer } from "../../archiving/ingestLayer.ts"
 import { UsageError } from "../../failure.ts"
-import { noRedactFlag } from "../../flags.ts"
 import { warn } from "../../output.ts"
 import { stdinTextUpTo } from "../../stdin.ts"
 
-const HookEvent = Schema.Struct({
-  hook_event_name: Schema.optional(Schema.String),
-  /** Null for a session that is not being saved. */
-  transcript_path: Schema.NullOr(Schema.String),
-  /** A sub-agent's own file. `transcript_path` is then its parent's. */
-  agent_transcript_path: Schema.optional(Schema.NullOr(Schema.String)),
-})
+const HookEvent = Schema.Union([
+  Schema.Struct({
+    hook_event_name: Schema.optional(Schema.String),
+    /** Null for a session that is not being saved. */
+    transcript_path: Schema.NullOr(Schema.String),
+    /** A sub-agent's own file. `transcript_path` is then its parent's. */
+    agent_transcript_path: Schema.optional(Schema.NullOr(Schema.String)),
+  }),
+  // Copilot CLI's own spelling, which it uses for events named like `agentStop`.
+  Schema.Struct({ transcriptPath: Schema.NullOr(Schema.String) }),
+])
+
+const transcriptOf = (event: typeof HookEvent.Type): string | null => {
+  if ("transcriptPath" in event) return event.transcriptPath
+  const ofSubAgent = event.hook_event_name === "SubagentStop" ? event.agent_transcript_path : undefined
+  return ofSubAgent || event.transcript_path
+}
 
 const badInput = (problem: string): UsageError =>
   new UsageError({
@@ -43,11 +53,9 @@ const archiveSession = Effect.fnUntraced(
 
 export const command = Command.make(
   "hook",
-  { noRedact: noRedactFlag },
-  Effect.fnUntraced(function* ({ noRedact }) {
-    const event = yield* readEvent
-    const path = (event.hook_event_name === "SubagentStop" && event.agent_transcript_path) || event.transcript_path
-    if (!path) return
-    yield* archiveSession(path, { redact: !noRedact })
+  keepingFlags,
+  Effect.fnUntraced(function* (flags) {
+    const path = transcriptOf(yield* readEvent)
+    if (path) yield* archiveSession(path, optionsOf(flags))
   }),
-).pipe(Command.withDescription("Archive the session that a Claude Code hook names on standard input"))
+).pipe(Command.withDescription("Archive the session that a coding agent's hook names on standard input"))

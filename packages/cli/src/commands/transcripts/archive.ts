@@ -2,12 +2,13 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Ingest } from "forkleaf/ingest"
+import { keepingFlags, optionsOf } from "../../archiving/flags.ts"
 import { ingestLayer } from "../../archiving/ingestLayer.ts"
 import { formatFlag, inputAt } from "../../archiving/input.ts"
 import { progressBar } from "../../archiving/progress.ts"
 import { printReport, soleFailureOf } from "../../archiving/summary.ts"
 import { UsageError } from "../../failure.ts"
-import { noRedactFlag, optionalFlag } from "../../flags.ts"
+import { optionalFlag } from "../../flags.ts"
 import { storeLocation } from "../../store.ts"
 
 const parameters = {
@@ -19,7 +20,7 @@ const parameters = {
   session: optionalFlag("session", "ID", "Store the one conversation under this id"),
   project: optionalFlag("project", "PROJECT", "Store everything under this project (default: by working directory)"),
   format: formatFlag,
-  noRedact: noRedactFlag,
+  ...keepingFlags,
 }
 
 /** The agents' code is loaded only now, since archiving files needs none of it. */
@@ -33,7 +34,7 @@ const refuse = (message: string) => Effect.fail(new UsageError({ message }))
 export const command = Command.make(
   "archive",
   parameters,
-  Effect.fn(function* ({ paths, agent, session, project, format, noRedact }) {
+  Effect.fn(function* ({ paths, agent, session, project, format, ...flags }) {
     const hasPaths = paths.length > 0
     const hasAgent = agent !== undefined
     if (hasPaths === hasAgent)
@@ -42,7 +43,7 @@ export const command = Command.make(
     if (project === "") return yield* refuse("--project cannot be empty")
 
     const inputs = hasAgent ? [yield* conversationOf(agent)] : paths.map(inputAt)
-    const options = { sessionId: session, project, format, redact: !noRedact, memoryPath: yield* storeLocation }
+    const options = { sessionId: session, project, format, ...optionsOf(flags), memoryPath: yield* storeLocation }
     const report = yield* progressBar.pipe(
       Effect.flatMap((onEvent) => Ingest.use((ingest) => ingest.archive(inputs, { ...options, onEvent }))),
       Effect.scoped,

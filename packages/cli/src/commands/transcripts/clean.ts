@@ -5,8 +5,8 @@ import * as Stream from "effect/Stream"
 import { composeConversationMd, type Conversation } from "forkleaf/core"
 import { GitRunner } from "forkleaf/git-layer"
 import { preview } from "forkleaf/ingest"
+import { keepingFlags, optionsOf } from "../../archiving/flags.ts"
 import { formatFlag, inputAt, nameOfInput } from "../../archiving/input.ts"
-import { noRedactFlag } from "../../flags.ts"
 import { Json } from "../../globals.ts"
 import { jsonLine, note, oneLine, printable, warn, write } from "../../output.ts"
 
@@ -15,7 +15,7 @@ const parameters = {
     Argument.withDescription("A transcript, a .zip, .gz or .zst of them, or - for standard input"),
   ),
   format: formatFlag,
-  noRedact: noRedactFlag,
+  ...keepingFlags,
 }
 
 const markdownOf = ({ sessionId, turns }: Conversation, isFirst: boolean): string => {
@@ -27,7 +27,7 @@ const markdownOf = ({ sessionId, turns }: Conversation, isFirst: boolean): strin
 export const command = Command.make(
   "clean",
   parameters,
-  Effect.fn(function* ({ file, format, noRedact }) {
+  Effect.fn(function* ({ file, format, ...flags }) {
     const asJson = yield* Json
     const counts = { read: 0, printed: 0 }
     const print = Effect.fnUntraced(function* (conversation: Conversation) {
@@ -37,7 +37,7 @@ export const command = Command.make(
       yield* write(asJson ? jsonLine(conversation) : markdownOf(conversation, counts.printed === 0))
       counts.printed++
     })
-    yield* Stream.runForEach(preview(inputAt(file), { format, redact: !noRedact, findProjects: asJson }), print)
+    yield* Stream.runForEach(preview(inputAt(file), { format, ...optionsOf(flags), findProjects: asJson }), print)
 
     if (counts.read === 0) yield* warn(`${nameOfInput(file)} is empty`)
     else if (counts.printed === 0 && !asJson) yield* note(`${nameOfInput(file)} holds no dialog`)

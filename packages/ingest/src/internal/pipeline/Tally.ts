@@ -17,6 +17,7 @@ const whySkipped = (input: Input, errors: ReadonlyArray<InputError>, hasConversa
 export class Tally {
   private readonly statuses = { added: 0, updated: 0, unchanged: 0, empty: 0, forgotten: 0 }
   private redacted = 0
+  private excluded = 0
   private dropped: Dropped = {
     toolCalls: 0,
     toolResults: 0,
@@ -32,13 +33,17 @@ export class Tally {
   private current = { errors: new Set<InputError>(), hasConversations: false }
 
   get report(): IngestReport {
-    const { statuses, redacted, dropped, skipped, failures } = this
-    return { statuses, redacted, dropped, skipped, failures }
+    const { statuses, redacted, excluded, dropped, skipped, failures } = this
+    return { statuses, redacted, excluded, dropped, skipped, failures }
   }
 
   countStored(status: LeafStatus, redacted: number): void {
     this.statuses[status]++
     this.redacted += redacted
+  }
+
+  countExcluded(): void {
+    this.excluded++
   }
 
   /** Takes the next steps of the run. It gives the inputs that ended among them without a failure. */

@@ -1,19 +1,22 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { Archivist } from "forkleaf/archivist"
-import type { Conversation } from "forkleaf/core"
 import type { GitRunner } from "forkleaf/git-layer"
+import { isExcluded } from "forkleaf/memory-tree"
 import { FileReader } from "../../FileReader.ts"
 import { Ledger } from "../../Ledger.ts"
 import type { IngestOptions } from "../../options.ts"
-import type { Input } from "../Input.ts"
+import type { Found, Input } from "../Input.ts"
 import { logWarnings, warningsTo } from "./events.ts"
+import { withoutStoredCopies } from "./forks.ts"
 import { makeProjectFinder } from "./projects.ts"
 import { inBatches, readInputs, type Step } from "./steps.ts"
 import { Tally } from "./Tally.ts"
 
 interface RunOptions extends IngestOptions {
   readonly project?: string | undefined
+  /** The projects and folders whose conversations are left out. */
+  readonly exclusions?: ReadonlyArray<string>
   /** Hears, batch by batch, of the inputs that need not be read again: all they hold is stored, or they were skipped. */
   readonly onDone?: (inputs: ReadonlyArray<Input>) => ReturnType<Ledger["Service"]["setBookmarks"]>
 }
@@ -26,7 +29,7 @@ const sizeOf = (inputs: ReadonlyArray<Input>): { readonly inputs: number; readon
 /** Archives inputs. One that cannot be read costs only itself, and is in the report. A failure to store ends the run. */
 export const run = Effect.fnUntraced(function* (
   inputs: ReadonlyArray<Input>,
-  { project, redact, onEvent = logWarnings, onDone }: RunOptions,
+  { project, redact, keepFootprint, exclusions = [], onEvent = logWarnings, onDone }: RunOptions,
 ) {
   const archivist = yield* Archivist
   const ledger = yield* Ledger
@@ -43,12 +46,15 @@ export const run = Effect.fnUntraced(function* (
     })
   }
 
-  const store = Effect.fnUntraced(function* (conversation: Conversation) {
-    const { status, redacted } = yield* archivist.archiveConversation(conversation, { project, redact })
+  const store = Effect.fnUntraced(function* ({ conversation, cwd, replaces }: Found) {
+    if (isExcluded(exclusions, { project: conversation.project, cwd })) return tally.countExcluded()
+    const options = { project, redact, keepFootprint, replaces }
+    const { status, redacted } = yield* archivist.archiveConversation(conversation, options)
     tally.countStored(status, redacted)
   })
 
-  const storeTombstone = Effect.fnUntraced(function* ({ sessionId, parentSessionId }: Conversation) {
+  const storeTombstone = Effect.fnUntraced(function* ({ conversation }: Found) {
+    const { sessionId, parentSessionId } = conversation
     const isTaken = yield* ledger.importTombstone({ sessionId, parentSessionId })
     tally.countStored(isTaken ? "forgotten" : "unchanged", 0)
     if (isTaken) return
@@ -59,9 +65,10 @@ export const run = Effect.fnUntraced(function* (
 
   const commit = Effect.fnUntraced(function* (batch: ReadonlyArray<Step>) {
     const steps = yield* Effect.forEach(batch, addProject, { concurrency: 4 })
-    const conversations = steps.flatMap((step) => (step._tag === "Found" ? step.found.conversation : []))
-    const tombstones = conversations.filter(({ forgotten }) => forgotten)
-    const sessions = conversations.filter(({ forgotten }) => !forgotten)
+    const found = steps.flatMap((step) => (step._tag === "Found" ? step.found : []))
+    const tombstones = found.filter(({ conversation }) => conversation.forgotten)
+    const living = found.filter(({ conversation }) => !conversation.forgotten)
+    const sessions = yield* Effect.forEach(living, withoutStoredCopies)
     // All at once, which the memory turns into one transaction that keeps this order.
     yield* Effect.forEach(sessions, store, { concurrency: "unbounded", discard: true })
     yield* Effect.forEach(tombstones, storeTombstone, { discard: true })
@@ -69,7 +76,7 @@ export const run = Effect.fnUntraced(function* (
     const done = tally.countSteps(steps)
     if (onDone !== undefined && done.length > 0) yield* onDone(done)
     const ended = steps.flatMap((step) => (step._tag === "Ended" ? step.input : []))
-    yield* onEvent({ _tag: "Stored", ...sizeOf(ended), conversations: conversations.length })
+    yield* onEvent({ _tag: "Stored", ...sizeOf(ended), conversations: found.length })
   })
 
   yield* onEvent({ _tag: "Started", ...sizeOf(inputs) })

@@ -1,0 +1,18 @@
+import { basename, dirname, join } from "node:path"
+import * as Effect from "effect/Effect"
+import { folderSetting } from "../home.ts"
+import { filesLike, jsonLinesUnder } from "./files.ts"
+import type { Source } from "./Source.ts"
+
+/** A session is `projects/<project>/chats/<id>.jsonl`, and its sub-agents are in `<project>/subagents/<id>/`. */
+export const qwenCode: Source = {
+  places: Effect.gen(function* () {
+    const home = yield* folderSetting("QWEN_HOME", "~/.qwen")
+    return [join(yield* folderSetting("QWEN_RUNTIME_DIR", home), "projects")]
+  }),
+  sessionsAt: filesLike("*/{chats,subagents}/**/*.jsonl"),
+  subAgentsOf: (file) =>
+    basename(dirname(file)) === "chats"
+      ? jsonLinesUnder(join(file, "../../subagents", basename(file, ".jsonl")))
+      : Effect.succeed([]),
+}

@@ -1,0 +1,135 @@
+import { rmSync, statSync } from "node:fs"
+import { hostname } from "node:os"
+import { join } from "node:path"
+import { expect, it } from "@effect/vitest"
+import * as DateTime from "effect/DateTime"
+import * as Effect from "effect/Effect"
+import { Ingest } from "forkleaf/ingest"
+import { MemoryTree } from "forkleaf/memory-tree"
+import { claudeSession, ranCommand, save } from "../../../test/e2e/sessions.ts"
+import { tempDir } from "../../../test/support/sandbox.ts"
+import { archive, intoMemory, said, stored, sync } from "./support.ts"
+
+const claudeFile = (home, name) => join(home, ".claude/projects/-shop", name)
+const hook = (path) => Ingest.use((ingest) => ingest.syncSession(path))
+
+/** Stores what an earlier reader made of a session. Each text is given with its minute, as `claudeSession` counts them. */
+const storedEarlier = (sessionId, texts: Record<number, string>) => {
+  const turns = Object.entries(texts).map(([minute, content]) => ({
+    role: Number(minute) % 2 === 0 ? "user" : "assistant",
+    content,
+    timestamp: DateTime.makeUnsafe(Date.UTC(2025, 2, 4, 10, Number(minute))),
+  }))
+  return archive([{ sessionId, turns, source: "claude-code" }])
+}
+
+const bookmarkAsRelease01 = (path) => {
+  const { size, mtimeMs, ctimeMs, ino } = statSync(path)
+  const bookmarks = new Map([[`sync:${hostname()}:${path}`, `${size} ${mtimeMs} ${ctimeMs} ${ino}`]])
+  return MemoryTree.use((memory) => memory.setBookmarks(bookmarks))
+}
+
+const test = (name, body) => it.effect(name, () => Effect.gen(() => body(tempDir())).pipe(Effect.provide(intoMemory())))
+
+for (const [how, read] of [
+  ["sync", (home) => sync(home)],
+  ["a hook", (home) => hook(claudeFile(home, "a.jsonl"))],
+] as const) {
+  test(`${how} reads a file of release 0.1 once more, and its text takes the old text's place`, function* (home) {
+    yield* bookmarkAsRelease01(save(claudeFile(home, "a.jsonl"), claudeSession("a", ["heron", "egret", "ibis"])))
+    yield* storedEarlier("a", { 0: "<wrapped>heron</wrapped>", 2: "ibis" })
+    expect(yield* read(home)).toMatchObject({ statuses: { updated: 1 } })
+    expect(yield* said).toEqual({ a: ["heron", "egret", "ibis"] })
+    expect(yield* sync(home)).toMatchObject({ changedFiles: 0, unchangedFiles: 1 })
+  })
+}
+
+test("the first sync also corrects what was stored with no bookmark, and gives it its footprint", function* (home) {
+  save(claudeFile(home, "a.jsonl"), claudeSession("a", ["heron", ...ranCommand("make nest")]))
+  yield* storedEarlier("a", { 0: "<wrapped>heron</wrapped>" })
+  yield* sync(home)
+  expect(yield* stored).toMatchObject([{ turns: [{ content: "heron" }], footprint: { commands: ["make nest"] } }])
+})
+
+test("a session that turns out to hold no dialog goes, and one whose file has gone stays", function* (home) {
+  save(claudeFile(home, "a.jsonl"), claudeSession("a", ["A summary that the app wrote"], { isCompactSummary: true }))
+  yield* storedEarlier("a", { 0: "A summary that the app wrote" })
+  yield* storedEarlier("gone", { 0: "<wrapped>heron</wrapped>" })
+  yield* sync(home)
+  expect(yield* said).toEqual({ gone: ["<wrapped>heron</wrapped>"] })
+})
+
+test("turns from before and after the file's period stay", function* (home) {
+  save(claudeFile(home, "a.jsonl"), claudeSession("a", ["heron"]))
+  yield* storedEarlier("a", { [-2]: "before" })
+  yield* storedEarlier("a", { 0: "<wrapped>heron</wrapped>", 4: "after" })
+  yield* sync(home)
+  expect(yield* said).toEqual({ a: ["before", "heron", "after"] })
+})
+
+test("of two files that hold one session, neither removes the other's turns", function* (home) {
+  save(claudeFile(home, "a.jsonl"), claudeSession("a", ["heron", "egret"]))
+  save(claudeFile(home, "b.jsonl"), claudeSession("a", ["heron", "ibis", "crane"]))
+  yield* sync(home)
+  expect(yield* said).toEqual({ a: ["heron", "egret", "ibis", "crane"] })
+})
+
+test("after the first sync, no file removes a turn", function* (home) {
+  const path = save(claudeFile(home, "a.jsonl"), claudeSession("a", ["heron"]))
+  yield* sync(home)
+  rmSync(path)
+  save(claudeFile(home, "b.jsonl"), claudeSession("a", ["egret"]))
+  yield* sync(home)
+  yield* hook(save(claudeFile(home, "c.jsonl"), claudeSession("a", ["ibis"])))
+  expect(yield* said).toEqual({ a: ["heron", "egret", "ibis"] })
+})
+
+const [planner, builder] = ["a", "b"].map((letter) => `${letter.repeat(8)}-0000-4000-8000-000000000000`)
+
+/** A session begun from a plan, an hour after it was made. Only its first prompt has the planner's id. */
+const builderSession = claudeSession(builder, ["Implement the following plan:\n\nBuild a nest", "Built"])
+  .replace("{", '{"planContent":"Build a nest",')
+  .replaceAll("T10:", "T11:")
+  .replace(builder, planner)
+
+test("turns that were stored under another session's id move to their own", function* (home) {
+  save(claudeFile(home, `${planner}.jsonl`), claudeSession(planner, ["heron", "egret"]))
+  save(claudeFile(home, `${builder}.jsonl`), builderSession)
+  yield* storedEarlier(planner, { 0: "heron", 1: "egret", 60: "Build a nest", 61: "Built" })
+  yield* sync(home)
+  expect(yield* said).toEqual({ [planner]: ["heron", "egret"], [builder]: ["Build a nest", "Built"] })
+})
+
+test("they stay forgotten if they were forgotten under that id", function* (home) {
+  save(claudeFile(home, `${builder}.jsonl`), builderSession)
+  yield* MemoryTree.use((memory) => memory.forget(planner))
+  yield* sync(home)
+  expect(Object.values(yield* said).flat()).toEqual([])
+})
+
+test("a fork that outlives its parent's file holds just the turns that the stored parent lacks", function* (home) {
+  const token = `ghp_${"aB3".repeat(12)}`
+  const parentFile = save(claudeFile(home, "parent.jsonl"), claudeSession("parent", [token, "egret"]))
+  yield* sync(home)
+  rmSync(parentFile)
+  const texts = [token, "egret", "ibis", "crane", "stork"]
+  const copied = claudeSession("fork", texts, { forkedFrom: { sessionId: "parent" } })
+    .split("\n")
+    .slice(0, 4)
+  save(claudeFile(home, "fork.jsonl"), [...copied, ...claudeSession("fork", texts).split("\n").slice(4)].join("\n"))
+  yield* sync(home)
+  expect(yield* said).toEqual({ parent: ["[REDACTED token]", "egret"], fork: ["ibis", "crane", "stork"] })
+})
+
+test("a fork that ends in a copy of a queued prompt holds nothing of its own", function* (home) {
+  const forkedFrom = { sessionId: "parent" }
+  const attachment = { type: "queued_command", prompt: "ibis", commandMode: "prompt" }
+  const queued = { type: "attachment", sessionId: "fork", uuid: "q", parentUuid: "u1", attachment, forkedFrom }
+  save(claudeFile(home, "parent.jsonl"), claudeSession("parent", ["heron", "egret", "ibis"]))
+  save(
+    claudeFile(home, "fork.jsonl"),
+    claudeSession("fork", ["heron", "egret"], { forkedFrom }) + JSON.stringify(queued),
+  )
+  yield* sync(home)
+  expect(yield* said).toEqual({ parent: ["heron", "egret", "ibis"] })
+})
