@@ -38,6 +38,7 @@ const isGone = (error: unknown): boolean => ["ENOENT", "ENOTDIR", "ELOOP"].inclu
 const isSessionFolder = (folder: string): boolean =>
   /^[\da-f-]{36}$/.test(basename(folder)) || existsSync(`${folder}.jsonl`)
 
+/** The second copy of a conversation, in a folder that has it twice. */
 const isCopy = (folder: string, name: string): boolean =>
   folderFormats.some(({ mainFile, copy }) => name === copy && existsSync(join(folder, mainFile)))
 

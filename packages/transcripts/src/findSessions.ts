@@ -5,7 +5,7 @@ import { checkPath } from "./internal/arguments.ts"
 import type { FoundSession } from "./Transcript.ts"
 import type { TranscriptError } from "./TranscriptError.ts"
 
-/** The sessions in opencode's database, oldest first, without reading them. `readFile` takes their ids as `sessionIds`. */
+/** Lists the sessions in opencode's database, oldest first, without reading them. `readFile` takes their ids. */
 export const findSessions = Effect.fn("findSessions")(function* (
   path: string,
 ): Effect.fn.Return<ReadonlyArray<FoundSession>, TranscriptError> {

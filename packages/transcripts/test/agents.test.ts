@@ -220,7 +220,8 @@ describe("Copilot Chat", () => {
       ["requests", 4e9],
       ["requests", "length"],
     ]
-    expect(await said(chat(request([])), ...paths.map((k) => ({ kind: 1, k, v: 0 })))).toEqual(["user: Q"])
+    const { said, warnings } = await read(jsonl(chat(request([])), ...paths.map((k) => ({ kind: 1, k, v: 0 }))))
+    expect([said, warnings.length]).toEqual([["user: Q"], paths.length])
     expect({}).not.toHaveProperty("planted")
   })
 
@@ -311,6 +312,7 @@ describe("aider", () => {
   it.each([
     ["with CRLF", text.replaceAll("\n", "\r\n")],
     ["in UTF-16", Buffer.from(`\ufeff${text}`, "utf16le")],
+    ["with spaces after its code", text.replace(/^(```\w*|<+ SEARCH|>+ REPLACE)$/gm, "$1  ")],
     ["packed", gzipSync(text)],
     ["with no final newline", text.trimEnd()],
   ])("reads the same %s", async (_, saved) => {

@@ -83,6 +83,7 @@ describe("the queue", () => {
     ["said twice", [queue("enqueue", "B"), queue("remove"), queue("enqueue", "B"), queue("remove")], ["B", "B"]],
     ["as blocks", [queue("enqueue", [{ type: "text", text: "B" }]), queue("remove")], ["B"]],
     ["recalled to the editor", [queue("enqueue", "B"), queue("popAll", "B"), user("C")], ["C"]],
+    ["that is only a slash command", [queue("enqueue", "/exit"), queue("remove")], []],
     ["removed by name", [queue("enqueue", "B"), queue("enqueue", "C"), queue("remove", "C")], ["C"]],
     [
       "behind a dequeued one",

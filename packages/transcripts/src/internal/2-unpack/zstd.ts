@@ -13,6 +13,32 @@ interface Section {
   readonly windowBytes?: number
 }
 
+const markBytes = 4
+
+interface FrameFlags {
+  readonly isOneSegment: boolean
+  readonly hasChecksum: boolean
+  readonly dictionaryIdBytes: number
+  readonly sizeBytes: number
+}
+
+/** The byte after a frame's mark, which says what else its header has. */
+const frameFlagsOf = (flags: number): FrameFlags => {
+  const isOneSegment = (flags & 0b0010_0000) !== 0
+  return {
+    isOneSegment,
+    hasChecksum: (flags & 0b0000_0100) !== 0,
+    dictionaryIdBytes: [0, 1, 2, 4][flags & 0b11] ?? 0,
+    sizeBytes: [isOneSegment ? 1 : 0, 2, 4, 8][flags >> 6] ?? 0,
+  }
+}
+
+/** A window's size is written as a power of two, and eighths of that to add. */
+const windowBytesOf = (byte: number): number => {
+  const [exponent, eighths] = [byte >> 3, byte & 0b111]
+  return 2 ** (10 + exponent) * (1 + eighths / 8)
+}
+
 /**
  * Cuts zstd data into frame headers and blocks (RFC 8878). fzstd allocates any window that a header asks for, and unpacks
  * all that it is given at once, which can be 32,000 times as much. One block is at most 128 KiB.
@@ -51,18 +77,16 @@ class Sections {
   }
 
   private header(): Section | undefined {
-    const flags = this.rest.readUInt8(4)
-    const isOneSegment = (flags & 0x20) !== 0
-    const sizeBytes = flags >> 6 === 0 ? Number(isOneSegment) : 1 << (flags >> 6)
-    const dictionaryIdBytes = (1 << (flags & 3)) >> 1
-    const length = (isOneSegment ? 5 : 6) + dictionaryIdBytes + sizeBytes
+    const { isOneSegment, hasChecksum, dictionaryIdBytes, sizeBytes } = frameFlagsOf(this.rest.readUInt8(markBytes))
+    const windowSizeBytes = isOneSegment ? 0 : 1
+    const length = markBytes + 1 + windowSizeBytes + dictionaryIdBytes + sizeBytes
     if (this.rest.length < length) return undefined
-    const window = this.rest.readUInt8(5)
     this.inFrame = true
-    this.checksumBytes = flags & 4
+    this.checksumBytes = hasChecksum ? 4 : 0
+    // The window of a frame in one segment is its whole content.
     const windowBytes = isOneSegment
       ? this.rest.readUIntLE(length - sizeBytes, Math.min(sizeBytes, 6))
-      : 2 ** (10 + (window >> 3)) * (1 + (window & 7) / 8)
+      : windowBytesOf(this.rest.readUInt8(markBytes + 1))
     return { length, windowBytes }
   }
 
@@ -70,8 +94,9 @@ class Sections {
     if (this.rest.length < 3) return undefined
     const header = this.rest.readUIntLE(0, 3)
     const isLast = (header & 1) === 1
-    const isOneByteRepeated = (header & 6) === 2
-    const length = 3 + (isOneByteRepeated ? 1 : header >> 3) + (isLast ? this.checksumBytes : 0)
+    const isOneByteRepeated = (header & 0b110) === 0b010
+    const contentBytes = isOneByteRepeated ? 1 : header >> 3
+    const length = 3 + contentBytes + (isLast ? this.checksumBytes : 0)
     if (this.rest.length < length) return undefined
     this.inFrame = !isLast
     return { length }

@@ -16,7 +16,10 @@ export class Unfinished {
   add(bytes: Buffer): void {
     const start = this.length
     this.length += bytes.length
-    if (this.length < largeBytes) return void this.chunks.push(Buffer.from(bytes))
+    if (this.length < largeBytes) {
+      this.chunks.push(Buffer.from(bytes))
+      return
+    }
     if (this.large === undefined) {
       this.large = new ArrayBuffer(start, { maxByteLength: maxExportedBytes })
       new Uint8Array(this.large).set(Buffer.concat(this.chunks.splice(0)))

@@ -65,7 +65,7 @@ export class Parser {
     return this.recogniser.isUnderstood ? this.warnings.splice(0) : []
   }
 
-  /** That a file is cut off matters only if it is a transcript. */
+  /** A file that is cut off is called damaged only if it is a transcript: any other is just not understood. */
   private refuse(reason: Reason): void {
     this.refusal = reason._tag === "Damaged" ? (whyNothingWasRead(this) ?? reason) : reason
   }

@@ -1,14 +1,18 @@
-import type { Log } from "../7-formats/Format.ts"
-import { millisOf } from "../8-dialog/time.ts"
+import type { Log } from "../7-formats/Log.ts"
+import { millisOf, parseTime } from "../8-dialog/time.ts"
 import type { Draft } from "../8-dialog/transcripts.ts"
 import type { Fields } from "../fields.ts"
+
+/** Times in this spelling sort as text. */
+const isPlainIso = (time: unknown): time is string => typeof time === "string" && time.length === 24 && time[23] === "Z"
 
 /** A log that is being read, and the period that its records span. */
 export class OpenLog {
   readonly name: string
   readonly reader: Log
-  private from = Infinity
-  private to = -Infinity
+  // Kept as text, since parsing the time of every record took a fortieth of the reading.
+  private earliest: string | undefined
+  private latest: string | undefined
 
   constructor(name: string, reader: Log) {
     this.name = name
@@ -16,16 +20,18 @@ export class OpenLog {
   }
 
   push(record: Fields): void {
-    // No comparison holds for a record without a time, whose `millis` is NaN.
-    const millis = millisOf(record.timestamp)
-    if (millis < this.from) this.from = millis
-    if (millis > this.to) this.to = millis
+    const time = isPlainIso(record.timestamp) ? record.timestamp : parseTime(record.timestamp)?.toJSON()
+    if (typeof time === "string") {
+      if (this.earliest === undefined || time < this.earliest) this.earliest = time
+      if (this.latest === undefined || time > this.latest) this.latest = time
+    }
     this.reader.push(record)
   }
 
   end(): Draft | undefined {
-    const { name, from, to } = this
+    const [from, to] = [millisOf(this.earliest), millisOf(this.latest)]
+    const period = Number.isNaN(from) || Number.isNaN(to) ? undefined : { from, to }
     const draft = this.reader.end()
-    return draft && { source: name, period: from <= to ? { from, to } : undefined, ...draft }
+    return draft && { source: this.name, period, ...draft }
   }
 }

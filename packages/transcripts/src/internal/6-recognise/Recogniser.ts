@@ -85,7 +85,7 @@ export class Recogniser {
   }
 
   private pushRecord(record: Fields, wrapping: number): void {
-    if (this.log?.reader.endsBefore?.(record)) this.end()
+    if (this.log?.reader.endsBefore(record)) this.end()
     if (this.log !== undefined) return this.log.push(record)
 
     const format = this.jsonFormats.find((each) => each.recognises(record))

@@ -6,6 +6,7 @@ import type { Dialog, Warn } from "../8-dialog/Dialog.ts"
 import type { Draft } from "../8-dialog/transcripts.ts"
 import type { Fields } from "../fields.ts"
 import type { Place } from "../Place.ts"
+import type { Log } from "./Log.ts"
 
 /** One tool's way of keeping conversations. Its `kind` says what it is given to read. Several may share a name. */
 export type Format = JsonFormat | TextFormat | FolderFormat | DatabaseFormat
@@ -37,16 +38,6 @@ export interface MessageFormat<Name extends string = string> extends Recognised<
 export interface LogFormat<Name extends string = string> extends Recognised<Name> {
   readonly kind: "log"
   readonly open: (warn: Warn, place: Place) => Log
-}
-
-/** One session's log while it is read. It is given every record, from the one that was recognised on. */
-export interface Log {
-  readonly dialog: Dialog
-  /** Whether the record starts another session, as in logs that were joined with `cat`. */
-  readonly endsBefore?: (record: Fields) => boolean
-  readonly push: (record: Fields) => void
-  /** Gives `undefined` if the log only opened like this app's, and its messages are in some other shape. */
-  readonly end: () => Draft | undefined
 }
 
 /** Text that is not JSON, such as Markdown. It may come packed, in UTF-16, or with any line ends. */

@@ -12,8 +12,10 @@ interface Block {
 }
 
 const launchLine = /^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$/
-const promptMark = /^####(?: |$)/
-const noticeMark = /^>(?: |$)/
+const promptMark = /^####(?:\s|$)/
+const noticeMark = /^>(?:\s|$)/
+
+const endsInTwoSpaces = (line: string): boolean => line.length - line.trimEnd().length >= 2
 
 const isMarked = (line: string): boolean => promptMark.test(line) || noticeMark.test(line)
 
@@ -30,13 +32,13 @@ const kindOf = (line: string, hasEnding: boolean, previous: Block["kind"], isInL
 
 const blocksOf = (lines: ReadonlyArray<string>): ReadonlyArray<Block> => {
   // Where an editor has trimmed the lines, the marks alone have to do.
-  const isTrimmed = !lines.some((line) => isMarked(line) && line.endsWith("  "))
+  const isTrimmed = !lines.some((line) => isMarked(line) && endsInTwoSpaces(line))
   const blocks: Array<Block> = []
   let isInLongNotice = false
 
   for (const [place, line] of lines.entries()) {
     const block = blocks.at(-1)
-    const hasEnding = isTrimmed || line.endsWith("  ")
+    const hasEnding = isTrimmed || endsInTwoSpaces(line)
     const kind = kindOf(line, hasEnding, block?.kind ?? "launch", isInLongNotice)
     isInLongNotice = kind === "notice" && !hasEnding && (isInLongNotice || noticeMark.test(line))
     // Whose such a last line is shows only when more has been written.
@@ -49,8 +51,9 @@ const blocksOf = (lines: ReadonlyArray<string>): ReadonlyArray<Block> => {
   return blocks
 }
 
-const editOpening = String.raw`(?:(?:\x60{3,}|<source>)\w*\n(?:[^\n\x60]+\n)?)?<{5,9} SEARCH$`
-const editClosing = String.raw`^>{5,9} REPLACE$(?:\n(?:\x60{3,}|</source>)$)?\n*`
+const fence = "(?:`{3,}\\w*|</?source>) *"
+const editOpening = `(?:${fence}\\n(?:[^\\n\`]+\\n)?)?<{5,9} SEARCH *$`
+const editClosing = `^>{5,9} REPLACE *$(?:\\n${fence}$)?\\s*`
 /** A SEARCH/REPLACE block with its fences, which is this app's tool call. It may not have ended yet. */
 const editBlock = new RegExp(`^${editOpening}.*?(?:${editClosing}|(?![^]))`, "gms")
 

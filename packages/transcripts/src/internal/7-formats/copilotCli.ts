@@ -1,9 +1,8 @@
 import type { Outcome } from "../8-dialog/Actions.ts"
-import { Dialog, type Warn } from "../8-dialog/Dialog.ts"
 import type { Draft } from "../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, listOf, parseJson, textOf, wordOf } from "../fields.ts"
-import type { Place } from "../Place.ts"
-import type { Log, LogFormat } from "./Format.ts"
+import type { LogFormat } from "./Format.ts"
+import { Log } from "./Log.ts"
 import { replyIn } from "./shared/messages.ts"
 import { questionsIn, wordsAfter } from "./shared/questions.ts"
 import { edits, patches, readsOutput, runs, toolsThatAct } from "./shared/tools.ts"
@@ -35,20 +34,13 @@ const titleIn = (yaml: string): string | undefined => {
   return /^[|>]/.test(value) ? undefined : textOf(value.trim())
 }
 
-class EventLog implements Log {
-  readonly dialog: Dialog
-  private readonly place: Place
+class EventLog extends Log {
   private start: Fields = {}
   private branch: string | undefined
   /** The ids of the calls that asked the person something, and have no answer yet. */
   private readonly openQuestions = new Set<unknown>()
 
-  constructor(warn: Warn, place: Place) {
-    this.dialog = new Dialog(warn)
-    this.place = place
-  }
-
-  endsBefore(event: Fields): boolean {
+  override endsBefore(event: Fields): boolean {
     return isStart(event) && fieldsOf(event.data).sessionId !== this.start.sessionId
   }
 

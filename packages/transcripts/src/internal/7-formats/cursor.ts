@@ -1,8 +1,8 @@
-import { Dialog, type Warn } from "../8-dialog/Dialog.ts"
 import type { Draft } from "../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, isUuid, listOf, wordOf } from "../fields.ts"
 import type { Place } from "../Place.ts"
-import type { Log, LogFormat } from "./Format.ts"
+import type { LogFormat } from "./Format.ts"
+import { Log } from "./Log.ts"
 import { joinWords, replyIn, speakerOf } from "./shared/messages.ts"
 import { inside } from "./shared/tags.ts"
 import { edits, patches, runs, toolsThatAct } from "./shared/tools.ts"
@@ -36,7 +36,7 @@ const folderWithSlug = (slug: string, from: string, place: Place): string | unde
   return undefined
 }
 
-/** The transcripts of a directory are under `<its slug>/agent-transcripts`. On Windows, the slug starts with a drive. */
+/** A directory's transcripts are in `<its slug>/agent-transcripts`. On Windows, the slug starts with a drive. */
 const cwdOf = (place: Place): string | undefined => {
   const depth = place.folderNames.indexOf("agent-transcripts")
   const slug = slugOf((depth < 0 ? undefined : place.folderNames[depth + 1]) ?? "")
@@ -44,15 +44,8 @@ const cwdOf = (place: Place): string | undefined => {
   return folderWithSlug(slug, "/", place) ?? folderWithSlug(slug.slice(2), `${slug[0]}:/`, place)
 }
 
-class TranscriptLog implements Log {
-  readonly dialog: Dialog
-  private readonly place: Place
+class TranscriptLog extends Log {
   private promptTime: string | undefined
-
-  constructor(warn: Warn, place: Place) {
-    this.dialog = new Dialog(warn)
-    this.place = place
-  }
 
   push({ role, message }: Fields): void {
     const speaker = speakerOf(role)

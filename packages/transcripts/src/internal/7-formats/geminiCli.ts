@@ -1,11 +1,11 @@
 import { Dialog, type Warn } from "../8-dialog/Dialog.ts"
 import type { Draft } from "../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, isUuid, listOf, parseJson, textOf, wordOf } from "../fields.ts"
-import type { Place } from "../Place.ts"
-import type { Log, LogFormat } from "./Format.ts"
+import type { LogFormat } from "./Format.ts"
 import { typedParts } from "./gemini.ts"
+import { Log } from "./Log.ts"
 import { actionOf, outcomeOf, outputOf, withoutReferencedFiles } from "./shared/geminiTools.ts"
-import { kindOf, replyIn, wordsOf } from "./shared/messages.ts"
+import { asParagraphs, kindOf, replyIn, wordsOf } from "./shared/messages.ts"
 import { asLines, questionsIn, wordsAfter } from "./shared/questions.ts"
 import { cutSpans, inside } from "./shared/tags.ts"
 
@@ -33,7 +33,7 @@ const typedIn = ({ content, displayContent }: Fields, dialog: Dialog): string =>
     if (typed !== text?.trim()) dialog.drop(text === undefined ? kindOf(wordOf(part.type)) : "injected")
     return typed
   })
-  return withoutReferencedFiles(parts.filter((typed) => typed !== "").join("\n\n"))
+  return withoutReferencedFiles(asParagraphs(parts))
 }
 
 const outputOfCall = ({ result }: Fields): string => outputOf(fieldsOf(listOf(result)[0]).functionResponse)
@@ -72,9 +72,7 @@ const isHeader = (record: Fields): boolean => typeof record.sessionId === "strin
  * The log is a journal of the model's context, which loses messages to compression and to resuming. So `$patch` and
  * later lists of messages are not obeyed: the messages' own lines say what was said.
  */
-class ChatLog implements Log {
-  readonly dialog: Dialog
-  private readonly place: Place
+class ChatLog extends Log {
   private header: Fields = {}
   /** By id, in order. A message is written again whenever it changes. */
   private readonly messages = new Map<unknown, Dialog>()
@@ -83,12 +81,7 @@ class ChatLog implements Log {
   /** The app also rewinds a prompt whose request failed. That was said all the same, unless the person tries again. */
   private failedPrompt: Dialog | undefined
 
-  constructor(warn: Warn, place: Place) {
-    this.dialog = new Dialog(warn)
-    this.place = place
-  }
-
-  endsBefore(record: Fields): boolean {
+  override endsBefore(record: Fields): boolean {
     return isHeader(record) && record.sessionId !== this.header.sessionId
   }
 

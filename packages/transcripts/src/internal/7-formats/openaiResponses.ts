@@ -6,20 +6,24 @@ import { inside } from "./shared/tags.ts"
 
 const isMessage = (item: Fields): boolean => ["", "message"].includes(wordOf(item.type))
 
+/** The number before an entry of a hand-over. One in a message's own text is not followed by JSON or a role. */
+const itemNumber = /^\d+\. (?=\{|\w+(?: \([^)\n]{0,100}\))?:)/m
+
+/** An entry is an item as JSON, or `role: content`, where the content is text or parts as JSON. */
+const itemOf = (entry: string): Fields => {
+  const [, role, said] = /^(\w+)[^:]*:(.*)$/s.exec(entry) ?? []
+  if (said === undefined) return fieldsOf(parseJson(entry))
+  if (speakerOf(role) === undefined) return { type: role }
+  const parts = parseJson(said)
+  return { role, content: Array.isArray(parts) ? parts : said.trim() }
+}
+
 /** The Agents SDK hands over by flattening the earlier items, tool traffic too, into a numbered list in one message. */
 const handedOverItems = (item: Fields): ReadonlyArray<Fields> | undefined => {
   if (speakerOf(item.role) !== "assistant") return undefined
   const text = partsOf(item.content).map(wordsOf).join("")
   const list = text.trimEnd().endsWith("HISTORY>") ? inside(text, "CONVERSATION HISTORY") : undefined
-  return list
-    ?.split(/^\d+\. (?=\{|\w+(?: \([^)\n]{0,100}\))?:)/m)
-    .slice(1)
-    .map((entry) => {
-      const [, role, said] = /^(\w+)[^:]*:(.*)$/s.exec(entry) ?? []
-      if (said === undefined) return fieldsOf(parseJson(entry))
-      const parts = parseJson(said)
-      return speakerOf(role) ? { role, content: Array.isArray(parts) ? parts : said.trim() } : { type: role }
-    })
+  return list?.split(itemNumber).slice(1).map(itemOf)
 }
 
 const readItem = (item: Fields, dialog: Dialog): void => {

@@ -1,10 +1,10 @@
 import type { Outcome } from "../8-dialog/Actions.ts"
-import { Dialog, type Warn } from "../8-dialog/Dialog.ts"
+import type { Dialog } from "../8-dialog/Dialog.ts"
 import { millisOf } from "../8-dialog/time.ts"
 import type { Draft } from "../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, textOf, wordOf } from "../fields.ts"
-import type { Place } from "../Place.ts"
-import type { Log, LogFormat } from "./Format.ts"
+import type { LogFormat } from "./Format.ts"
+import { Log } from "./Log.ts"
 import { Entries } from "./shared/Entries.ts"
 import { joinWords, partsOf, replyIn, textIn } from "./shared/messages.ts"
 import { cutElements } from "./shared/tags.ts"
@@ -12,7 +12,7 @@ import { edits, runs, toolsThatAct } from "./shared/tools.ts"
 
 const actionOf = toolsThatAct({ write: edits("path"), edit: edits("path"), bash: runs("command") })
 
-const settingEntries = new Set(["model_change", "thinking_level_change", "session_info"])
+const otherEntries = /^(?:\w+_change|session_info|label|compaction|branch_summary|custom|custom_message)$/
 
 const isHeader = ({ type, id, cwd }: Fields): boolean =>
   wordOf(type) === "session" && typeof id === "string" && typeof cwd === "string"
@@ -50,32 +50,29 @@ const readMessage = (message: Fields, time: unknown, dialog: Dialog): void => {
   }
 }
 
-class SessionLog implements Log {
-  readonly dialog: Dialog
-  private readonly place: Place
+class SessionLog extends Log {
   private readonly entries = new Entries()
   private header: Fields | undefined
   private title: string | undefined
   /** Other apps open their logs with the same header. */
-  private entriesSeen: "none" | "unknown" | "known" = "none"
+  private hasMessage = false
+  private hasUnknownEntry = false
 
-  constructor(warn: Warn, place: Place) {
-    this.dialog = new Dialog(warn)
-    this.place = place
-  }
-
-  endsBefore(record: Fields): boolean {
+  override endsBefore(record: Fields): boolean {
     return isHeader(record)
   }
 
   push(entry: Fields): void {
     const { dialog, header } = this
-    if (header === undefined) return void (this.header = entry)
+    if (header === undefined) {
+      this.header = entry
+      return
+    }
     const type = wordOf(entry.type)
     const message = fieldsOf(entry.message)
     const isMessage = type === "message" && "role" in message
-    if (isMessage || settingEntries.has(type)) this.entriesSeen = "known"
-    else if (this.entriesSeen === "none") this.entriesSeen = "unknown"
+    this.hasMessage ||= isMessage
+    this.hasUnknownEntry ||= !isMessage && !otherEntries.test(type)
 
     if (isMessage) readMessage(message, entry.timestamp, dialog)
     else dialog.drop(type === "compaction" || type === "branch_summary" ? "injected" : "other")
@@ -86,7 +83,7 @@ class SessionLog implements Log {
   }
 
   end(): Draft | undefined {
-    if (this.entriesSeen === "unknown") return undefined
+    if (this.hasUnknownEntry && !this.hasMessage) return undefined
     const { dialog, title, header = {} } = this
     this.entries.dropAbandoned(dialog)
     const timestamp = dialog.timeOf(header.timestamp)

@@ -1,9 +1,8 @@
-import { Dialog, type Warn } from "../8-dialog/Dialog.ts"
 import type { Draft } from "../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, listOf, textOf, wordOf } from "../fields.ts"
-import type { Place } from "../Place.ts"
-import type { Log, LogFormat } from "./Format.ts"
+import type { LogFormat } from "./Format.ts"
 import { typedParts } from "./gemini.ts"
+import { Log } from "./Log.ts"
 import { Entries } from "./shared/Entries.ts"
 import { actionOf, outcomeOf, outputOf, withoutReferencedFiles } from "./shared/geminiTools.ts"
 import { replyIn, wordsOf } from "./shared/messages.ts"
@@ -29,9 +28,7 @@ const typedIn = (record: Fields): string => {
 const answersIn = (output: string): string =>
   wordsAfter(/^User has provided the following answers:/, output).replace(/^\*\*[^\n]*?\*\*: /gm, "")
 
-class ChatLog implements Log {
-  readonly dialog: Dialog
-  private readonly place: Place
+class ChatLog extends Log {
   private readonly entries = new Entries()
   /** The first record that is the session's own, or failing that the last copied one. */
   private facts: Fields | undefined
@@ -40,12 +37,7 @@ class ChatLog implements Log {
   private title: string | undefined
   private planHeading: string | undefined
 
-  constructor(warn: Warn, place: Place) {
-    this.dialog = new Dialog(warn)
-    this.place = place
-  }
-
-  endsBefore({ parentUuid, sessionId }: Fields): boolean {
+  override endsBefore({ parentUuid, sessionId }: Fields): boolean {
     return parentUuid === null && typeof sessionId === "string" && sessionId !== this.facts?.sessionId
   }
 

@@ -3,8 +3,8 @@ import { onlyLooks, stepsOf } from "./commands.ts"
 
 /** `[main 1a2b3c4] Subject`, which git prints for a commit that it has just made, and at no other time. */
 const announcement = /^\[[^\n\]]{1,300} ([\da-f]{7,64})\] .*(\r?\n (?:\d+ files? changed|Author:|Date:))?/gm
-/** The same, as a quick test of a long output. */
-const endOfAnnouncement = / [\da-f]{7,64}\] /
+/** The end of the same, as a quick test of a long output. It looks for the bracket first, which is rare. */
+const endOfAnnouncement = /\] (?<=[\da-f]{7}\] )/
 
 const committingGit = /\bgit\b.{0,200}? (?:commit|cherry-pick|revert|rebase|merge)(?:\s|$)/
 /** A look at the newest commit, and at no other branch or path. */

@@ -21,6 +21,7 @@ type Day = readonly [year: number, month: number, day: number]
 const dayOf = (text: string): Day | undefined => {
   const numbers = /^(\d{4})(\d\d)(\d\d)$/.exec(text)?.slice(1) ?? text.match(/^[+-]\d+|\d+/g) ?? []
   const [first = 0, second = 0, third = 0] = numbers.map(Number)
+  // With the month as a name, the two numbers are the day and the year.
   const monthName = /[a-z]{3}/i.exec(text)?.[0].toLowerCase()
   if (monthName !== undefined) return [second, months.indexOf(monthName) + 1, first]
   const isYearFirst = /^[+-]?\d{4}/.test(text)

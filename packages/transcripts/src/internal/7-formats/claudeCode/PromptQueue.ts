@@ -1,3 +1,4 @@
+import * as Predicate from "effect/Predicate"
 import { type Fields, wordOf } from "../../fields.ts"
 import { typedInContent } from "./typedWords.ts"
 
@@ -12,6 +13,9 @@ interface Queued {
 
 const maxWaiting = 1000
 
+/** A slash command without arguments, such as `/exit`, waits in the queue as plain text. It says nothing. */
+const queuedWordsIn = (content: unknown): string => typedInContent(content).replace(/^\/[\w:-]+\s*$/, "")
+
 /**
  * Prompts typed while the agent was busy. A prompt leaves the queue in one of two ways. If it is dequeued, it comes
  * again as a user record, and is kept there. If it is removed, it went to the model in mid-turn, and is kept here.
@@ -19,6 +23,7 @@ const maxWaiting = 1000
  */
 export class PromptQueue {
   private waiting: Array<Queued> = []
+  /** The words of the prompts that were removed, and so kept, since the last prompt. */
   private removed: Array<string> = []
   /** What was dequeued since the last prompt. */
   private dequeued: "nothing" | "prompt" | "notice" = "nothing"
@@ -26,7 +31,8 @@ export class PromptQueue {
   /** Gives the prompt to keep, if this operation delivered one. */
   apply(record: Fields): Queued | undefined {
     const operation = wordOf(record.operation)
-    const named = record.content === undefined || record.content === null ? undefined : typedInContent(record.content)
+    // Some operations do not say which entry they mean.
+    const named = Predicate.isNullish(record.content) ? undefined : queuedWordsIn(record.content)
     switch (operation) {
       case "enqueue":
         this.waiting.push({ words: named ?? "", time: record.timestamp, isNotice: named === "", isKept: false })
@@ -45,7 +51,7 @@ export class PromptQueue {
     }
   }
 
-  /** Newer versions also record a removed prompt as an attachment, before or after. Gives false if it was kept already. */
+  /** Newer versions also record a removed prompt as an attachment, before or after. Gives whether it is news. */
   attach(words: string): boolean {
     const place = this.removed.indexOf(words)
     if (place >= 0) {
@@ -76,12 +82,11 @@ export class PromptQueue {
 
   /** Takes the entry with these words out of the queue. If the operation names none, prompts go before notices. */
   private take(words: string | undefined): Queued | undefined {
-    const next = Math.max(
-      0,
-      this.waiting.findIndex(({ isNotice }) => !isNotice),
-    )
-    const place = words === undefined ? next : this.waiting.findIndex((queued) => queued.words === words)
-    return place < 0 ? undefined : this.waiting.splice(place, 1)[0]
+    const { waiting } = this
+    const firstPrompt = waiting.find(({ isNotice }) => !isNotice)
+    const entry = words === undefined ? (firstPrompt ?? waiting[0]) : waiting.find((queued) => queued.words === words)
+    this.waiting = waiting.filter((queued) => queued !== entry)
+    return entry
   }
 
   private deliver(prompt: Queued | undefined): Queued | undefined {

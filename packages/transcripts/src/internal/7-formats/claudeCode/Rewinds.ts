@@ -45,11 +45,13 @@ export class Rewinds {
     while (this.turnBranches.length < count) this.turnBranches.push(this.current)
   }
 
-  /** Gives a test of whether the turn at a place was not rewound. A branch that was replaced still counts, if someone went on with it afterwards. */
+  /** Gives the test that a turn was not rewound. A replaced branch still counts if someone later went on with it. */
   survivors(): (turn: unknown, place: number) => boolean {
+    // From the leaves up, a branch is in use as long as any below it is.
     for (const { above, lastUsed } of this.branches.toReversed()) {
       if (above !== undefined) above.lastUsed = Math.max(above.lastUsed, lastUsed)
     }
+    // From the root down, a branch goes with the one above it.
     for (const branch of this.branches) {
       branch.isAbandoned = branch.replacedBy > branch.lastUsed || branch.above?.isAbandoned === true
     }

@@ -1,6 +1,6 @@
-import { Dialog, type Warn } from "../../8-dialog/Dialog.ts"
+import type { Dialog } from "../../8-dialog/Dialog.ts"
 import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
-import { kindOf, partsOf, replyIn, wordsOf } from "../shared/messages.ts"
+import { asParagraphs, kindOf, partsOf, replyIn, wordsOf } from "../shared/messages.ts"
 import { headingOf } from "../shared/plans.ts"
 import { questionsIn } from "../shared/questions.ts"
 import { PromptQueue } from "./PromptQueue.ts"
@@ -33,7 +33,7 @@ export const isWordless = (record: Fields): boolean => {
 
 /** The dialog of one agent, in the order of the file. */
 export class Thread {
-  readonly dialog: Dialog
+  private readonly dialog: Dialog
   readonly rewinds = new Rewinds()
   planHeading: string | undefined
   private readonly queue = new PromptQueue()
@@ -44,8 +44,8 @@ export class Thread {
   /** The reply that the last turn came from: each of its blocks is a record of its own. */
   private reply: { readonly id: unknown; readonly turnCount: number } | undefined
 
-  constructor(warn: Warn) {
-    this.dialog = new Dialog(warn)
+  constructor(dialog: Dialog) {
+    this.dialog = dialog
   }
 
   push(type: string, record: Fields): void {
@@ -75,9 +75,10 @@ export class Thread {
       this.dialog.say("user", handover.feedback, record.timestamp)
       return false
     }
-    if (!isFromPerson(record)) this.dialog.drop("injected")
-    const typed = isFromPerson(record) ? parts.map((part) => this.typedInPart(part, record)) : []
-    const words = typed.filter((each) => each.trim() !== "").join("\n\n")
+    const isPersons = isFromPerson(record)
+    if (!isPersons) this.dialog.drop("injected")
+    const typed = isPersons ? parts.map((part) => this.typedInPart(part, record)) : []
+    const words = asParagraphs(typed)
     const isPrompt = words !== "" && !hasResult
     if (!isPrompt || !this.queue.wasKeptEarly(words)) this.dialog.say("user", words, record.timestamp)
     if (isPrompt) this.queue.notePrompt()

@@ -1,9 +1,9 @@
 import * as Predicate from "effect/Predicate"
-import type { Dialog, Warn } from "../../8-dialog/Dialog.ts"
+import { Dialog } from "../../8-dialog/Dialog.ts"
 import type { Draft } from "../../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, isUuid, textOf, wordOf } from "../../fields.ts"
-import type { Place } from "../../Place.ts"
-import type { Log, LogFormat } from "../Format.ts"
+import type { LogFormat } from "../Format.ts"
+import { Log } from "../Log.ts"
 import { noteActions } from "./actions.ts"
 import { Fork } from "./Fork.ts"
 import { isWordless, Thread } from "./Thread.ts"
@@ -36,12 +36,10 @@ const recognises = (record: Fields): boolean => {
   return ["system", "attachment", "progress"].includes(type) && isLinked && "sessionId" in record && !record.role
 }
 
-class SessionLog implements Log {
-  private readonly warn: Warn
-  private readonly place: Place
+class SessionLog extends Log {
   private readonly fork = new Fork()
   private readonly titles = new Titles()
-  private thread: Thread
+  private thread = new Thread(this.dialog)
   /** A file with nothing but sidechain messages is a sub-agent's own. Among other messages they are its traffic. */
   private owner: "unknown" | "sub-agent" | "main" = "unknown"
   /** Other apps have borrowed the records' envelope, and put messages of their own in it. */
@@ -55,17 +53,7 @@ class SessionLog implements Log {
   private cwd: string | undefined
   private branch: string | undefined
 
-  constructor(warn: Warn, place: Place) {
-    this.warn = warn
-    this.place = place
-    this.thread = new Thread(warn)
-  }
-
-  get dialog(): Dialog {
-    return this.thread.dialog
-  }
-
-  endsBefore(record: Fields): boolean {
+  override endsBefore(record: Fields): boolean {
     const isRoot = record.parentUuid === null && !record.logicalParentUuid
     if (!isRoot || this.dialog.turns.length === 0) return false
     const id = sessionOf(record)
@@ -144,7 +132,8 @@ class SessionLog implements Log {
     }
     if (this.owner === "sub-agent") {
       // What came so far was a sub-agent's traffic after all.
-      this.thread = new Thread(this.warn)
+      this.dialog = new Dialog(this.dialog.warn)
+      this.thread = new Thread(this.dialog)
       this.isIdSettled = false
     }
     this.owner = "main"

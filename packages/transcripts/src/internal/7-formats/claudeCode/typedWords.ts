@@ -1,5 +1,5 @@
-import { type Fields, fieldsOf, wordOf } from "../../fields.ts"
-import { partsOf, textIn, wordsOf } from "../shared/messages.ts"
+import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
+import { asParagraphs, partsOf, textIn, wordsOf } from "../shared/messages.ts"
 import { asLines, wordsAfter } from "../shared/questions.ts"
 import { afterWrappers, cutSpans, inside } from "../shared/tags.ts"
 
@@ -44,7 +44,7 @@ const anyAppText: AppText = {
   ],
 }
 
-/** A prompt that came through a chat channel, or from the agent or workflow that started this one, without its frame. */
+/** A prompt from a chat channel, or from the agent or workflow that started this one, without its frame. */
 const withoutFrame = (text: string): string => {
   if (text.startsWith("<channel source=")) return /^<channel [^>]*>(.*)<\/channel>$/s.exec(text)?.[1]?.trim() ?? text
   if (text.startsWith("<fork-boilerplate>"))
@@ -75,10 +75,7 @@ export const typedIn = (text: string, isMarkedHuman = false): string => {
 
 /** The same for a whole content, which is a string or blocks. */
 export const typedInContent = (content: unknown): string =>
-  partsOf(content)
-    .map((part) => typedIn(wordsOf(part) ?? ""))
-    .filter((words) => words.trim() !== "")
-    .join("\n\n")
+  asParagraphs(partsOf(content).map((part) => typedIn(wordsOf(part) ?? "")))
 
 /** Who newer versions say a record is from. It is empty in older ones. */
 export const originOf = (record: Fields): string => wordOf(fieldsOf(record.origin).kind)
@@ -120,7 +117,7 @@ export const handoverIn = (record: Fields): { readonly plan: string; readonly fe
   const text = textIn(fieldsOf(record.message).content).trimStart()
   const closing = text.startsWith(handoverOpening) ? text.lastIndexOf(handoverClosing) : -1
   const quoted = closing < 0 ? undefined : text.slice(handoverOpening.length, closing)
-  const plan = typeof record.planContent === "string" && record.planContent !== "" ? record.planContent : quoted
+  const plan = textOf(record.planContent) ?? quoted
   if (plan === undefined) return undefined
   return { plan, feedback: typedIn(wordsAfter(/\n\nUser feedback on this plan: /, text)) }
 }

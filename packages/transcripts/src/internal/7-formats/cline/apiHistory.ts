@@ -1,19 +1,11 @@
-import { Dialog, type Warn } from "../../8-dialog/Dialog.ts"
 import type { Draft } from "../../8-dialog/transcripts.ts"
-import { type Fields, fieldsOf, parseJson, textOf, wordOf } from "../../fields.ts"
-import type { Place } from "../../Place.ts"
-import type { Log, LogFormat } from "../Format.ts"
+import { type Fields, fieldsOf, wordOf } from "../../fields.ts"
+import type { LogFormat } from "../Format.ts"
+import { Log } from "../Log.ts"
 import { partsOf, replyIn, speakerOf, textIn, wordsOf } from "../shared/messages.ts"
-import { wordsAfter } from "../shared/questions.ts"
-import { inside } from "../shared/tags.ts"
 import { edits, patches, runs, toolsThatAct } from "../shared/tools.ts"
-import { isDenial, isFailure, taskAt } from "./task.ts"
-
-interface Call {
-  readonly id?: unknown
-  readonly name: unknown
-  readonly input: Fields
-}
+import { type Call, splitReply, spokenIn, typedIn, typedInResult } from "./apiWords.ts"
+import { statusOf, taskAt } from "./task.ts"
 
 const editors = ["write_to_file", "replace_in_file", "apply_diff", "insert_content", "search_and_replace", "edit_file"]
 const actionOf = toolsThatAct({
@@ -22,62 +14,18 @@ const actionOf = toolsThatAct({
   execute_command: runs("command"),
 })
 
-/** The tools through which the model speaks, and the argument that has its words. */
-const speakingTools = new Map<unknown, string>([
-  ["attempt_completion", "result"],
-  ["ask_followup_question", "question"],
-  ["plan_mode_respond", "response"],
-])
-
-/** Without native tool calls, a call is an element such as `<read_file>` at the start of a line, and ends the reply. */
-const xmlCall = /^<([a-z]+(?:_[a-z]+)+)>\s*<[a-z_]+>/m
-
-const splitReply = (reply: string): { readonly words: string; readonly call?: Call } => {
-  const found = xmlCall.exec(reply)
-  if (found === null) return { words: reply }
-  const xml = reply.slice(found.index)
-  const keys = ["path", "command", ...speakingTools.values()]
-  const input = Object.fromEntries(keys.map((key) => [key, inside(xml, key)?.trim()]))
-  // What is written to a file may have a `</path>` of its own.
-  const path = /<path>([^<]*)/.exec(xml)?.[1]?.trim()
-  return { words: reply.slice(0, found.index), call: { name: found[1], input: { ...input, path } } }
-}
-
+/** Such as `[read_file for 'a.ts'] Result:`. The result follows in the same block, or in the next. */
 const resultHeading = /^\[(\w+)(?: for .*?)?\] Result:\s*/s
-const environment = /^<environment_details>/m
 
-/** The app's own sentences before words of the person's. */
-const introduction =
-  /^(?:The user denied this operation\.?\s*)?(?:(?:The user (?:provided|has provided|denied|approved)|New (?:instructions|message)|\[TASK RESUMPTION\])[^<]{0,5000})?<(task|feedback|answer|user_message)>/
-
-/**
- * What a person typed in a text. Files hold these tags too, so they count only at its start, or after the app's
- * introduction. The contents of files that the person names follow the closing tag.
- */
-const typedIn = (text: string): string => {
-  if (text.startsWith('{"status"')) return textOf(fieldsOf(parseJson(text)).feedback) ?? ""
-  const [opening, tag] = introduction.exec(text) ?? []
-  if (opening === undefined) return ""
-  const [typed = ""] = text.slice(opening.length).split(`</${tag}>`, 1)
-  return typed.replaceAll(/ \(see below for (?:file|folder|site) content\)/g, "").trim()
-}
-
-class ApiHistory implements Log {
-  readonly dialog: Dialog
-  private readonly place: Place
+class ApiHistory extends Log {
   /** The calls of the last reply that have no result yet. */
   private calls: Array<Call> = []
-
-  constructor(warn: Warn, place: Place) {
-    this.dialog = new Dialog(warn)
-    this.place = place
-  }
 
   push(message: Fields): void {
     const speaker = speakerOf(message.role)
     if (message.isSummary || message.isTruncationMarker) this.dialog.drop("injected")
     else if (speaker === "assistant") this.readReply(message)
-    else if (speaker === "user") this.readResultsAndPrompts(message)
+    else if (speaker === "user") this.readUserMessage(message)
     else this.dialog.drop("other")
   }
 
@@ -86,51 +34,45 @@ class ApiHistory implements Log {
   }
 
   private readReply({ content, ts }: Fields): void {
-    const { dialog } = this
-    const { words, call } = splitReply(replyIn(content, dialog))
-    const native = partsOf(content).filter(({ type }) => wordOf(type) === "tool_use")
-    this.calls = [
-      ...native.map(({ id, name, input }) => ({ id, name, input: fieldsOf(input) })),
-      ...(call ? [call] : []),
-    ]
-    dialog.say("assistant", words.trim(), ts)
-    for (const { name, input } of this.calls) {
-      const key = speakingTools.get(name)
-      if (key !== undefined) dialog.sayUnlessJustSaid(textOf(input[key])?.trim() ?? "", ts)
-    }
+    const { words, calls } = splitReply(replyIn(content, this.dialog))
+    const nativeCalls = partsOf(content)
+      .filter(({ type }) => wordOf(type) === "tool_use")
+      .map(({ id, name, input }) => ({ id, name, input: fieldsOf(input) }))
+    this.calls = [...nativeCalls, ...calls]
+    this.dialog.say("assistant", words.trim(), ts)
+    for (const call of this.calls) this.dialog.sayUnlessJustSaid(spokenIn(call), ts)
   }
 
-  private readResultsAndPrompts({ content, ts }: Fields): void {
-    /** The call whose heading was the whole of the last block. */
-    let announced: Call | undefined
-    for (const part of partsOf(content)) {
-      const isResult = wordOf(part.type) === "tool_result"
-      const text = isResult ? textIn(part.content) : (wordsOf(part) ?? "")
+  private readUserMessage({ content, ts }: Fields): void {
+    const blocks = [...partsOf(content)].reverse()
+    for (let block = blocks.pop(); block !== undefined; block = blocks.pop()) {
+      const isNativeResult = wordOf(block.type) === "tool_result"
+      const text = textIn(isNativeResult ? block.content : block).trimStart()
       const [heading = "", name] = resultHeading.exec(text) ?? []
-      const body = text.slice(heading.length)
-      const isItsCall = (call: Call): boolean => (isResult ? call.id === part.tool_use_id : call.name === name)
-      const call = announced ?? (isResult || heading ? this.takeCall(isItsCall) : undefined)
-      announced = heading && !body ? call : undefined
-      if (announced === undefined) this.dialog.say("user", call ? this.readResult(call, body) : typedIn(body), ts)
-      this.dialog.drop(call ? "toolResults" : "injected")
+      const result = text.slice(heading.length)
+      if (isNativeResult) this.readResult(this.takeCall("id", block.tool_use_id), result, ts)
+      else if (name !== undefined) this.readResult(this.takeCall("name", name), result || textIn(blocks.pop()), ts)
+      else this.readText(text, ts)
     }
   }
 
-  private takeCall(isWanted: (call: Call) => boolean): Call {
-    const place = this.calls.findIndex(isWanted)
+  private takeCall(key: "id" | "name", value: unknown): Call {
+    const place = this.calls.findIndex((call) => call[key] === value)
     const [call] = place < 0 ? [] : this.calls.splice(place, 1)
-    return call ?? { name: undefined, input: {} }
+    return call ?? { name: value, input: {} }
   }
 
-  /** Gives the person's words in a result. That of most tools is a file or an output, unless the app says otherwise. */
-  private readResult({ name, input }: Call, result: string): string {
-    const opening = result.slice(0, 40)
-    const status = isDenial(opening) ? "refused" : isFailure(opening) ? "failed" : "done"
-    this.dialog.actions.add(actionOf(name, input), { status, output: result })
-    if (speakingTools.has(name) || /^(?:The user |\{"status")/.test(result)) return typedIn(result)
-    return result.startsWith("Command is still running")
-      ? typedIn(wordsAfter(/^(?=The user provided the following feedback:$)/m, result))
-      : ""
+  private readResult(call: Call, result: string, time: unknown): void {
+    const [firstLine = ""] = result.split("\n", 1)
+    this.dialog.actions.add(actionOf(call.name, call.input), { status: statusOf(firstLine), output: result })
+    this.dialog.say("user", typedInResult(call, result), time)
+    this.dialog.drop("toolResults")
+  }
+
+  private readText(text: string, time: unknown): void {
+    const typed = typedIn(text)
+    if (typed === "") this.dialog.drop("injected")
+    else this.dialog.say("user", typed, time)
   }
 }
 
@@ -141,6 +83,6 @@ export const clineApiHistory: LogFormat<"cline"> = {
   recognises: ({ role, content }) =>
     speakerOf(role) === "user" &&
     partsOf(content).some((part) => /^<(?:task|user_message)>/.test(wordsOf(part) ?? "")) &&
-    environment.test(textIn(content)),
+    /^<environment_details>/m.test(textIn(content)),
   open: (warn, place) => new ApiHistory(warn, place),
 }

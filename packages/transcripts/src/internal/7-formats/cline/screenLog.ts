@@ -1,11 +1,10 @@
 import type { Action } from "../../8-dialog/Actions.ts"
-import { Dialog, type Warn } from "../../8-dialog/Dialog.ts"
 import type { Draft } from "../../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, parseJson, textOf, wordOf } from "../../fields.ts"
-import type { Place } from "../../Place.ts"
-import type { Log, LogFormat } from "../Format.ts"
+import type { LogFormat } from "../Format.ts"
+import { Log } from "../Log.ts"
 import { replyIn } from "../shared/messages.ts"
-import { isDenial, isFailure, taskAt } from "./task.ts"
+import { statusOf, taskAt } from "./task.ts"
 
 const editingTools = /^(?:editedExistingFile|newFileCreated|fileDeleted|appliedDiff|insertContent|searchAndReplace)$/
 
@@ -31,18 +30,11 @@ interface OpenCall {
   wasAnswered: boolean
 }
 
-class ScreenLog implements Log {
-  readonly dialog: Dialog
-  private readonly place: Place
+class ScreenLog extends Log {
   private call: OpenCall | undefined
   private isFirst = true
   /** Where the turns of an entry that is still being written start, if it is the last. */
   private partialFrom: number | undefined
-
-  constructor(warn: Warn, place: Place) {
-    this.dialog = new Dialog(warn)
-    this.place = place
-  }
 
   push(entry: Fields): void {
     const kind = wordOf(entry.say ?? entry.ask)
@@ -98,8 +90,9 @@ class ScreenLog implements Log {
     const { call } = this
     if (call === undefined) return
     // Words may come with an approval too, but the request then has the tool's result.
-    const isRefused = isDenial(request) || (call.wasAnswered && !request.includes("] Result:"))
-    const status = isRefused && call.output === undefined ? "refused" : isFailure(request) ? "failed" : "done"
+    const wasTurnedDown = call.wasAnswered && !request.includes("] Result:")
+    const reported = wasTurnedDown ? "refused" : statusOf(request)
+    const status = call.output === undefined ? reported : "done"
     this.dialog.actions.add(call.action, { status, output: call.output })
     this.call = undefined
   }

@@ -1,3 +1,4 @@
+import type { Outcome } from "../../8-dialog/Actions.ts"
 import type { Dialog } from "../../8-dialog/Dialog.ts"
 import type { Draft } from "../../8-dialog/transcripts.ts"
 import { fieldsOf, isUuid, listOf, textOf } from "../../fields.ts"
@@ -15,7 +16,9 @@ export const clineTask: FolderFormat<"cline"> = {
 /** What a task's folder says about it. Roo keeps the facts there, and Cline in one list for all tasks. */
 export const taskAt = (place: Place, dialog: Dialog): Draft => {
   const [id = "", above] = place.folderNames
-  if (above !== "tasks" && !isUuid(id) && !/^\d{13}$/.test(id)) return { dialog }
+  // Cline's id is the time when the task began, and Roo's is a UUID.
+  const startedAt = /^\d{13}$/.test(id) ? id : undefined
+  if (above !== "tasks" && !isUuid(id) && startedAt === undefined) return { dialog }
   const inList = (): unknown =>
     listOf(place.json("../../state/taskHistory.json")).find((each) => fieldsOf(each).id === id)
   const facts = fieldsOf(place.json("history_item.json") ?? inList())
@@ -24,15 +27,13 @@ export const taskAt = (place: Place, dialog: Dialog): Draft => {
     dialog,
     sessionId: parentSessionId === undefined ? id : `${parentSessionId}/${id}`,
     parentSessionId,
-    // Cline's id is the time when the task began.
-    timestamp: dialog.timeOf(facts.ts ?? (/^\d{13}$/.test(id) ? id : undefined)),
+    timestamp: dialog.timeOf(facts.ts ?? startedAt),
     cwd: textOf(facts.workspace) ?? textOf(facts.cwdOnTaskInitialization),
   }
 }
 
-/** Whether a tool's result says that the person did not let it run. */
-export const isDenial = (result: string): boolean =>
-  /^The user denied this operation|^\{"status":\s?"denied"/m.test(result)
-
-/** Whether a tool's result says that it failed. */
-export const isFailure = (result: string): boolean => /^The tool execution failed|^\{"status":\s?"error"/m.test(result)
+/** How a call ended, by what Cline or Roo tells the model. */
+export const statusOf = (result: string): Outcome["status"] => {
+  if (/^The user denied this operation|^\{"status":\s?"denied"/m.test(result)) return "refused"
+  return /^The tool execution failed|^\{"status":\s?"error"/m.test(result) ? "failed" : "done"
+}

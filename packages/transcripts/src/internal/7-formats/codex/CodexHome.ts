@@ -1,3 +1,4 @@
+import * as Predicate from "effect/Predicate"
 import { millisOf } from "../../8-dialog/time.ts"
 import { type Fields, fieldsOf, listOf, parseJson, textOf } from "../../fields.ts"
 import type { Place } from "../../Place.ts"
@@ -17,7 +18,7 @@ const foldersAround = (millis: number | undefined): ReadonlyArray<string> =>
     return day === undefined ? [] : `sessions/${day.replaceAll("-", "/")}`
   })
 
-/** What the rest of Codex's folder says about a rollout in it. Elsewhere, it knows only the files beside the rollout. */
+/** What the rest of Codex's folder says about a rollout. For one that lies elsewhere, only its neighbours count. */
 export class CodexHome {
   private readonly place: Place
   /** The way up from the rollout. */
@@ -59,13 +60,17 @@ export class CodexHome {
    */
   rewoundFrom(threadId: string, lastTime: unknown): number | undefined {
     const ownPart = /_([\da-f-]{36})$/.exec(this.place.stem)?.[1] ?? threadId
-    const cuts = this.rolloutsAround(millisOf(lastTime))
-      .filter((path) => path.includes(`${threadId}_`))
-      .map((path): Fields => fieldsOf(fieldsOf(fieldsOf(parseJson(this.place.firstLine(path))).payload).history_base))
-      .flatMap(({ thread_id, end_ordinal_exclusive: end }) =>
-        thread_id === ownPart && typeof end === "number" ? end : [],
-      )
+    const laterParts = this.rolloutsAround(millisOf(lastTime)).filter((path) => path.includes(`${threadId}_`))
+    const cuts = laterParts
+      .map((path) => fieldsOf(this.headerOf(path).history_base))
+      .filter((base) => base.thread_id === ownPart)
+      .map((base) => base.end_ordinal_exclusive)
+      .filter(Predicate.isNumber)
     return cuts.length === 0 ? undefined : Math.min(...cuts)
+  }
+
+  private headerOf(path: string): Fields {
+    return fieldsOf(fieldsOf(parseJson(this.place.firstLine(path))).payload)
   }
 
   private rolloutsAround(millis: number | undefined): ReadonlyArray<string> {

@@ -1,5 +1,5 @@
 import type { Turn } from "forkleaf/core"
-import { Dialog, type Warn } from "../../8-dialog/Dialog.ts"
+import type { Dialog } from "../../8-dialog/Dialog.ts"
 import { millisOf } from "../../8-dialog/time.ts"
 import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
 import { joinWords, kindOf, partsOf, replyIn, speakerOf, wordsOf } from "../shared/messages.ts"
@@ -12,9 +12,9 @@ import { answersIn, authorOf, reviewRequestIn, taskIn, typedIn } from "./typedWo
 /** `/import` writes another agent's tool calls and results into the replies, between these marks. */
 const importedTraffic = /^\[external_agent_tool_(call|result)\b.*?(?:^\[\/external_agent_tool_\1\]|(?![^]))/gms
 
-/** The dialog of one thread. Each message is written as an item and as an event, but only items are in every version. */
+/** One thread's dialog. A message is written as an item and as an event, but only items are in every version. */
 export class Thread {
-  readonly dialog: Dialog
+  private readonly dialog: Dialog
   title: string | undefined
   planHeading: string | undefined
   /** When a thread that goes on from another file did so. A goal that is older was set there. */
@@ -26,14 +26,18 @@ export class Thread {
   /** The ids of the calls that asked the person something, and have no answer yet. */
   private readonly openQuestions = new Set<unknown>()
   private goal: string | undefined
+  /** The last call, or script of calls, in which the model set itself a goal. That one is not the person's words. */
+  private goalCall = ""
 
-  constructor(warn: Warn) {
-    this.dialog = new Dialog(warn)
+  constructor(dialog: Dialog) {
+    this.dialog = dialog
   }
 
   readItem(item: Fields, time: unknown): void {
     const type = wordOf(item.type)
     if (type === "message") return this.readMessage(item, time)
+    const call = textOf(item.arguments ?? item.input) ?? ""
+    if (item.name === "create_goal" || call.includes("tools.create_goal(")) this.goalCall = call
     if (type === "agent_message") this.dialog.say("user", taskIn(item), time)
     else if (type === "function_call") this.readCall(item, time)
     else if (this.openQuestions.delete(item.call_id)) this.dialog.say("user", answersIn(item.output), time)
@@ -115,15 +119,15 @@ export class Thread {
       this.dialog.say("assistant", questionsIn(argumentsOf(given)), time)
     }
     if (name === "request_user_input") this.openQuestions.add(call_id)
-    // A goal that the model sets itself is not the person's words.
-    if (name === "create_goal") this.goal = textOf(argumentsOf(given).objective)
   }
 
   /** The event comes again whenever the goal's status changes. */
   private readGoal({ objective, createdAt }: Fields, time: unknown): void {
     const isFromEarlierFile = this.goal === undefined && millisOf(createdAt) + 1000 < this.continuedAt
-    if (objective !== this.goal && !isFromEarlierFile) this.dialog.say("user", textOf(objective) ?? "", time)
-    this.goal = textOf(objective)
+    const words = textOf(objective) ?? ""
+    const isModels = this.goalCall.includes(JSON.stringify(words))
+    if (words !== this.goal && !isFromEarlierFile && !isModels) this.dialog.say("user", words, time)
+    this.goal = words
   }
 
   private rollBack(turns: unknown): void {

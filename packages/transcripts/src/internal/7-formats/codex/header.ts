@@ -29,7 +29,7 @@ export const idsOf = (header: Fields): { readonly sessionId?: string; readonly p
 
 const appsOwnAgents = new Set<unknown>(["guardian", "guardian_review", "review", "compact", "memory_consolidation"])
 
-/** Whether the app ran this thread for its own ends. Its prompt is a dump of the parent, or its answer is told there. */
+/** Whether the app ran this thread for itself. Its prompt is a dump of the parent, or the parent has its answer. */
 export const isAppsOwn = (header: Fields): boolean => {
   const { subagent, internal } = fieldsOf(header.source)
   return [header.thread_source, subagent, fieldsOf(subagent).other, internal].some((kind) => appsOwnAgents.has(kind))

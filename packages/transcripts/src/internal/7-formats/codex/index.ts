@@ -1,11 +1,10 @@
 import * as Predicate from "effect/Predicate"
 import type { Turn } from "forkleaf/core"
-import type { Dialog, Warn } from "../../8-dialog/Dialog.ts"
 import { millisOf } from "../../8-dialog/time.ts"
 import type { Draft } from "../../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
-import type { Place } from "../../Place.ts"
-import type { Log, LogFormat } from "../Format.ts"
+import type { LogFormat } from "../Format.ts"
+import { Log } from "../Log.ts"
 import { noteEvent, noteItem } from "./actions.ts"
 import { CodexHome } from "./CodexHome.ts"
 import { idsOf, isAppsOwn, isBareHeader, spawnerOf } from "./header.ts"
@@ -14,9 +13,9 @@ import { Thread } from "./Thread.ts"
 
 const recordTypes = new Set(["session_meta", "response_item", "event_msg", "turn_context", "compacted"])
 
-class RolloutLog implements Log {
-  private readonly thread: Thread
-  private readonly home: CodexHome
+class RolloutLog extends Log {
+  private readonly thread = new Thread(this.dialog)
+  private readonly home = new CodexHome(this.place)
   private header: Fields | undefined
   private inheritance: Inheritance | undefined
   /** The number of the record that each turn came from, in versions that number them. */
@@ -26,16 +25,7 @@ class RolloutLog implements Log {
   private isImporting = false
   private hasImported = false
 
-  constructor(warn: Warn, place: Place) {
-    this.thread = new Thread(warn)
-    this.home = new CodexHome(place)
-  }
-
-  get dialog(): Dialog {
-    return this.thread.dialog
-  }
-
-  endsBefore(record: Fields): boolean {
+  override endsBefore(record: Fields): boolean {
     const { header } = this
     if (record.type !== "session_meta" || header === undefined || this.dialog.turns.length === 0) return false
     const { id } = fieldsOf(record.payload)

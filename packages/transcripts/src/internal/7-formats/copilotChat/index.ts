@@ -1,9 +1,9 @@
 import { unescape } from "node:querystring"
-import { Dialog, type Warn } from "../../8-dialog/Dialog.ts"
+import type { Dialog } from "../../8-dialog/Dialog.ts"
 import type { Draft } from "../../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, listOf, textOf } from "../../fields.ts"
-import type { Place } from "../../Place.ts"
-import type { Log, LogFormat } from "../Format.ts"
+import type { LogFormat } from "../Format.ts"
+import { Log } from "../Log.ts"
 import { applyChange } from "./changes.ts"
 import { readResponse } from "./response.ts"
 
@@ -29,17 +29,10 @@ const readRequest = (request: Fields, isLast: boolean, dialog: Dialog): void => 
   if (!isBeingWritten) readResponse(listOf(request.response).map(fieldsOf), timestamp, dialog)
 }
 
-class ChatLog implements Log {
-  readonly dialog: Dialog
-  private readonly place: Place
+class ChatLog extends Log {
   private chat: Fields = {}
 
-  constructor(warn: Warn, place: Place) {
-    this.dialog = new Dialog(warn)
-    this.place = place
-  }
-
-  endsBefore(record: Fields): boolean {
+  override endsBefore(record: Fields): boolean {
     const next = chatIn(record)
     return next !== undefined && (next.sessionId === undefined || next.sessionId !== this.chat.sessionId)
   }
@@ -47,7 +40,8 @@ class ChatLog implements Log {
   push(record: Fields): void {
     const chat = chatIn(record)
     if (chat !== undefined) this.chat = chat
-    else if (!applyChange(this.chat, record)) this.dialog.drop("other")
+    else if (!applyChange(this.chat, record))
+      this.dialog.warn("a change to the chat names no place in it, and was skipped")
   }
 
   end(): Draft {

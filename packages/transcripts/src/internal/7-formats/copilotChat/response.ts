@@ -1,7 +1,7 @@
 import type { Outcome } from "../../8-dialog/Actions.ts"
 import type { Dialog } from "../../8-dialog/Dialog.ts"
 import { type Fields, fieldsOf, listOf, textOf, wordOf } from "../../fields.ts"
-import { kindOf } from "../shared/messages.ts"
+import { asParagraphs, kindOf } from "../shared/messages.ts"
 import { asLines } from "../shared/questions.ts"
 
 const pathOf = (uri: unknown): string | undefined => textOf(fieldsOf(uri).fsPath) ?? textOf(fieldsOf(uri).path)
@@ -13,14 +13,25 @@ const nameOf = (part: Fields): string => {
   return textOf(part.name) ?? textOf(target.name) ?? fileName ?? ""
 }
 
-/** The text of a part that is one. An edit is shown in an empty code block, whose fences are parts of their own. */
+const markdownOf = ({ kind, value, content }: Fields): string | undefined => {
+  if (wordOf(kind) === "markdowncontent") return textOf(fieldsOf(content).value)
+  // Reasoning has a `value` too, but only Markdown has no kind.
+  return kind ? undefined : textOf(value)
+}
+
+const isPartOfEdit = ({ kind }: Fields): boolean => /^(?:codeblockuri|undostop|\w+editgroup)$/.test(wordOf(kind))
+
+/** The words that a part adds to the reply. An edit is shown in an empty code block, whose fences are no words. */
 const fragmentOf = (part: Fields, neighbours: ReadonlyArray<Fields>): string | undefined => {
-  const kind = wordOf(part.kind)
-  if (kind === "inlinereference") return nameOf(part)
-  const text =
-    kind === "" ? textOf(part.value) : kind === "markdowncontent" ? textOf(fieldsOf(part.content).value) : undefined
-  const isBesideEdit = neighbours.some((other) => /^(?:codeblockuri|undostop|\w+editgroup)$/.test(wordOf(other.kind)))
-  return isBesideEdit && /^\s*`{3,}\w*\s*$/.test(text ?? "") ? undefined : text
+  if (wordOf(part.kind) === "inlinereference") return nameOf(part)
+  const text = markdownOf(part)
+  const isFence = /^`{3,}\w*$/.test(text?.trim() ?? "")
+  return isFence && neighbours.some(isPartOfEdit) ? undefined : text
+}
+
+const questionOf = (question: unknown): unknown => {
+  const { message, title } = fieldsOf(question)
+  return textOf(message) ?? fieldsOf(message).value ?? title
 }
 
 const answerOf = (answer: unknown): ReadonlyArray<unknown> => {
@@ -47,8 +58,7 @@ const noteAction = (part: Fields, dialog: Dialog): void => {
 export const readResponse = (parts: ReadonlyArray<Fields>, time: unknown, dialog: Dialog): void => {
   let paragraphs = [""]
   const sayParagraphs = (): void => {
-    const spoken = paragraphs.map((paragraph) => paragraph.trim()).filter((paragraph) => paragraph !== "")
-    dialog.say("assistant", spoken.join("\n\n"), time)
+    dialog.say("assistant", asParagraphs(paragraphs.map((paragraph) => paragraph.trim())), time)
     paragraphs = [""]
   }
 
@@ -57,10 +67,7 @@ export const readResponse = (parts: ReadonlyArray<Fields>, time: unknown, dialog
     const kind = wordOf(part.kind)
     if (fragment !== undefined) paragraphs[paragraphs.length - 1] += fragment
     else if (kind === "questioncarousel") {
-      const questions = listOf(part.questions).map(fieldsOf)
-      paragraphs.push(
-        asLines(questions.map(({ message, title }) => textOf(message) ?? fieldsOf(message).value ?? title)),
-      )
+      paragraphs.push(asLines(listOf(part.questions).map(questionOf)))
       sayParagraphs()
       dialog.say("user", asLines(Object.values(fieldsOf(part.data)).flatMap(answerOf)), time)
     } else {

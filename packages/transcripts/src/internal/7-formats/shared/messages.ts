@@ -2,7 +2,7 @@ import * as Predicate from "effect/Predicate"
 import type { Dropped } from "../../../Transcript.ts"
 import type { Dialog, Role } from "../../8-dialog/Dialog.ts"
 import { type Fields, fieldsOf, listOf, quote, wordOf } from "../../fields.ts"
-import { cutSpans } from "./tags.ts"
+import { cutSpans, isInCodeBlock } from "./tags.ts"
 
 const speakers = {
   user: ["user", "human"],
@@ -49,9 +49,14 @@ export const hasPart = (content: unknown, type: RegExp): boolean =>
 export const wordsOf = (part: Fields): string | undefined => {
   const type = wordOf(part.type)
   const isText = type === "text" || type === "input_text" || type === "output_text"
-  const words = isText ? part.text : type === "refusal" ? part.refusal : undefined
-  return typeof words === "string" && !part.thought ? words : undefined
+  if (part.thought || (!isText && type !== "refusal")) return undefined
+  const words = isText ? part.text : part.refusal
+  return typeof words === "string" ? words : undefined
 }
+
+/** Texts with a blank line between them. Blank ones are left out. */
+export const asParagraphs = (texts: ReadonlyArray<string>): string =>
+  texts.filter((text) => /\S/.test(text)).join("\n\n")
 
 /** The text in a tool's result, which is a string or parts. */
 export const textIn = (content: unknown): string =>
@@ -69,7 +74,7 @@ export const joinWords = (role: Role, content: unknown, dialog: Dialog): string 
     else paragraphs.push(words)
     followsWords = words !== undefined
   }
-  return paragraphs.filter((paragraph) => /\S/.test(paragraph)).join("\n\n")
+  return asParagraphs(paragraphs)
 }
 
 // Open models, and the data sets that train them, put reasoning and tool traffic in the text itself.
@@ -84,9 +89,9 @@ const afterUnopenedThought = (text: string): string => {
   const end = text.indexOf("</think>")
   if (end < 0) return text
   const [before, after] = [text.slice(0, end), text.slice(end + "</think>".length)]
-  const isTalkedAbout = before.includes("<think>") || before.endsWith("`") || before.split("```").length % 2 === 0
-  const standsApart = /(?:^|\n)$/.test(before) || /^(?:\r?\n|$)/.test(after) || !before.endsWith(" ")
-  return standsApart && !isTalkedAbout ? after.trimStart() : text
+  const isTalkedAbout = before.includes("<think>") || before.endsWith("`") || isInCodeBlock(text, end)
+  const isInSentence = before.endsWith(" ") && /^[^\r\n]/.test(after)
+  return isTalkedAbout || isInSentence ? text : after.trimStart()
 }
 
 const withoutInlineNoise = (role: Role, text: string, dialog: Dialog): string => {

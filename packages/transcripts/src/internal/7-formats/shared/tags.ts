@@ -15,6 +15,10 @@ export const inside = (text: string, tag: string): string | undefined => {
   return start < 0 || end < start ? undefined : text.slice(start + tag.length + 2, end)
 }
 
+/** Whether a place in Markdown comes after an odd number of code fences. */
+export const isInCodeBlock = (text: string, place: number): boolean =>
+  text.slice(0, place).split("```").length % 2 === 0
+
 /** The text without its `<tag>…</tag>` spans. One in Markdown code is being talked about, and stays. */
 export const cutSpans = (text: string, tag: string): string => {
   const open = `<${tag}>`
@@ -26,11 +30,12 @@ export const cutSpans = (text: string, tag: string): string => {
   let isFenceOpen = false
   for (let start = text.indexOf(open); start >= 0; start = text.indexOf(open, from)) {
     const before = text.slice(from, start)
+    // Counted as it goes, and only in what is kept: a span may have an unclosed fence of its own.
     const fencesBefore = before.split("```").length - 1
     if (fencesBefore % 2 === 1) isFenceOpen = !isFenceOpen
-    const isInCodeBlock = isFenceOpen && lastFence > start
+    const isFenced = isFenceOpen && lastFence > start
     const isInInlineCode = before.endsWith("`") && !before.endsWith("``")
-    if (isInCodeBlock || isInInlineCode) {
+    if (isFenced || isInInlineCode) {
       kept += before + open
       from = start + open.length
       continue
