@@ -25,12 +25,13 @@ export const buildOpencodeDatabase = (path, { megabytes, cwd }) => {
     insertMessage.run(id, sessionId, time, JSON.stringify({ role, time: { created: time, completed: time } }))
     for (const part of parts) insertPart.run(`prt_${++time}`, id, sessionId, time, JSON.stringify(part))
   }
+  // None of these words is in the query that a sync is compared with, which would make that slower.
   const addExchange = (sessionId) => {
-    const state = { status: "completed", input: { command: `npm test -- ${time}` }, output: toolOutput }
-    addMessage(sessionId, "user", [{ type: "text", text: `Why does test ${time} fail?` }])
+    const state = { status: "completed", input: { command: `make migration-${time}` }, output: toolOutput }
+    addMessage(sessionId, "user", [{ type: "text", text: `Rename column ${time}.` }])
     addMessage(sessionId, "assistant", [
       { type: "tool", tool: "bash", callID: `call_${time}`, state },
-      { type: "text", text: `Test ${time} waits for a timer that never fires.` },
+      { type: "text", text: `Column ${time} has its new name.` },
     ])
   }
 

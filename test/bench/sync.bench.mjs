@@ -64,6 +64,13 @@ besideSearch("sync of one changed session in that database", undefined, () => {
   if (updated !== 1 || unchanged > 0) throw new Error(`${updated + unchanged} sessions were read`)
   return run
 })
+if (process.platform === "linux") {
+  opencode.addExchange()
+  const probe =
+    "import fs from 'node:fs'; process.on('exit', () => console.error(fs.readFileSync('/proc/self/io', 'utf8')))"
+  const { stderr } = runNode(["--import", `data:text/javascript,${probe}`, bin, "sync"], { home })
+  report("MB that such a sync reads, from all files", Number(/rchar: (\d+)/.exec(stderr)[1]) / 1e6)
+}
 besideSearch("hook on a new 4 MB session", 3, () => hook(writeSession(0, 4e6)))
 
 const growing = writeSession(0, 4e6)
