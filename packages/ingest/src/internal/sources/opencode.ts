@@ -1,7 +1,9 @@
+import { statSync } from "node:fs"
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
-import { findFiles, findSessions, readFile } from "forkleaf/transcripts"
+import { findSessions, readFile } from "forkleaf/transcripts"
 import { dataHome, expandHome, setting } from "../home.ts"
 import type { Input } from "../Input.ts"
 import { filesLike } from "./files.ts"
@@ -15,15 +17,21 @@ const sessionInput = (path: string, { sessionId, stamp }: { sessionId: string; s
   read: ({ onWarning }) => Stream.result(readFile(path, { sessionIds: [sessionId], onWarning })),
 })
 
-/** While the stamp is the same, the database is not even opened. */
-const databaseInput = Effect.fnUntraced(function* (file: Input): Effect.fn.Return<Input> {
-  // The newest rows are in this log. An empty one, which any reader leaves behind, is as good as none.
-  const [log] = yield* findFiles(`${file.name}-wal`)
-  return {
-    ...file,
-    stamp: file.stamp && log?.size ? `${file.stamp} ${log.stamp}` : file.stamp,
-    parts: Effect.map(findSessions(file.name), (sessions) => sessions.map((each) => sessionInput(file.name, each))),
-  }
+/**
+ * The newest rows are in a log beside the database. Its stamp leaves out the `ctime`, since SQLite sets the log's
+ * owner whenever root opens it, even to read.
+ */
+const stampOfLog = (database: string): string | undefined =>
+  Result.try(() => statSync(`${database}-wal`)).pipe(
+    Result.map(({ size, mtimeMs }) => `${size} ${mtimeMs}`),
+    Result.getOrUndefined,
+  )
+
+/** While its stamp is the same, the database is not even opened. */
+const databaseInput = (file: Input): Input => ({
+  ...file,
+  stamp: file.stamp && `${file.stamp} ${stampOfLog(file.name) ?? "no log"}`,
+  parts: Effect.map(findSessions(file.name), (sessions) => sessions.map((each) => sessionInput(file.name, each))),
 })
 
 const databasesAt = filesLike("opencode.db", "opencode-*.db")
@@ -35,5 +43,5 @@ export const opencode: Source = {
     const chosen = yield* setting("OPENCODE_DB")
     return [chosen === undefined ? folder : resolve(folder, yield* expandHome(chosen))]
   }),
-  sessionsAt: (place) => Effect.flatMap(databasesAt(place), Effect.forEach(databaseInput)),
+  sessionsAt: (place) => Effect.map(databasesAt(place), (files) => files.map(databaseInput)),
 }
