@@ -101,8 +101,16 @@ export interface SessionFilter {
   readonly parent?: string | undefined
 }
 
+/** Which sessions to look at, by what their footprints say that they did. */
+export interface DeedFilter {
+  /** Only those that edited this file: a path, or the last names of one. */
+  readonly file?: string | undefined
+  /** Only those that made this commit: its hash, of 4 digits or more. */
+  readonly commit?: string | undefined
+}
+
 /** How many hits `search` gives, and from which sessions. */
-export interface SearchOptions extends SessionFilter {
+export interface SearchOptions extends SessionFilter, DeedFilter {
   /** The default is 10. */
   readonly limit?: number | undefined
   readonly excludeSession?: string | undefined
@@ -113,13 +121,9 @@ export interface SearchOptions extends SessionFilter {
 }
 
 /** How many sessions `list` gives, and which. */
-export interface ListOptions extends SessionFilter {
+export interface ListOptions extends SessionFilter, DeedFilter {
   /** The default is 20. */
   readonly limit?: number | undefined
-  /** Only those that edited this file: a path, or the last names of one. */
-  readonly file?: string | undefined
-  /** Only those that made this commit: its hash, of 4 digits or more. */
-  readonly commit?: string | undefined
 }
 
 /** Which turns of a leaf `read` gives. The default is all of them. */

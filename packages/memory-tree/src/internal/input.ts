@@ -55,11 +55,11 @@ const filter = {
   parent: optionalText,
 }
 
-const selection = { ...filter, limit: Schema.optional(Limit) }
-
 const CommitHash = Schema.String.check(
   Schema.makeFilter((hash) => /^[\da-f]{4,64}$/i.test(hash), { expected: "a commit's hash, of 4 to 64 hex digits" }),
 )
+
+const selection = { ...filter, file: optionalText, commit: Schema.optional(CommitHash), limit: Schema.optional(Limit) }
 
 /** A shorter one is sure to be a part of ordinary words too, and what is redacted cannot be brought back. */
 const SHORTEST_SECRET = 4
@@ -89,7 +89,7 @@ export const argumentsOf = {
       passageLength: Schema.optional(Schema.Finite.check(Schema.isGreaterThan(0))),
     }),
   }),
-  list: Schema.Struct({ ...selection, file: optionalText, commit: Schema.optional(CommitHash) }),
+  list: Schema.Struct(selection),
   read: Schema.Struct({
     id: Schema.String,
     options: Schema.Struct({

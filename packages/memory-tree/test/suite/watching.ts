@@ -1,7 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { MemoryTree } from "forkleaf/memory-tree"
-import { archive, at, chat, type NewStore, using } from "./support.ts"
+import { archive, at, chat, found, type NewStore, using } from "./support.ts"
 
 /** What a page that stays open asks. */
 export const watching = (newStore: NewStore) => {
@@ -24,6 +24,18 @@ export const watching = (newStore: NewStore) => {
       }
     }).pipe(using(store))
   })
+
+  it.effect("searches among the sessions that edited a file or made a commit", () =>
+    Effect.gen(function* () {
+      const did = (files: Array<string>, commits: Array<string>) => ({ footprint: { files, commits, commands: [] } })
+      yield* archive("a", chat("Round the tax down"), did(["src/tax.ts"], []))
+      yield* archive("b", chat("Round the price up"), did(["src/price.ts"], ["4be1f09"]))
+
+      expect(yield* found("round", { file: "tax.ts" })).toEqual(["a"])
+      expect(yield* found("round", { commit: "4be1" })).toEqual(["b"])
+      expect(yield* found("round", { file: "tax.ts", commit: "4be1" })).toEqual([])
+    }).pipe(using(newStore())),
+  )
 
   it.effect("lists a session's sub-agents, and counts the weeks of a filter", () =>
     Effect.gen(function* () {

@@ -1,15 +1,15 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Footprint } from "forkleaf/core"
-import type { ListOptions } from "../../domain/nodes.ts"
+import type { DeedFilter, ListOptions, SessionFilter } from "../../domain/nodes.ts"
 import type { Term } from "../../text/terms.ts"
 import { commitTerm, fileTerm } from "../index/footprintTerms.ts"
 import { holdersIn } from "../index/postings.ts"
 import { footprintsOf } from "../sql/footprintRows.ts"
 import { runsOf } from "../sql/indexRows.ts"
-import { type Namespace, snapshot } from "../sql/Namespace.ts"
+import { type Namespace, type Query, snapshot } from "../sql/Namespace.ts"
 import { nodesWithKeys } from "../sql/nodeRows.ts"
-import { newestLeaves } from "../sql/sessionRows.ts"
+import { keysPassing, newestLeaves } from "../sql/sessionRows.ts"
 import { hasFile, isSameCommit } from "../tree/footprints.ts"
 import { oldestFirst, toSessionNode } from "../tree/Node.ts"
 
@@ -54,13 +54,27 @@ const newestThatDid = Effect.fnUntraced(function* (
   return found.slice(0, limit)
 })
 
+const deedsIn = ({ file, commit }: DeedFilter): ReadonlyArray<Deed> => [
+  ...(commit === undefined ? [] : [commitOf(commit)]),
+  ...(file === undefined ? [] : [editOf(file)]),
+]
+
+/** The keys of the nodes that pass all of a filter. Nothing, if it has no condition and so passes all. */
+export const keysPassingAll = (
+  db: Namespace,
+  filter: SessionFilter & DeedFilter,
+): Query<ReadonlySet<number> | undefined> => {
+  const deeds = deedsIn(filter)
+  if (!Arr.isReadonlyArrayNonEmpty(deeds)) return keysPassing(db, filter)
+  return Effect.map(newestThatDid(db, deeds, filter, Infinity), (keys) => new Set(keys))
+}
+
 /** The sessions that pass the options' conditions, newest first. */
 export const list = Effect.fnUntraced(
   function* (db: Namespace, options: ListOptions) {
-    const { file, commit } = options
     const limit = Math.max(0, Math.floor(Math.min(options.limit ?? DEFAULT_LIMIT, MAX_LIMIT)))
-    const deeds = [...(commit === undefined ? [] : [commitOf(commit)]), ...(file === undefined ? [] : [editOf(file)])]
-    const keys = yield* Arr.isArrayNonEmpty(deeds)
+    const deeds = deedsIn(options)
+    const keys = yield* Arr.isReadonlyArrayNonEmpty(deeds)
       ? newestThatDid(db, deeds, options, limit)
       : newestLeaves(db, options, { limit })
     return (yield* nodesWithKeys(db, keys)).toSorted(oldestFirst).reverse().map(toSessionNode)

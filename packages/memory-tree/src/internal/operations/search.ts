@@ -8,8 +8,8 @@ import { byDate } from "../clues/dates.ts"
 import { byWords, lookUpWords } from "../clues/words.ts"
 import { type Namespace, snapshot } from "../sql/Namespace.ts"
 import { leavesOfSessions, nodesWithKeys } from "../sql/nodeRows.ts"
-import { keysPassing } from "../sql/sessionRows.ts"
 import type { Node } from "../tree/Node.ts"
+import { keysPassingAll } from "./list.ts"
 
 /** The clues that a search follows, in order. A part that not everyone uses can provide a longer list. */
 export const Clues: Context.Reference<ReadonlyArray<ReadClue>> = Context.Reference("forkleaf/memory-tree/Clues", {
@@ -38,7 +38,7 @@ export const search = Effect.fnUntraced(function* (db: Namespace, query: string,
 })
 
 const filterOf = Effect.fnUntraced(function* (db: Namespace, { excludeSession, ...filter }: SearchOptions) {
-  const within = yield* keysPassing(db, filter)
+  const within = yield* keysPassingAll(db, filter)
   const [excluded] = excludeSession === undefined ? [] : yield* leavesOfSessions(db, [excludeSession])
   return (leaf: number): boolean => leaf !== excluded?.key && (within === undefined || within.has(leaf))
 })
