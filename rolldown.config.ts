@@ -1,5 +1,6 @@
 import { chmodSync, readFileSync } from "node:fs"
 import { defineConfig, type Plugin } from "rolldown"
+import { page } from "./packages/viewer/rolldown.config.ts"
 
 /** For each entry, writes the file that Node runs, which loads the entry's chunk. */
 const launcher: Plugin = {
@@ -28,7 +29,7 @@ const noWholeSchema: Plugin = {
 }
 
 // The command is bundled because loading Effect file by file takes three times as long.
-export default defineConfig({
+const command = defineConfig({
   input: {
     forkleaf: "packages/cli/src/bin.ts",
     "read-ahead": "packages/cli/src/archiving/readAhead/thread.ts",
@@ -51,3 +52,5 @@ export default defineConfig({
     entryFileNames: "[name]-[hash].js",
   },
 })
+
+export default [command, page]

@@ -1,6 +1,6 @@
 import type * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import type { TreeNode } from "forkleaf/memory-tree"
+import type { Resumption, TreeNode } from "forkleaf/memory-tree"
 import { type Globals, Namespace, Store } from "../globals.ts"
 import { bold, dim, oneLine, plural } from "../output.ts"
 import { isServerUrl } from "../store.ts"
@@ -25,6 +25,12 @@ export const shellWord = (text: string): string => {
   if (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(text)) return text
   const quoted = text.replaceAll("'", String.raw`'\''`)
   return `'${quoted.replace(/(?!\n)[\p{Cc}\p{Bidi_Control}]/gu, byPrintf)}'`
+}
+
+/** The line that reopens a session, for a POSIX shell. */
+export const resumeLine = ({ cwd, command }: Resumption): string => {
+  const goThere = cwd === undefined ? "" : `cd ${cwd.startsWith("-") ? "-- " : ""}${shellWord(cwd)} && `
+  return goThere + command.map(shellWord).join(" ")
 }
 
 /** Of a UUID that starts with the time, as Codex's do, sessions of one minute share the first group. */

@@ -4,4 +4,5 @@ export const integrationCommands: Loaders = {
   sync: () => import("./sync.ts"),
   hook: () => import("./hook.ts"),
   mcp: () => import("./mcp.ts"),
+  view: () => import("./view.ts"),
 }

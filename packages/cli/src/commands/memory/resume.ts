@@ -2,7 +2,7 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { MemoryTree } from "forkleaf/memory-tree"
-import { shellWord } from "../../memory/render.ts"
+import { resumeLine } from "../../memory/render.ts"
 import { printResult } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
 
@@ -12,8 +12,6 @@ export const command = Command.make(
   Effect.fnUntraced(function* ({ id }) {
     const memory = yield* MemoryTree
     const resumption = yield* memory.resume(yield* memory.resolveId(id))
-    const { cwd, command } = resumption
-    const goThere = cwd === undefined ? "" : `cd ${cwd.startsWith("-") ? "-- " : ""}${shellWord(cwd)} && `
-    yield* printResult(resumption, () => [goThere + command.map(shellWord).join(" ")])
+    yield* printResult(resumption, () => [resumeLine(resumption)])
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Print the command that reopens a session in its app"))

@@ -1,0 +1,45 @@
+import type { ComponentChildren } from "preact"
+import { visible } from "../lib/visible.ts"
+
+/** Finds what is to be marked: the words of a hit, or the text that is being found. */
+export type Marks = RegExp | undefined
+
+/** The start and end of a mark. */
+type Range = readonly [number, number]
+
+/** More would tell a reader nothing, and one letter in a long turn would make a million. */
+const MOST_IN_ONE_TEXT = 100
+
+/** Finds any of these texts, in any letter case. */
+export const marksOf = (texts: ReadonlyArray<string>): Marks => {
+  const literals = texts
+    .filter((text) => text !== "")
+    .toSorted((a, b) => b.length - a.length)
+    .map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"))
+  return literals.length === 0 ? undefined : new RegExp(literals.join("|"), "giu")
+}
+
+/** Whether a text has anything to mark. */
+export const hasMarks = (text: string, marks: Marks): boolean => marks !== undefined && text.search(marks) >= 0
+
+/** Stored text, with these ranges of it marked. They must be in order. */
+export const withRanges = (text: string, ranges: ReadonlyArray<Range>): ComponentChildren => {
+  const pieces: Array<ComponentChildren> = []
+  let done = 0
+  for (const [start, end] of ranges) {
+    if (start < done) continue
+    pieces.push(visible(text.slice(done, start)), <mark>{visible(text.slice(start, end))}</mark>)
+    done = end
+  }
+  return [...pieces, visible(text.slice(done))]
+}
+
+/** Stored text, with whatever `marks` finds in it marked. */
+export const marked = (text: string, marks: Marks): ComponentChildren => {
+  if (marks === undefined) return visible(text)
+  const ranges: Array<Range> = []
+  for (const { index, 0: found } of text.matchAll(marks)) {
+    if (ranges.push([index, index + found.length]) === MOST_IN_ONE_TEXT) break
+  }
+  return withRanges(text, ranges)
+}

@@ -1,0 +1,87 @@
+import * as Effect from "effect/Effect"
+import type { VNode } from "preact"
+import type { Stats } from "../../../api/memory.ts"
+import { api } from "../../lib/client.ts"
+import { mondayOf, plural } from "../../lib/format.ts"
+import { hrefWith, textIn, type Visit } from "../../lib/navigation.ts"
+import { isWide } from "../../lib/screen.ts"
+import { useQuery } from "../../lib/useQuery.ts"
+import { useTitle } from "../../lib/useTitle.ts"
+import { EmptyMemory } from "../../parts/EmptyMemory.tsx"
+import { Folded } from "../../parts/Folded.tsx"
+import { Answer } from "../../parts/Problem.tsx"
+import { SessionList } from "../../parts/SessionList.tsx"
+import { Name } from "../../text/Name.tsx"
+import { type Count, Facet } from "./Facet.tsx"
+import { Plot } from "./Plot.tsx"
+import { filterOfWeek, isWeek, mondaysOf } from "./weeks.ts"
+
+const projectsOf = ({ projects }: Stats): ReadonlyArray<Count> =>
+  projects.flatMap(({ project, sessions }) => (project === undefined ? [] : { value: project, sessions }))
+
+const appsOf = ({ sources }: Stats): ReadonlyArray<Count> =>
+  sources.flatMap(({ source, sessions }) => (source === undefined ? [] : { value: source, sessions }))
+
+const Chip = ({
+  visit,
+  name,
+  label,
+}: {
+  readonly visit: Visit
+  readonly name: string
+  readonly label: string
+}): VNode => (
+  <a class="chip" href={hrefWith(visit, { [name]: undefined })}>
+    <span class="unseen">Drop the filter </span>
+    <Name>{label}</Name> <span aria-hidden="true">×</span>
+  </a>
+)
+
+const Overview = ({ visit, stats }: { readonly visit: Visit; readonly stats: Stats }): VNode => {
+  useTitle("Sessions")
+  const [project, source, week] = ["project", "source", "week"].map((name) => textIn(visit, name))
+  const isNarrowed = project !== undefined || source !== undefined
+  const narrowed = useQuery(isNarrowed ? api.memory.weeks : () => Effect.undefined, { project, source })
+  const mondays = mondaysOf(stats.weeks)
+
+  return (
+    <>
+      <header class="heading">
+        <h1>Sessions</h1>
+        <p class="facts">
+          <span>{plural(stats.sessions, "session")}</span>
+          <span>{plural(stats.turns, "turn")}</span>
+          <Name>{stats.store}</Name>
+        </p>
+      </header>
+      {mondays.length > 0 && <Plot visit={visit} mondays={mondays} weeks={narrowed.value ?? stats.weeks} />}
+      <div class="columns">
+        <aside aria-label="Filters">
+          <Folded summary="Projects and apps" class="open-if-wide" isOpen={isWide()}>
+            {() => (
+              <div class="facets">
+                <Facet visit={visit} title="Projects" name="project" counts={projectsOf(stats)} />
+                <Facet visit={visit} title="Apps" name="source" counts={appsOf(stats)} />
+              </div>
+            )}
+          </Folded>
+        </aside>
+        <div>
+          <p class="chips">
+            {isWeek(week) && <Chip visit={visit} name="week" label={`Week of ${mondayOf(week)}`} />}
+            {project !== undefined && <Chip visit={visit} name="project" label={project} />}
+            {source !== undefined && <Chip visit={visit} name="source" label={source} />}
+          </p>
+          <SessionList visit={visit} filter={{ project, source, ...(isWeek(week) && filterOfWeek(week)) }} />
+        </div>
+      </div>
+    </>
+  )
+}
+
+/** `#/`: activity by week, the projects and apps, and the recent sessions. */
+export const HomeView = ({ visit }: { readonly visit: Visit }): VNode => (
+  <Answer to={useQuery(() => api.memory.stats(), {})} isView>
+    {(stats) => (stats.sessions === 0 ? <EmptyMemory /> : <Overview visit={visit} stats={stats} />)}
+  </Answer>
+)
