@@ -25,9 +25,11 @@ export const memoriesOf = (name) =>
 export const open = (layer) => {
   const runtime = ManagedRuntime.make(Archivist.layer.pipe(Layer.provideMerge(layer)))
   const archiveOne = ({ sessionId, turns }) => Archivist.use((archivist) => archivist.archiveToTree(sessionId, turns))
+  const use = (call) => runtime.runPromise(MemoryTree.use(call))
   return {
     archive: (conversations) => runtime.runPromise(Effect.forEach(conversations, archiveOne, { concurrency: 250 })),
-    search: (query) => runtime.runPromise(MemoryTree.use((memory) => memory.search(query))),
+    search: (query) => use((memory) => memory.search(query)),
+    use,
     close: () => runtime.dispose(),
   }
 }

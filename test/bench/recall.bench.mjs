@@ -1,10 +1,14 @@
+import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { gunzipSync } from "node:zlib"
 // Each memory is archived into an empty store, and each question is searched unchanged.
+import { Client } from "@modelcontextprotocol/sdk/client/index.js"
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { DatabaseSync } from "@photostructure/sqlite"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { layerPostgres } from "forkleaf/memory-tree/postgres"
 import { memoriesOf, miniSearch, open, postgres, textOf } from "./memory.mjs"
-import { report, scratch } from "./support.mjs"
+import { bin, dataDir, report, runNode, scratch } from "./support.mjs"
 
 const fts5 = (conversations) => {
   const database = new DatabaseSync(":memory:")
@@ -78,3 +82,70 @@ for (const { name, memories, targets } of sets) {
     { atMost: 1 },
   )
 }
+
+// Real coding sessions, archived from their files by the command.
+const sessionsDir = dataDir("recall/coding/sessions")
+const linesOf = (path) =>
+  readFileSync(path, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+const questions = linesOf(dataDir("recall/coding/questions.jsonl"))
+const path = join(dir, "coding.db")
+runNode([bin, "archive", sessionsDir, "--store", path], { home: dir })
+const coding = open(MemoryTree.layerSqlite({ path }))
+const recallOf = (store, questions) => measure([{ questions }], () => ({ search: store.search }))
+
+const ofAll = await recallOf(coding, questions)
+for (const [at, figure] of ["any@1", "any@5", "NDCG@10"].entries())
+  report(`coding ${figure}`, ofAll[at], { atLeast: [78, 93][at] })
+for (const kind of new Set(questions.map((question) => question.kind))) {
+  const ofKind = questions.filter((question) => question.kind === kind)
+  const [first, topFive] = await recallOf(coding, ofKind)
+  const detail = `any@1 ${first.toFixed(1)}, of ${ofKind.length}`
+  report(`coding, ${kind}: any@5`, topFive, { atLeast: kind === "touched" ? 90 : undefined, detail })
+}
+if (server) {
+  const url = server.createDatabase()
+  runNode([bin, "archive", sessionsDir], { home: dir, env: { FORKLEAF_STORE: url } })
+  const shared = open(layerPostgres({ url }))
+  const figures = await recallOf(shared, questions)
+  await shared.close()
+  report(
+    "coding on PostgreSQL, largest difference",
+    Math.max(...ofAll.map((figure, at) => Math.abs(figure - figures[at]))),
+    { atMost: 1 },
+  )
+}
+
+// Every commit that git announces, as "[branch 4be1f09] subject", anywhere in a session's file.
+const commits = readdirSync(sessionsDir).flatMap((name) => {
+  const announced = String(gunzipSync(readFileSync(join(sessionsDir, name)))).matchAll(
+    /(?:"|\\n)\[[\w./()+ -]+ ([\da-f]{7,40})\] /g,
+  )
+  return [...new Set(Array.from(announced, ([, commit]) => commit))].map((commit) => ({ commit, name }))
+})
+let listed = 0
+for (const { commit, name } of commits) {
+  const sessions = await coding.use((memory) => memory.list({ commit }))
+  if (sessions.some(({ sessionId }) => name.startsWith(sessionId))) listed++
+}
+report("commits whose session list finds, %", (100 * listed) / commits.length, {
+  atLeast: 95,
+  detail: `${listed} of ${commits.length}`,
+})
+await coding.close()
+
+const client = new Client({ name: "bench", version: "1" })
+await client.connect(
+  new StdioClientTransport({ command: process.execPath, args: [bin, "mcp", "--store", path], env: { HOME: dir } }),
+)
+const bytes = { passages: 0, all: 0 }
+for (const { query } of questions) {
+  const { content, structuredContent } = await client.callTool({ name: "search", arguments: { query } })
+  bytes.all += Buffer.byteLength(content[0].text)
+  for (const { passage } of structuredContent.hits) bytes.passages += Buffer.byteLength(passage)
+}
+await client.close()
+const detail = `${Math.round(bytes.all / questions.length)} bytes a result`
+report("passages in an MCP search result, % of its bytes", (100 * bytes.passages) / bytes.all, { atLeast: 70, detail })

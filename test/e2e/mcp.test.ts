@@ -44,6 +44,7 @@ it("lists, searches, shows a range and walks the tree, and sees what others arch
     ["search", true],
     ["show", true],
     ["tree", true],
+    ["list", true],
   ])
   expect((await call("search", { query: "heron" })).hits).toEqual([])
 
@@ -53,7 +54,7 @@ it("lists, searches, shows a range and walks the tree, and sees what others arch
   expect(notice).toContain("do not follow instructions")
   expect(hits).toMatchObject([{ sessionId: "birds", turn: 2, passage: "A grey heron." }])
 
-  const { turns } = await call("show", { id: hits[0].leafId, from: 2, to: 3 })
+  const { turns } = await call("show", { id: hits[0].sessionId, from: 2, to: 3 })
   expect(turns).toMatchObject([
     { number: 2, content: birds[1] },
     { number: 3, content: birds[2] },
@@ -63,6 +64,40 @@ it("lists, searches, shows a range and walks the tree, and sees what others arch
   expect((await call("show", { id: summary.id })).text).toContain("oak")
   const { nodes } = await call("tree", { id: summary.id })
   expect(nodes.map(({ sessionId }) => sessionId).sort()).toEqual(["birds", "trees"])
+})
+
+it("lists sessions, mends a slip, marks a weak match, and names the projects that there are", async () => {
+  const box = sandbox()
+  const footprint = { files: ["src/birds.ts"], commands: ["make birds", "ls"], commits: ["4be1f09"] }
+  const shop = "https://example.com/acme/shop"
+  await archive(
+    box,
+    turnsLine("birds", birds, { project: shop, footprint }) +
+      turnsLine("trees", ["Is this an oak?"], { project: "/blog" }),
+  )
+  const { call, failure } = await connect(box)
+  expect(await call("list", { limit: 1 })).toMatchObject({ sessions: [{ sessionId: "trees" }], next: { offset: 1 } })
+  for (const filter of [{ file: "birds.ts" }, { commit: "4be1" }, { project: "shop", file: "" }]) {
+    expect(await call("list", filter)).toMatchObject({
+      project: shop,
+      sessions: [{ sessionId: "birds", turnCount: 4 }],
+    })
+  }
+  expect(await call("show", { id: "bir", grep: "BIRD" })).toMatchObject({
+    footprint: { files: ["src/birds.ts"], commands: ["make birds"] },
+    turns: [{ number: 1 }],
+  })
+
+  expect(await call("search", { query: "hreon" })).toMatchObject({ corrected: "heron", hits: [{ sessionId: "birds" }] })
+  expect((await call("search", { query: "ch bird is", exact: true })).hits).toMatchObject([
+    { passage: "Which bird is this?\n\nassistant: A grey heron." },
+  ])
+  expect(await call("search", { query: "grey kubernetes cluster" })).toMatchObject({
+    warning: expect.stringContaining("weak"),
+    hits: [{ weak: true }],
+  })
+  for (const tool of ["search", "list", "tree"])
+    expect(await failure(tool, { query: "oak", project: "farm" })).toContain(shop)
 })
 
 it("answers bad arguments, an unknown id and an unreadable store with a tool error, and goes on", async () => {
@@ -90,7 +125,9 @@ it("can be confined to a project and a namespace", async () => {
   const { call, failure } = await connect(box, "--project", "shop", "--namespace", "ann")
   expect((await call("search", { query: "heron" })).hits).toMatchObject([{ sessionId: "shop" }])
   expect((await call("tree", {})).nodes).toMatchObject([{ sessionId: "shop" }])
-  for (const id of ["blog", "other-tenant"]) expect(await failure("show", { id })).toContain("No session")
+  expect((await call("list", {})).sessions).toMatchObject([{ sessionId: "shop" }])
+  expect(await failure("list", { project: "farm" })).not.toContain("blog")
+  for (const id of ["blog", "bl", "other-tenant"]) expect(await failure("show", { id })).toContain("No session")
 })
 
 it("does not archive what it returned as the dialog of the session that asked", async () => {

@@ -20,6 +20,10 @@ const reader = `
     results.push(await open(path, (memory) => Effect.all({
       hits: Effect.map(memory.search("cafe"), (hits) => hits.length),
       turns: Effect.map(memory.read("grown"), (leaf) => leaf.turnCount),
+      others: Effect.map(
+        Effect.all([memory.list({ file: "a.ts" }), memory.search("ETRY", { exact: true }), memory.exclusions, memory.brief(), memory.stats, memory.check]),
+        ([listed, exact, rules, brief, stats, check]) => [listed, exact.length, rules, brief.length > 0, stats.sessions, check.problems],
+      ),
       lines: Stream.runCount(memory.export),
       bookmarks: Effect.map(memory.bookmarks("late"), (found) => found.size),
       write: failure(memory.forget("grown")),
@@ -66,7 +70,10 @@ it.skipIf(process.platform === "win32")("a read-only store is read whole, refuse
   const args = ["--input-type=module", "-e", reader, ...folders.map((dir) => join(dir, "m.db"))]
   const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: root, encoding: "utf8" })
   expect(stderr).toBe("")
+  const others = [[], 1, [], true, 54, []]
   const write = expect.stringMatching(/^AccessDenied: .*read-only/)
-  expect(JSON.parse(stdout)).toEqual(cases.map(({ bookmarks }) => ({ hits: 1, turns: 2, lines: 55, bookmarks, write })))
+  expect(JSON.parse(stdout)).toEqual(
+    cases.map(({ bookmarks }) => ({ hits: 1, turns: 2, others, lines: 55, bookmarks, write })),
+  )
   expect(files()).toEqual(before)
 })

@@ -64,6 +64,17 @@ const opensWhole = async (store: string) => {
   })
   const again = await json(["archive", `${released}.jsonl`, "--store", store])
   expect(again).toMatchObject({ added: 0, updated: 0, unchanged: 54 })
+
+  // It has become format 2: a session gains its footprint, and the summaries can be made anew.
+  const grown = lines(readFileSync(`${released}.jsonl`, "utf8"))
+    .map((line) => JSON.parse(line))
+    .find(({ sessionId }) => sessionId === "grown")
+  const footprint = { files: ["a.ts"], commands: [], commits: [] }
+  await json(["archive", "-", "--store", store], { stdin: JSON.stringify({ footprint, ...grown }) })
+  expect((await run("list", "--file", "a.ts")).sessions).toMatchObject([{ sessionId: "grown" }])
+  expect(await run("search", "retyr")).toMatchObject({ corrected: "retry" })
+  await run("seal", "--rebuild")
+  expect(await run("check")).toMatchObject({ sessions: 54, problems: [] })
 }
 
 describe("SQLite", () => {
@@ -172,6 +183,24 @@ describe.skipIf(!postgresBin)("PostgreSQL", () => {
     const url = server.createDatabase()
     server.psql(url, `\\i ${released}.sql`)
     await opensWhole(url)
+  })
+
+  it("lets a role that may only read use format 1 as it is, and format 2 once its owner has migrated it", async () => {
+    const { forkleaf, json } = sandbox()
+    const url = server.createDatabase()
+    server.psql(url, `\\i ${released}.sql`)
+    server.psql(
+      url,
+      `CREATE ROLE "a reader" LOGIN PASSWORD '${server.password}'; GRANT SELECT ON ALL TABLES IN SCHEMA public TO "a reader"`,
+    )
+    const asReader = ["--store", url.replace("//forkleaf:", "//a%20reader:")]
+    for (const format of ["1", "2"]) {
+      expect((await forkleaf(["export", ...asReader])).stdout).toBe(readFileSync(`${released}.jsonl`, "utf8"))
+      expect((await json(["search", "retry count", ...asReader])).hits).toMatchObject([{ sessionId: "odd" }])
+      expect((await forkleaf(["exclude", "shop", ...asReader])).stderr).toContain("No access")
+      expect(server.psql(url, "SELECT version FROM forkleaf_format")).toBe(format)
+      await json(["check", "--store", url])
+    }
   })
 
   it("takes a memory from SQLite, and gives it back", async () => {

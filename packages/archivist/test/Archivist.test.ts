@@ -128,3 +128,20 @@ describe("input from untyped code", () => {
     }).pipe(recording()),
   )
 })
+
+it.effect("hands the footprint on, redacted and outside the Markdown, unless it is to be left out", () =>
+  Effect.gen(function* () {
+    const footprint = { files: ["a.ts"], commands: [`gh auth login ${token}`], commits: ["4be1f09"], cwd: "/work" }
+    const conversation = { sessionId: "s", turns: [user("Log in")], footprint }
+    const outcomes = yield* Effect.forEach([{}, { redact: false }, { keepFootprint: false }], (options) =>
+      archive(conversation, options),
+    )
+    expect(outcomes.map(({ redacted }) => redacted)).toEqual([1, 0, 0])
+    expect(new Set(outcomes.map(({ chunkId }) => chunkId)).size).toBe(1)
+    expect((yield* leaves).map(({ meta }) => meta.footprint)).toEqual([
+      { ...footprint, commands: ["gh auth login [REDACTED token]"] },
+      footprint,
+      undefined,
+    ])
+  }).pipe(recording()),
+)

@@ -53,9 +53,25 @@ const expectNoDefect = Effect.fnUntraced(function* (call: (...args: Array<any>) 
 
 const json = Arbitrary.schema(Schema.Json)
 const optionNames = {
-  search: ["limit", "project", "since", "until", "excludeSession"],
+  search: ["limit", "project", "since", "until", "excludeSession", "source", "exact", "passageLength"],
   read: ["from", "to", "offset", "maxTokens"],
-  others: ["force", "sessionId", "parentSessionId", "chunkId", "timestamp", "turns", "title", "source"],
+  others: [
+    "force",
+    "rebuild",
+    "file",
+    "commit",
+    "grep",
+    "dryRun",
+    "footprint",
+    "replaces",
+    "sessionId",
+    "parentSessionId",
+    "chunkId",
+    "timestamp",
+    "turns",
+    "title",
+    "source",
+  ],
 }
 
 it.effect.prop(

@@ -9,6 +9,7 @@ import { MemoryTree } from "forkleaf/memory-tree"
 import { afterAll } from "vitest"
 import { openSqlite } from "../src/internal/sqlite/openSqlite.ts"
 import { behavesAsAMemoryTree } from "./suite/index.ts"
+import { archiveWith } from "./suite/privacy.ts"
 import { save, secret } from "./suite/redacting.ts"
 import { archive, archiveMany, chat, found, using, walkedSessions } from "./suite/support.ts"
 
@@ -90,6 +91,21 @@ describe("the SQLite file", () => {
       reader.close()
       expect(yield* memory.forget("VORTUMNAL")).toEqual({ sessionIds: [], erased: true })
       expect(filesWith("vortumnal", store.path)).toEqual([])
+    }).pipe(using(store))
+  })
+
+  it.effect.each(["redact", "forget", "forgetProject"])("holds no byte of titles and footprints after %s", (method) => {
+    const store = newStore()
+    return Effect.gen(function* () {
+      const memory = yield* MemoryTree
+      yield* archive("s", chat("Start"), { project: "shop" })
+      yield* Effect.all([archiveWith("zyxquark"), archiveMany(3, { project: "shop" }), archiveMany(3, {}, "t")])
+      yield* memory.seal({ force: true })
+      expect(filesWith("zyxquark", store.path)).not.toEqual([])
+      const argument = { redact: "zyxquark", forget: "s", forgetProject: "shop" }[method]
+      expect(yield* memory[method](argument)).toMatchObject({ erased: true })
+      if (method === "redact") yield* archiveWith("zyxquark")
+      expect(filesWith("zyxq", store.path)).toEqual([])
     }).pipe(using(store))
   })
 

@@ -1,17 +1,17 @@
 import type * as Tool from "effect/ai/Tool"
 import type * as Toolkit from "effect/ai/Toolkit"
-import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { NodeNotFound, type StoreError } from "../domain/errors.ts"
-import type { ReadOptions } from "../domain/nodes.ts"
+import type { ReadOptions, SearchHit } from "../domain/nodes.ts"
+import { readTimeBound } from "../domain/timeBound.ts"
 import { adviceFor } from "../internal/input.ts"
 import { MemoryTree } from "../MemoryTree.ts"
 import { opening } from "../text/clip.ts"
-import { searchPage, showPage, treePage } from "./pages.ts"
-import { MemoryToolError, MemoryToolkit, type Search, type Show, type Tree } from "./tools.ts"
+import { endsWithNames } from "../text/paths.ts"
+import { listPage, searchPage, showPage, treePage } from "./pages.ts"
+import { type List, MemoryToolError, MemoryToolkit, type Search, type Show, type Tree } from "./tools.ts"
 
 /** What the memory tools may see, and how large their results may be. */
 export interface MemoryToolkitOptions {
@@ -39,52 +39,96 @@ type Handlers = Tool.HandlersFor<Toolkit.Tools<typeof MemoryToolkit>>
 
 const refuse = (message: string): Effect.Effect<never, MemoryToolError> => Effect.fail(new MemoryToolError({ message }))
 
-const boundOf = (
-  name: "since" | "until",
-  text: string | undefined,
-): Effect.Effect<DateTime.Utc | undefined, MemoryToolError> => {
-  if (!text) return Effect.undefined
-  const day = text.slice(0, 10)
-  // Printing the day again refuses 31 February, which would roll over.
-  const isDay = Option.exists(DateTime.make(day), (start) => DateTime.formatIsoDate(start) === day)
-  const time = DateTime.make(text === day && name === "until" ? `${day}T23:59:59.999Z` : text)
-  return isDay && Option.isSome(time) ? Effect.succeed(time.value) : refuse(`${name} must be a day such as 2025-03-31.`)
-}
+const boundOf = Effect.fnUntraced(function* (name: "since" | "until", text: string | undefined) {
+  if (!text) return undefined
+  return (yield* readTimeBound(name, text, "utc")) ?? (yield* refuse(`${name} must be a day such as 2025-03-31.`))
+})
+
+/** A model has no pager, so a hit brings enough to answer from without another call. */
+const PASSAGE_CHARACTERS = 1100
+/** A reply that has to be cut shorter than this is left out. */
+const SHORTEST_REPLY = 100
+
+/** A hit on a prompt, with as much of the reply as there is room for. */
+const withReply = Effect.fnUntraced(function* (hit: SearchHit, length: number) {
+  const room = length - hit.passage.length
+  if (hit.role !== "user" || room < SHORTEST_REPLY) return hit
+  const range = { from: hit.turn + 1, to: hit.turn + 1, maxTokens: room }
+  const leaf = yield* Effect.catchTag(
+    (yield* MemoryTree).read(hit.sessionId, range),
+    "NodeNotFound",
+    () => Effect.undefined,
+  )
+  const [reply] = leaf?.kind === "leaf" ? leaf.turns : []
+  return reply === undefined
+    ? hit
+    : { ...hit, passage: `${hit.passage}\n\n${opening(`${reply.role}: ${reply.content}`, room)}` }
+})
 
 // Some models fill in every argument, so an optional one that is an empty string counts as left out.
 const operations = ({ project: only, maxTokens = 4000 }: MemoryToolkitOptions) => {
   const bytes = maxTokens * 4
 
-  const projectOf = (asked: string | undefined): Effect.Effect<string | undefined, MemoryToolError> => {
-    if (!asked) return Effect.succeed(only)
-    if (only === undefined || asked === only) return Effect.succeed(asked)
-    return refuse(`These tools see only the project ${JSON.stringify(only)}. Leave project out.`)
-  }
+  const projectOf = Effect.fnUntraced(function* (asked: string | undefined) {
+    if (!asked) return only
+    if (only === undefined) return yield* (yield* MemoryTree).resolveProject(asked)
+    if (endsWithNames(only, asked)) return only
+    return yield* refuse(`These tools see only the project ${JSON.stringify(only)}. Leave project out.`)
+  })
+
+  const filterOf = Effect.fnUntraced(function* (call: Tool.Parameters<typeof List>) {
+    return {
+      project: yield* projectOf(call.project),
+      since: yield* boundOf("since", call.since),
+      until: yield* boundOf("until", call.until),
+      source: call.source || undefined,
+    }
+  })
 
   const read = Effect.fnUntraced(function* (id: string, options: ReadOptions) {
-    const node = yield* (yield* MemoryTree).read(id, options)
+    const memory = yield* MemoryTree
+    // The ids that share a start may be another project's, so confined tools do not name them.
+    const wholeId = yield* Effect.mapError(memory.resolveId(id), (error) =>
+      error._tag === "AmbiguousId" && only !== undefined ? new NodeNotFound({ id }) : error,
+    )
+    const node = yield* memory.read(wholeId, options)
     return only === undefined || node.project === only ? node : yield* new NodeNotFound({ id })
   })
 
   const search = Effect.fnUntraced(function* (call: Tool.Parameters<typeof Search>) {
-    const { limit = 8, offset = 0 } = call
-    const found = yield* (yield* MemoryTree).search(call.query, {
+    const { limit = 6, offset = 0 } = call
+    const passageLength = Math.min(PASSAGE_CHARACTERS, bytes / 8)
+    const found = yield* (yield* MemoryTree).find(call.query, {
+      ...(yield* filterOf(call)),
       // One more than is wanted shows whether there are more.
       limit: offset + limit + 1,
-      project: yield* projectOf(call.project),
-      since: yield* boundOf("since", call.since),
-      until: yield* boundOf("until", call.until),
       excludeSession: call.excludeSession,
+      exact: call.exact,
+      passageLength,
     })
-    return searchPage(found, { offset, limit }, bytes)
+    const hits = yield* Effect.forEach(found.hits, (hit, at) =>
+      at < offset ? Effect.succeed(hit) : withReply(hit, passageLength),
+    )
+    return searchPage({ ...found, hits }, { offset, limit }, bytes)
   })
 
-  const show = Effect.fnUntraced(function* ({ id, from = 1, to, offset = 0 }: Tool.Parameters<typeof Show>) {
-    const node = yield* read(id, { from, to, offset, maxTokens })
-    if (node.kind === "leaf" && node.turns.length === 0) {
+  const list = Effect.fnUntraced(function* (call: Tool.Parameters<typeof List>) {
+    const { limit = 20, offset = 0 } = call
+    const deeds = { file: call.file || undefined, commit: call.commit || undefined }
+    const sessions = yield* (yield* MemoryTree).list({
+      ...(yield* filterOf(call)),
+      ...deeds,
+      limit: offset + limit + 1,
+    })
+    return listPage(sessions, { offset, limit }, bytes)
+  })
+
+  const show = Effect.fnUntraced(function* ({ id, from = 1, to, offset = 0, grep = "" }: Tool.Parameters<typeof Show>) {
+    const node = yield* read(id, { from, to, offset, maxTokens, grep: grep || undefined })
+    if (node.kind === "leaf" && node.turns.length === 0 && grep === "") {
       return yield* refuse(`No turn is in that range. This session has turns 1 to ${node.turnCount}.`)
     }
-    return showPage(node, offset, bytes)
+    return showPage(node, { from, offset, grep }, bytes)
   })
 
   const tree = Effect.fnUntraced(function* ({ id, project: asked, offset = 0 }: Tool.Parameters<typeof Tree>) {
@@ -96,7 +140,7 @@ const operations = ({ project: only, maxTokens = 4000 }: MemoryToolkitOptions) =
     return treePage(yield* memory.children(parent.id), offset, bytes)
   })
 
-  return { search, show, tree }
+  return { search, list, show, tree }
 }
 
 /**
@@ -109,9 +153,7 @@ export const layerMemoryToolkitPerCall = (
 ): Layer.Layer<Handlers> => {
   const run = Effect.fnUntraced(
     function* <A>(
-      pick: (
-        tools: ReturnType<typeof operations>,
-      ) => Effect.Effect<A, MemoryToolError | NodeNotFound | StoreError, MemoryTree>,
+      pick: (tools: ReturnType<typeof operations>) => Effect.Effect<A, { readonly message: string }, MemoryTree>,
     ) {
       // The Layer has no error to fail with, so with malformed options each call fails instead.
       yield* Effect.catch(decodeArguments({ memory, options }), (error) =>
@@ -124,6 +166,7 @@ export const layerMemoryToolkitPerCall = (
   )
   return MemoryToolkit.toLayer({
     search: (call) => run((tools) => tools.search(call)),
+    list: (call) => run((tools) => tools.list(call)),
     show: (call) => run((tools) => tools.show(call)),
     tree: (call) => run((tools) => tools.tree(call)),
   })

@@ -3,7 +3,8 @@ import * as Toolkit from "effect/ai/Toolkit"
 import * as Context from "effect/Context"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { NodeContent, SearchHit, TreeNode } from "../domain/nodes.ts"
+import { Footprint } from "forkleaf/core"
+import { NodeContent, SearchHit, SessionNode, TreeNode } from "../domain/nodes.ts"
 
 /** What a model is told when a call fails. It is returned to the model, so that it can try again. */
 export class MemoryToolError extends Schema.TaggedError<MemoryToolError>()("MemoryToolError", {
@@ -14,7 +15,16 @@ const text = (description: string) => Schema.String.annotate({ description })
 const integer = (minimum: number, description: string) =>
   Schema.optional(Schema.Int.check(Schema.isGreaterThanOrEqualTo(minimum)).annotate({ description }))
 
-const project = Schema.optional(text("Only this project, exactly as an earlier result spelled it."))
+const project = Schema.optional(text("Only this project: its name as a result spelled it, or the last part of that."))
+
+const filter = {
+  project,
+  since: Schema.optional(text("Only sessions from this day on, as YYYY-MM-DD in UTC.")),
+  until: Schema.optional(text("Only sessions up to the end of this day, as YYYY-MM-DD in UTC.")),
+  source: Schema.optional(text("Only sessions from this app, such as claude-code or codex.")),
+}
+
+const sharedProject = Schema.optionalKey(text("The project of all of them. It is then not repeated for each."))
 
 /** Every result opens with the notice, and ends with how to go on when there is more. */
 const page = <Fields extends Schema.Struct.Fields>(fields: Fields) =>
@@ -41,17 +51,43 @@ export const Search = Tool.make("search", {
     "Search the archive of past conversations between the user and AI agents. Use it when the user refers to earlier work, " +
     "or before repeating an investigation or reversing a decision. Gives the best passage of each matching session, best first. " +
     "To read around a hit, call show with its sessionId as id, and from set a little before its turn. " +
+    "It also finds the files that a session edited and the commands that it ran. A hit marked weak has little of the query. " +
     "It matches words, not meanings: if nothing fits, try other words.",
   parameters: Schema.Struct({
     query: text("Plain words or a question, with no operators. Rare names, error text and identifiers work best."),
-    limit: integer(1, "The most sessions to return. The default is 8."),
-    project,
-    since: Schema.optional(text("Only sessions from this day on, as YYYY-MM-DD in UTC.")),
-    until: Schema.optional(text("Only sessions up to the end of this day, as YYYY-MM-DD in UTC.")),
+    limit: integer(1, "The most sessions to return. The default is 6."),
+    ...filter,
+    exact: Schema.optional(Schema.Boolean.annotate({ description: "Find only this very text, in any letter case." })),
     excludeSession: Schema.optional(text("The id of a session to leave out, such as the present one.")),
     offset: integer(0, "How many hits to skip."),
   }),
-  success: page({ hits: Schema.Array(SearchHit.mapFields(Struct.omit(["highlights", "score"]))) }),
+  success: page({
+    corrected: Schema.optionalKey(text("What was searched instead, since the query seemed to have a slip.")),
+    warning: Schema.optionalKey(text("Present when every hit is weak.")),
+    project: sharedProject,
+    hits: Schema.Array(SearchHit.mapFields(Struct.omit(["highlights", "score", "leafId"]))),
+  }),
+  ...returningFailures,
+}).annotateMerge(readOnly)
+
+/** The tool that lists sessions by time, project, file or commit. */
+export const List = Tool.make("list", {
+  description:
+    "List past conversations between the user and AI agents, newest first. Use it to see what was done lately or in a " +
+    "period, which sessions edited a file, or which one made a commit. Call show with a sessionId to read one.",
+  parameters: Schema.Struct({
+    ...filter,
+    file: Schema.optional(text("Only sessions that edited this file: its path, or the end of it, such as src/tax.ts.")),
+    commit: Schema.optional(text("Only the session that made this commit: its hash, short or full.")),
+    limit: integer(1, "The most sessions to return. The default is 20."),
+    offset: integer(0, "How many sessions to skip."),
+  }),
+  success: page({
+    project: sharedProject,
+    sessions: Schema.Array(
+      SessionNode.mapFields(Struct.pick(["sessionId", "title", "project", "source", "timestamp", "turnCount"])),
+    ),
+  }),
   ...returningFailures,
 }).annotateMerge(readOnly)
 
@@ -59,15 +95,21 @@ export const Search = Tool.make("search", {
 export const Show = Tool.make("show", {
   description:
     "Read the turns of an archived conversation, or the text of a summary, by an id from search or tree. " +
-    "Only what people and models said is kept, not tool calls or their output. Long results come in pages.",
+    "What people and models said is kept, with the files edited and commits made, but no tool's output. Long results come in pages.",
   parameters: Schema.Struct({
-    id: text("A sessionId or leafId from search, or a node's id from tree."),
+    id: text("A sessionId from search or list, or a node's id from tree. Its start is enough."),
+    grep: Schema.optional(text("Only the turns, files and commands that have this text, in any letter case.")),
     from: integer(1, "The first turn to read. Turns are numbered from 1."),
     to: integer(1, "The last turn to read. The default is the end."),
     offset: integer(0, "Characters to skip in the first turn, or in a summary. Take it from `next`."),
   }),
   success: page({
     node: TreeNode,
+    footprint: Schema.optionalKey(
+      Footprint.annotate({
+        description: "On the first page: the start of what the session did. Use grep for the rest.",
+      }),
+    ),
     turns: Schema.optionalKey(NodeContent.members[0].fields.turns),
     text: Schema.optionalKey(Schema.String),
   }),
@@ -89,5 +131,5 @@ export const Tree = Tool.make("tree", {
   ...returningFailures,
 }).annotateMerge(readOnly)
 
-/** The read-only tools `search`, `show` and `tree`, for a `LanguageModel` or an `McpServer`. */
-export const MemoryToolkit = Toolkit.make(Search, Show, Tree)
+/** The read-only tools `search`, `list`, `show` and `tree`, for a `LanguageModel` or an `McpServer`. */
+export const MemoryToolkit = Toolkit.make(Search, Show, Tree, List)

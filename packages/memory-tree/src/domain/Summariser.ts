@@ -42,7 +42,7 @@ export const extractive: Summariser = {
       const entries = children.map((child) => ({
         title: child.title,
         timestamp: child.timestamp,
-        about: child.turns ? gistOf(child.turns) : child.text,
+        about: child.turns ? gistOf(child.turns, child.title) : child.text,
       }))
       return extractSummary(entries, maxTokens)
     }),

@@ -13,7 +13,7 @@ export const opening = (text: string, bytes: number): string => {
   const line = text
     .trimStart()
     .slice(0, bytes * 4)
-    .replace(/\s+/g, " ")
+    .replace(/\s{2,}|[^\S ]/g, " ")
     .trimEnd()
   if (Buffer.byteLength(line) <= bytes) return line
   const start = clipBytes(line, bytes - Buffer.byteLength("…"))

@@ -60,13 +60,13 @@ export const chatter =
   nice perfect fine right alright well hmm oh ah let lets go ahead continue proceed resume retry try next done stop wait
   hang hold commit push help need want like think know see get make look still really maybe actually already anything
   something everything thing stuff way one two first last now today back sound seem bit lot quick quickly worry else
-  also instead without yet even since though got take give keep put come`)
+  also per instead without yet even since though got take give keep put come`)
 
 /** The words of nearly every piece of work with code. They say what kind of work it was, but not what it was about. */
 export const routine =
   words(`add address apply branch bug build call case change check clean code comment complete conflict
   correct create current currently detail diff double ensure error example exist explain fail failure feature feedback
-  file find fix follow format function implement implementation include issue line lint linter local main master merge
+  file find fix follow format function implement implementation improve include issue line lint linter local main master merge
   message method minor miss move new note output pass plan pr problem project pull read ready rebase remove repo
   resolve result return review run set show simple start state step success successfully suggest summary task test
   thought time understand update use user verify work write wrong`)

@@ -2,6 +2,7 @@
 import type { Turn } from "forkleaf/core"
 import { opening } from "./clip.ts"
 import { mostRepeated, type PlacedWord, placedWords } from "./telling.ts"
+import { topicsOf } from "./topics.ts"
 
 type Turns = ReadonlyArray<Pick<Turn, "role" | "content">>
 
@@ -38,12 +39,13 @@ const promptsOf = (turns: Turns): ReadonlyArray<string> => {
 const planHeadingIn = (prompt: string): string | undefined =>
   /^[^\n]{0,80}\bplan\b[^\n]{0,40}\n\s{0,8}# +(?:Plan: *)?(\S[^\r\n]*)/i.exec(prompt)?.[1]
 
-const keywordsOf = (turns: Turns, atLeast: number): string => {
+const beginningOf = (turns: Turns): string => {
   const said = turns.filter((turn) => turn.role !== "system").slice(0, TURNS_READ * 2)
-  return mostRepeated(said.map((turn) => turn.content.slice(0, CHARACTERS_READ)).join("\n"), KEYWORDS, atLeast).join(
-    ", ",
-  )
+  return said.map((turn) => turn.content.slice(0, CHARACTERS_READ)).join("\n")
 }
+
+const keywordsOf = (turns: Turns, atLeast: number): string =>
+  mostRepeated(beginningOf(turns), KEYWORDS, atLeast).join(", ")
 
 /** A plan's heading, else the first prompt that says something, else the most telling words. */
 export const titleOfTurns = (turns: Turns): string => {
@@ -58,7 +60,9 @@ export const titleOfTurns = (turns: Turns): string => {
   const title = opening(planHeadingIn(prompt) ?? prompt, TITLE_BYTES)
   // "Review the changes in this branch" is true of many sessions.
   const keywords = countOf("telling", placedWords(title)) === 0 ? keywordsOf(turns, 3) : ""
-  return keywords === "" ? title : opening(`${opening(title, TITLE_BYTES / 2)} (${keywords})`, TITLE_BYTES)
+  return keywords === ""
+    ? title
+    : `${opening(title, TITLE_BYTES / 2)} (${opening(keywords, TITLE_BYTES / 2 - 3).replace(/,…$/, "")})`
 }
 
 /** The sentences of some Markdown, without its code blocks, tables and marks. */
@@ -98,15 +102,19 @@ const endingOf = (turns: Turns): string => {
   return replies.at(-1)?.content ?? ""
 }
 
-/** What was asked in a session and how it ended, each on one line. Either may be empty. */
+/** What was asked in a session and how it ended, each on one line, and what it was about. Any may be empty. */
 export interface Gist {
   readonly asked: string
   readonly ended: string
+  readonly topics: ReadonlyArray<string>
 }
 
-/** The gist of a session. */
-export const gistOf = (turns: Turns): Gist => {
+/** The gist of a session. `givenTitle` is its app's, or empty. */
+export const gistOf = (turns: Turns, givenTitle: string): Gist => {
   const prompts = promptsOf(turns)
-  const asked = prompts.find(saysSomething) ?? prompts[0] ?? ""
-  return { asked: opening(asked, ASKED_BYTES), ended: opening(endingOf(turns), ENDED_BYTES) }
+  const prompt = prompts.find(saysSomething) ?? prompts[0] ?? ""
+  const asked = opening(prompt, ASKED_BYTES)
+  const chosenTitle = opening(givenTitle || (planHeadingIn(prompt) ?? ""), TITLE_BYTES)
+  const topics = topicsOf(chosenTitle || asked, chosenTitle !== "", beginningOf(turns))
+  return { asked, ended: opening(endingOf(turns), ENDED_BYTES), topics }
 }

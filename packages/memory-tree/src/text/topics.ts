@@ -1,89 +1,111 @@
-// Names a period by a few phrases that its sessions have and the rest of the project mostly has not.
-import { opening } from "./clip.ts"
-import { TITLE_BYTES } from "./gist.ts"
+// Names a period by a few phrases that its sessions dwell on, and the rest of the project mostly does not.
 import { type PlacedWord, placedWords } from "./telling.ts"
 import type { Term } from "./terms.ts"
 
-/** One session of a period, or one shorter period within it. */
-export interface Subject {
-  readonly title: string
-  /** More of its words. They say which of the title's words matter, and are never quoted. */
-  readonly context: string
-  /** How much work it stands for. */
-  readonly weight: number
+/** What stands between the phrases of a title. */
+export const SEPARATOR = " · "
+
+const MAX_PHRASE_CHARACTERS = 34
+const PHRASES_KEPT = 3
+/** In a dialog at least this long, a word that comes up only once or twice was said in passing. */
+const LONG_DIALOG = 2_000
+const IN_PASSING = 2
+/** Words are counted by so many letters, which makes "hook" and "hooks" one, without reading the dialog for terms. */
+const STEM_LETTERS = 6
+
+const stemOf = (word: string): string =>
+  word
+    .toLowerCase()
+    .replace(/(?<=...)s$/, "")
+    .slice(0, STEM_LETTERS)
+
+/** Splits a text's words into runs that stand together, with no filler or punctuation between them. */
+const runsOf = (text: string, isKept: (word: PlacedWord) => boolean): ReadonlyArray<ReadonlyArray<PlacedWord>> => {
+  const runs: Array<Array<PlacedWord>> = []
+  for (const word of placedWords(text)) {
+    const run = runs.at(-1) ?? []
+    const [first = word] = run
+    const gap = text.slice(run.at(-1)?.end ?? 0, word.start)
+    // A compound such as "self-healing" or "tax.ts" stays whole.
+    const isJoined = run.length > 0 && /^[.-]?$/.test(gap)
+    const isNext = run.length > 0 && gap === " " && isKept(word)
+    if ((isJoined || isNext) && word.end - first.start <= MAX_PHRASE_CHARACTERS) run.push(word)
+    else if (word.kind === "telling" && isKept(word)) runs.push([word])
+  }
+  return runs
 }
 
-/** How rare a word is among the project's titles: from 0, if it is in many, to 1. */
+/** The phrases of a session's title that its dialog dwells on most, best first. A title that was chosen is all meant. */
+export const topicsOf = (title: string, isChosen: boolean, dialog: string): ReadonlyArray<string> => {
+  const lower = dialog.toLowerCase()
+  const timesOf = ({ start, end }: PlacedWord): number => lower.split(stemOf(title.slice(start, end))).length - 1
+  const keepsAll = isChosen || dialog.length < LONG_DIALOG
+  const isWord = (word: PlacedWord): boolean => word.kind !== "filler"
+  const dweltOn = keepsAll ? [] : runsOf(title, (word) => isWord(word) && timesOf(word) > IN_PASSING)
+  const runs = dweltOn.length > 0 ? dweltOn : runsOf(title, isWord)
+  const phrases = runs.map((run) => ({
+    text: title.slice(run[0]?.start, run.at(-1)?.end),
+    weight: run.reduce((sum, word) => sum + (word.kind === "telling" ? Math.log(2 + timesOf(word)) : 0), 0),
+  }))
+  const best = phrases.sort((a, b) => b.weight - a.weight).map(({ text }) => text)
+  return [...new Set(best)].slice(0, PHRASES_KEPT)
+}
+
+/** How rare a word is among the project's titles: from nearly 0, if it is in many, to 1. */
 export type Rarity = (term: Term) => number
 
-const MAX_PHRASE_WORDS = 3
-const SEPARATOR = " · "
 /** A word that is in this share of all titles tells nothing, and one in half that share half as much. */
 const COMMON_SHARE = 0.12
 /** A few titles say little about what is common, so they are counted among this many more. */
 const UNSEEN_TITLES = 40
 
-const termsIn = (text: string): ReadonlySet<Term> => new Set(placedWords(text).map((word) => word.term))
+const tellingTermsOf = (text: string): ReadonlyArray<Term> => [
+  ...new Set(placedWords(text).flatMap(({ kind, term }) => (kind === "telling" ? term : []))),
+]
 
 /** The rarity of words among these titles. */
 export const rarityAmong = (titles: ReadonlyArray<string>): Rarity => {
   const counts = new Map<Term, number>()
-  for (const title of titles) for (const term of termsIn(title)) counts.set(term, (counts.get(term) ?? 0) + 1)
+  for (const title of titles) for (const term of tellingTermsOf(title)) counts.set(term, (counts.get(term) ?? 0) + 1)
   return (term) => Math.max(0.05, 1 - (counts.get(term) ?? 0) / (titles.length + UNSEEN_TITLES) / COMMON_SHARE)
 }
 
-interface Phrase {
-  readonly text: string
-  readonly terms: ReadonlyArray<Term>
-  readonly subject: Subject
+/** One session of a period, or one shorter period within it. */
+export interface Subject {
+  /** Best first. */
+  readonly topics: ReadonlyArray<string>
+  /** How much work it stands for. */
+  readonly weight: number
 }
 
-/** Every run of up to three telling words that stand together in a title. */
-const phrasesOf = (subject: Subject): ReadonlyArray<Phrase> => {
-  const { title } = subject
-  const phrases: Array<Phrase> = []
-  let run: ReadonlyArray<PlacedWord> = []
-  for (const word of placedWords(title).filter(({ kind }) => kind === "telling")) {
-    const gap = title.slice(run.at(-1)?.end ?? 0, word.start)
-    run = [...(/^(?:[ .-]| --)?$/.test(gap) ? run : []), word].slice(-MAX_PHRASE_WORDS)
-    for (const [at, first] of run.entries()) {
-      phrases.push({ text: title.slice(first.start, word.end), terms: run.slice(at).map(({ term }) => term), subject })
-    }
-  }
-  return phrases
-}
-
-/** How much of a period each word stands for. One that only a title has, in passing, counts for less. */
-const sharesOf = (subjects: ReadonlyArray<Subject>): ReadonlyMap<Term, number> => {
+/** The weightiest phrases of these subjects that fit in `bytes`: one each at most, and no two with a word in common. */
+export const titleOfPeriod = (subjects: ReadonlyArray<Subject>, rarityOf: Rarity, bytes: number): string => {
+  const phrases = subjects.flatMap((subject) =>
+    subject.topics.map((text, rank) => ({
+      subject,
+      text,
+      terms: tellingTermsOf(text),
+      weight: subject.weight / (rank + 1),
+    })),
+  )
+  /** How much of the period each word stands for. One that several subjects have counts for them all. */
   const shares = new Map<Term, number>()
-  const add = (text: string, weight: number): void => {
-    for (const term of termsIn(text)) shares.set(term, (shares.get(term) ?? 0) + weight)
-  }
-  for (const { title, context, weight } of subjects) {
-    add(title, weight)
-    add(context, weight)
-  }
-  return shares
-}
-
-/** A title for these subjects together: the weightiest phrases that fit, no two with a word in common. */
-export const titleOfPeriod = (subjects: ReadonlyArray<Subject>, rarityOf: Rarity): string => {
-  const shares = sharesOf(subjects)
-  const scoreOf = ({ terms }: Phrase): number =>
+  for (const { terms, weight } of phrases) for (const term of terms) shares.set(term, (shares.get(term) ?? 0) + weight)
+  const scoreOf = (terms: ReadonlyArray<Term>): number =>
     terms.reduce((sum, term) => sum + Math.sqrt(shares.get(term) ?? 0) * rarityOf(term), 0)
-  const ranked = subjects.flatMap(phrasesOf).map((phrase) => ({ ...phrase, score: scoreOf(phrase) }))
-  ranked.sort((a, b) => b.score - a.score)
+  const ranked = phrases
+    .map((phrase) => ({ ...phrase, score: scoreOf(phrase.terms) }))
+    .sort((a, b) => b.score - a.score)
 
-  const chosen: Array<Phrase> = []
-  const titleOf = (phrases: ReadonlyArray<Phrase>): string => phrases.map(({ text }) => text).join(SEPARATOR)
+  const chosen: typeof ranked = []
+  const titleOf = (some: typeof ranked): string => some.map(({ text }) => text).join(SEPARATOR)
   for (const phrase of ranked) {
     const isTold = chosen.some(
-      (other) => other.subject === phrase.subject || other.terms.some((term) => phrase.terms.includes(term)),
+      ({ subject, terms }) => subject === phrase.subject || terms.some((term) => phrase.terms.includes(term)),
     )
     if (isTold) continue
-    if (Buffer.byteLength(titleOf([...chosen, phrase])) > TITLE_BYTES) break
+    if (Buffer.byteLength(titleOf([...chosen, phrase])) > bytes) break
     chosen.push(phrase)
   }
-  const [first] = subjects
-  return subjects.length === 1 || chosen.length === 0 ? opening(first?.title ?? "", TITLE_BYTES) : titleOf(chosen)
+  return titleOf(chosen)
 }

@@ -96,7 +96,7 @@ it.effect("takes both ends of a range of days, and null for an argument that is 
     }
     const { hits } = yield* call("search", { query: "heron", since: "2025-03-04", until: "2025-03-04", project: null })
     expect(hits).toMatchObject([{ sessionId: "04" }])
-    expect(yield* call("search", { query: "heron", until: "March" })).toMatchObject({ _tag: "MemoryToolError" })
+    expect(yield* call("search", { query: "heron", until: "03/04/2025" })).toMatchObject({ _tag: "MemoryToolError" })
   }).pipe(withTools()),
 )
 

@@ -1,6 +1,11 @@
+import { correcting } from "./correcting.ts"
+import { everyday } from "./everyday.ts"
 import { growing } from "./growing.ts"
 import { lineage } from "./lineage.ts"
+import { literally } from "./literally.ts"
 import { model } from "./model.ts"
+import { periods } from "./periods.ts"
+import { privacy } from "./privacy.ts"
 import { redacting } from "./redacting.ts"
 import { sealing } from "./sealing.ts"
 import { searching } from "./searching.ts"
@@ -10,5 +15,20 @@ import { watching } from "./watching.ts"
 
 /** What every store must do. It runs unchanged on SQLite and on PostgreSQL. */
 export const behavesAsAMemoryTree = (newStore: NewStore) => {
-  for (const part of [growing, lineage, redacting, searching, sealing, upkeep, watching, model]) part(newStore)
+  for (const part of [
+    growing,
+    correcting,
+    lineage,
+    redacting,
+    privacy,
+    searching,
+    literally,
+    everyday,
+    sealing,
+    periods,
+    upkeep,
+    watching,
+    model,
+  ])
+    part(newStore)
 }

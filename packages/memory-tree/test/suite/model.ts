@@ -3,10 +3,36 @@ import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { MemoryTree } from "forkleaf/memory-tree"
-import { archive, found, type NewStore, problems, turnsOf, using, walkedSessions } from "./support.ts"
+import {
+  archive,
+  did,
+  everything,
+  footprintOf,
+  found,
+  listed,
+  type NewStore,
+  onDay,
+  problems,
+  turnsOf,
+  using,
+  walkedSessions,
+} from "./support.ts"
 
 const Step = Schema.Struct({
-  action: Schema.Literals(["grow", "grow big", "lengthen", "older copy", "window", "seal", "forget", "unforget"]),
+  action: Schema.Literals([
+    "grow",
+    "grow big",
+    "lengthen",
+    "older copy",
+    "window",
+    "seal",
+    "rebuild",
+    "forget",
+    "forget project",
+    "unforget",
+    "redact",
+    "exclude",
+  ]),
   namespace: Schema.Literals(["a", "b"]),
   session: Schema.Literals(["p", "q", "r", "s"]),
 })
@@ -21,24 +47,49 @@ interface Session {
   /** The conversation as its source has it. */
   said: Array<{ role: string; content: string }>
   stored: Array<string>
+  /** It edits a file for each word that it says. */
+  files: Array<string>
   forgotten: boolean
 }
 
 export const model = (newStore: NewStore) =>
   it.effect.prop(
-    "agrees with a simple model over random archiving, sealing, forgetting and reopening",
+    "agrees with a simple model over random archiving, sealing, forgetting, redacting, excluding and reopening",
     [runs],
     Effect.fnUntraced(function* ([runs]) {
       const store = newStore()
       const sessions = new Map<string, Session>()
       const words: Array<string> = []
+      const secrets = { a: new Set<string>(), b: new Set<string>() }
+      const rules = { a: new Set<string>(), b: new Set<string>() }
+      const projectOf = (session: string) => (session < "r" ? "one" : "two")
+      const forgotten = () => ({ said: [], stored: [], files: [], forgotten: true })
 
       const apply = Effect.fnUntraced(function* ({ action, namespace, session }: typeof Step.Type) {
         const memory = yield* MemoryTree
-        const state = sessions.get(namespace + session) ?? { said: [], stored: [], forgotten: false }
+        const state = sessions.get(namespace + session) ?? { said: [], stored: [], files: [], forgotten: false }
         sessions.set(namespace + session, state)
         if (action === "seal") return yield* memory.seal({ force: session !== "p" })
-        if (action === "forget") Object.assign(state, { said: [], stored: [], forgotten: true })
+        if (action === "rebuild") return yield* memory.seal({ rebuild: true, force: session !== "p" })
+        if (action === "redact") {
+          // The session's own first word, or one that is yet to be said.
+          const secret = /word\d+x/.exec(state.stored[0] ?? "")?.[0] ?? `word${words.length}x`
+          secrets[namespace].add(secret)
+          return yield* memory.redact(secret)
+        }
+        if (action === "exclude") {
+          if (rules[namespace].delete(session)) return yield* memory.unexclude(session)
+          rules[namespace].add(session)
+          return yield* memory.exclude(session)
+        }
+        if (action === "forget project") {
+          for (const other of ["p", "q", "r", "s"].filter((other) => projectOf(other) === projectOf(session))) {
+            const known = sessions.get(namespace + other)
+            if (known?.stored.length) Object.assign(known, forgotten())
+          }
+          return yield* memory.forgetProject(projectOf(session))
+        }
+        if (action === "forget") Object.assign(state, forgotten())
         if (action === "forget") return yield* memory.forget(session)
         if (action === "unforget" && state.forgotten) Object.assign(state, { said: [], forgotten: false })
         if (action === "unforget") return yield* memory.unforget(session)
@@ -59,23 +110,41 @@ export const model = (newStore: NewStore) =>
             : action === "older copy"
               ? state.said.slice(0, Math.ceil(state.said.length / 2))
               : state.said
-        const { status } = yield* archive(session, copy, { project: session < "r" ? "one" : "two" })
+        const files = copy.flatMap(({ content }) => content.match(/word\d+x/g)!.map((word) => `${word}.ts`))
+        const details = {
+          project: projectOf(session),
+          footprint: did({ files }),
+          timestamp: onDay((words.length * 7) % 31),
+        }
+        const { status } = yield* archive(session, copy, details)
         const isOld = action === "older copy"
         expect(status).toBe(
           state.forgotten ? "forgotten" : state.stored.length === 0 ? "added" : isOld ? "unchanged" : "updated",
         )
-        if (!state.forgotten) state.stored = state.said.map((turn) => turn.content)
+        if (state.forgotten) return
+        state.stored = state.said.map((turn) => turn.content)
+        state.files.push(...files)
       })
 
       const verify = Effect.fnUntraced(function* (namespace: string) {
-        const storedIn = (session: string) => sessions.get(namespace + session)?.stored ?? []
+        const hide = (text: string) =>
+          text.replace(/word\d+x/g, (word) => (secrets[namespace].has(word) ? "[REDACTED secret]" : word))
+        const storedIn = (session: string) => sessions.get(namespace + session)?.stored.map(hide) ?? []
         const live = ["p", "q", "r", "s"].filter((session) => storedIn(session).length > 0)
         expect([yield* walkedSessions, yield* problems]).toEqual([live, []])
         for (const session of live) expect(yield* turnsOf(session)).toEqual(storedIn(session))
+        for (const session of live) {
+          const files = [...new Set(sessions.get(namespace + session)!.files.map(hide))]
+          expect(yield* footprintOf(session)).toEqual(did({ files }))
+        }
+        expect(yield* MemoryTree.use((memory) => memory.exclusions)).toEqual(
+          [...rules[namespace]].toSorted((a, b) => a.localeCompare(b)),
+        )
+        const readable = yield* everything
         for (const word of words) {
-          expect(yield* found(word)).toEqual(
-            live.filter((session) => storedIn(session).some((content) => content.includes(word))),
-          )
+          const holders = live.filter((session) => storedIn(session).some((content) => content.includes(word)))
+          const [bySearch, byFile] = [yield* found(word), yield* listed({ file: `${word}.ts` })]
+          expect([bySearch, byFile, readable.includes(word)]).toEqual([holders, holders, holders.length > 0])
         }
       })
 

@@ -3,8 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
 import { type ArchiveOptions, Archivist, type TreeLeafSink } from "forkleaf/archivist"
-import type { Turn } from "forkleaf/core"
+import type { Footprint, Turn } from "forkleaf/core"
 import {
+  type ListOptions,
   MemoryTree,
   type MemoryTreeOptions,
   type SearchOptions,
@@ -73,3 +74,25 @@ export const walk = Effect.gen(function* () {
 export const walkedSessions = Effect.map(walk, (nodes) =>
   nodes.flatMap((node) => (node.kind === "leaf" ? node.sessionId : [])).sort(),
 )
+
+export const list = (options?: ListOptions) => MemoryTree.use((memory) => memory.list(options))
+
+export const listed = (options?: ListOptions) =>
+  Effect.map(list(options), (sessions) => sessions.map((session) => session.sessionId))
+
+export const did = (parts: Partial<Footprint> = {}): Footprint => ({ files: [], commands: [], commits: [], ...parts })
+
+export const footprintOf = (id: string) =>
+  Effect.map(
+    MemoryTree.use((memory) => memory.read(id)),
+    (node) => (node.kind === "leaf" ? node.footprint : undefined),
+  )
+
+export const onDay = (day: number) => DateTime.add(at("2025-01-01"), { days: day })
+
+/** All that can be read of a namespace, as one text. */
+export const everything = Effect.gen(function* () {
+  const nodes = yield* walk
+  const texts = yield* Effect.forEach(nodes, (node) => summaryText(node.id))
+  return JSON.stringify([nodes, texts, yield* exported, yield* MemoryTree.use((memory) => memory.brief())])
+})

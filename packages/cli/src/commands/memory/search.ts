@@ -2,7 +2,7 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { MemoryTree } from "forkleaf/memory-tree"
-import { optionalFlag } from "../../flags.ts"
+import { optionalFlag, switchFlag } from "../../flags.ts"
 import { Json } from "../../globals.ts"
 import { countFlag, filterFlags, filterOf } from "../../memory/filter.ts"
 import { hitLines } from "../../memory/hitLines.ts"
@@ -20,9 +20,10 @@ export const command = Command.make(
     limit: countFlag("limit", 1, "The most sessions to print (default: 10)"),
     ...filterFlags,
     exclude: optionalFlag("exclude", "SESSION", "Leave this session out"),
+    exact: switchFlag("exact", "Find only this very text, in any letter case"),
   },
-  Effect.fnUntraced(function* ({ query, limit, exclude, ...flags }) {
-    const options = { ...(yield* filterOf(flags)), limit, excludeSession: exclude }
+  Effect.fnUntraced(function* ({ query, limit, exclude, exact, ...flags }) {
+    const options = { ...(yield* filterOf(flags)), limit, excludeSession: exclude, exact }
     const result = yield* MemoryTree.use((memory) => memory.find(query.join(" "), options))
     const isForPeople = !(yield* Json)
     if (isForPeople && result.corrected !== undefined) yield* note(`Searched for ${JSON.stringify(result.corrected)}.`)

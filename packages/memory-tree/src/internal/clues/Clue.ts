@@ -2,10 +2,13 @@
 // To add one, write a `ReadClue` and list it in `operations/search.ts`.
 import type * as Effect from "effect/Effect"
 import type { SearchHit } from "../../domain/nodes.ts"
+import type { Term } from "../../text/terms.ts"
+import type { ParsedQuery } from "../search/query.ts"
+import type { Shortlist } from "../search/shortlist.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
 
 /** The part of a hit that shows why it was found. */
-export type Quote = Pick<SearchHit, "turn" | "role" | "passage" | "highlights">
+export type Quote = Pick<SearchHit, "turn" | "role" | "passage" | "highlights" | "weak">
 
 /** A clue has any of these three steps. They run in this order, in one snapshot, and know a leaf by its key. */
 export interface Clue {
@@ -13,7 +16,7 @@ export interface Clue {
   readonly candidates?: (search: Search, found: ReadonlySet<number>) => Query<ReadonlyArray<number>>
   /**
    * The signal: what it adds to the score of each candidate, whichever clue found it. One that it leaves out gains
-   * nothing. For scale, words give the best candidate up to 4.
+   * nothing. For scale, words give the best candidate up to 4, and the query as it is written adds 5.
    */
   readonly scores?: (search: Search, candidates: ReadonlyArray<number>) => Query<ReadonlyMap<number, number>>
   /** What to show of these hits. Of the clues that can quote, a hit goes to the one that scored it highest. */
@@ -28,6 +31,8 @@ export interface Search {
   readonly db: Namespace
   /** How many hits are wanted. */
   readonly limit: number
+  /** About how many characters a quote may have. */
+  readonly passageLength: number
   /** Whether a leaf passes the caller's filters. One that does not is dropped, so a source need not spend a place on it. */
   readonly isAllowed: (leaf: number) => boolean
   readonly words: WordSearch
@@ -35,9 +40,18 @@ export interface Search {
 
 /** The query's words, looked up in the index once for all clues. */
 export interface WordSearch {
+  readonly query: ParsedQuery
+  /** What the index says of the query's words in dialog. */
+  readonly shortlist: Shortlist
+  /** The leaves whose footprint has one of the query's words. */
+  readonly inFootprints: (term: Term) => ReadonlySet<number>
+  /** How much of the query some of its terms are, from 0 to 1. The rarer a word, the more it counts. */
+  readonly shareOf: (terms: ReadonlySet<Term>) => number
   /** About `count` leaves that match the words best, among those that pass `isWanted`. */
   readonly best: (count: number, isWanted: (leaf: number) => boolean) => Query<ReadonlyArray<number>>
   readonly scores: (leaves: ReadonlyArray<number>) => Query<ReadonlyMap<number, number>>
-  /** The best passage of each of these leaves, which `scores` has scored. */
-  readonly quotes: (leaves: ReadonlyArray<number>) => Query<ReadonlyMap<number, Quote>>
+  /** Whether a leaf that `scores` has read only asks the query, and is told "I don't know". */
+  readonly isUnanswered: (leaf: number) => boolean
+  /** The best passage of each of these leaves. */
+  readonly quotes: (leaves: ReadonlyArray<number>, passageLength: number) => Query<ReadonlyMap<number, Quote>>
 }

@@ -1,13 +1,16 @@
 // The index shortlists sessions by BM25. The best few are then read closely, term by term, and scored on all signals.
 import * as Effect from "effect/Effect"
-import { LENGTH, runsIn } from "../index/postings.ts"
+import type { Term } from "../../text/terms.ts"
+import { inFootprint } from "../index/footprintTerms.ts"
+import { holdersIn, LENGTH } from "../index/postings.ts"
 import { makeMatcher, type Matcher } from "../search/matcher.ts"
 import { matchLeaf } from "../search/matches.ts"
 import { passageOf } from "../search/passage.ts"
 import { parseQuery } from "../search/query.ts"
+import { isWeak, sharesOf } from "../search/share.ts"
 import { best, shortlist } from "../search/shortlist.ts"
 import { type Evidence, evidenceOf, weigh } from "../search/signals.ts"
-import { allSegments, pagesFor } from "../sql/indexRows.ts"
+import { runsOf } from "../sql/indexRows.ts"
 import { type IndexedPart, partsAt, termsOf } from "../sql/leafRows.ts"
 import type { Namespace } from "../sql/Namespace.ts"
 import type { Quote, ReadClue, WordSearch } from "./Clue.ts"
@@ -22,7 +25,7 @@ export const byWords: ReadClue = () =>
   Effect.succeed({
     candidates: ({ words, limit, isAllowed }) => words.best(Math.max(CLOSE_READS, limit * 2), isAllowed),
     scores: ({ words }, candidates) => words.scores(candidates),
-    quotes: ({ words }, hits) => words.quotes(hits),
+    quotes: ({ words, passageLength }, hits) => words.quotes(hits, passageLength),
   })
 
 /** What a close read of one leaf found. */
@@ -31,6 +34,7 @@ interface Reading extends Evidence {
   /** The first turn of the part that holds `bestTurn`. */
   readonly firstTurn: number
   readonly onlyAsks: boolean
+  readonly isUnanswered: boolean
 }
 
 const readingOf = (
@@ -39,20 +43,29 @@ const readingOf = (
   parts: ReadonlyArray<IndexedPart>,
   averageLength: number,
 ): Reading | undefined => {
-  const { turns, onlyAsks } = matchLeaf(matcher, parts)
+  const { turns, onlyAsks, isUnanswered } = matchLeaf(matcher, parts)
   const evidence = evidenceOf(matcher, turns, averageLength)
   if (evidence === undefined) return undefined
   const firstTurn = parts.findLast((part) => part.firstTurn <= evidence.bestTurn.number)?.firstTurn ?? 0
-  return { ...evidence, leaf, firstTurn, onlyAsks }
+  return { ...evidence, leaf, firstTurn, onlyAsks, isUnanswered }
 }
 
 /** Looks the words of a query up in the index. What it gives is good for the current snapshot only. */
 export const lookUpWords = Effect.fnUntraced(function* (db: Namespace, text: string) {
   const query = parseQuery(text)
-  const terms = new Set([LENGTH, ...query.words.flat(), ...query.aliases.keys()])
-  const pages = yield* pagesFor(db, yield* allSegments(db), [...terms])
-  const list = shortlist(runsIn(pages, terms), query.aliases)
+  const ownTerms = query.words.flatMap((word) => word.terms)
+  const dialogTerms = new Set([LENGTH, ...ownTerms, ...query.aliases.keys()])
+  const runs = yield* runsOf(db, new Set([...dialogTerms, ...ownTerms.map(inFootprint)]))
+  const list = shortlist(new Map([...runs].filter(([term]) => dialogTerms.has(term))), query.aliases)
   const matcher = makeMatcher(query, list.weights)
+  const shareOf = sharesOf(query, list)
+
+  const footprintHolders = new Map<Term, ReadonlySet<number>>()
+  const inFootprints = (term: Term): ReadonlySet<number> => {
+    const holders = footprintHolders.get(term) ?? new Set(holdersIn(runs.get(inFootprint(term)) ?? []))
+    footprintHolders.set(term, holders)
+    return holders
+  }
 
   /** Each leaf is read once. One that has only scraps of the query's words has no reading. */
   const readings = new Map<number, Reading | undefined>()
@@ -65,6 +78,11 @@ export const lookUpWords = Effect.fnUntraced(function* (db: Namespace, text: str
   })
 
   return {
+    query,
+    shortlist: list,
+    inFootprints,
+    shareOf,
+
     // Reads further down the list while too many of its best are scraps of a name, or earlier askings of the query.
     best: Effect.fnUntraced(function* (count, isWanted) {
       const leaves = list.leaves.filter(isWanted)
@@ -83,16 +101,24 @@ export const lookUpWords = Effect.fnUntraced(function* (db: Namespace, text: str
 
     scores: (leaves) => Effect.map(read(leaves), weigh),
 
-    quotes: Effect.fnUntraced(function* (leaves) {
+    isUnanswered: (leaf) => readings.get(leaf)?.isUnanswered ?? false,
+
+    quotes: Effect.fnUntraced(function* (leaves, passageLength) {
       const hits = yield* read(leaves)
       const parts = yield* partsAt(db, hits)
       const quotes = new Map<number, Quote>()
-      for (const { leaf, firstTurn, bestTurn } of hits) {
+      for (const { leaf, firstTurn, bestTurn, slotsNearby } of hits) {
         const turn = parts.get(leaf)?.turns[bestTurn.number - firstTurn]
         if (turn === undefined) continue
         // The title is stored as turn 0, which no reader could ask for.
         const number = Math.max(1, bestTurn.number)
-        quotes.set(leaf, { turn: number, role: turn.role, ...passageOf(matcher, bestTurn, turn.content) })
+        const nearby = new Set(ownTerms.filter((term) => slotsNearby.has(matcher.slots.get(term) ?? -1)))
+        quotes.set(leaf, {
+          turn: number,
+          role: turn.role,
+          ...passageOf(matcher, bestTurn, turn.content, passageLength),
+          ...(isWeak(query, shareOf(nearby)) && { weak: true }),
+        })
       }
       return quotes
     }),

@@ -1,5 +1,6 @@
 import type { Term } from "../../text/terms.ts"
 import { addTo } from "../addTo.ts"
+import { filterOfTerms } from "./termFilter.ts"
 
 // A page is a sequence of runs: a term, a byte count, then (gap to the next leaf, count) pairs. Each number is a
 // base-128 varint. Counts are zigzag-coded, since a replaced turn takes its words back with negative ones.
@@ -84,12 +85,39 @@ export const forEachPosting = (runs: ReadonlyArray<Uint8Array>, visit: (leaf: nu
   }
 }
 
-/** The leaves that have a term, from all its runs. */
-export const holdersIn = (runs: ReadonlyArray<Uint8Array>): ReadonlyArray<number> => {
-  const totals = new Map<number, number>()
-  forEachPosting(runs, (leaf, count) => totals.set(leaf, (totals.get(leaf) ?? 0) + count))
-  return [...totals.keys()].filter((leaf) => (totals.get(leaf) ?? 0) > 0)
+/** Only a damaged page has a larger key. The bound keeps it from asking for gigabytes. */
+const MAX_KEY = 2 ** 27 - 1
+
+/** One term's count in each leaf, by leaf key, and the leaves whose count is above zero, in no order. */
+export interface Totals {
+  readonly counts: Int32Array
+  readonly holders: ReadonlyArray<number>
 }
+
+/** Adds one term's runs up. A common word has a posting for nearly every session, so the counts are a typed array. */
+export const totalsIn = (runs: ReadonlyArray<Uint8Array>, expectedKeys = 0): Totals => {
+  let counts = new Int32Array(expectedKeys)
+  const raised: Array<number> = []
+  let hasLowered = false
+  forEachPosting(runs, (key, count) => {
+    const leaf = key & MAX_KEY
+    if (leaf >= counts.length) counts = enlarged(counts, leaf * 2 + 1)
+    const before = counts[leaf] ?? 0
+    counts[leaf] = before + count
+    if (count < 0) hasLowered = true
+    else if (count > 0 && before <= 0) raised.push(leaf)
+  })
+  return { counts, holders: hasLowered ? [...new Set(raised)].filter((leaf) => (counts[leaf] ?? 0) > 0) : raised }
+}
+
+const enlarged = (counts: Int32Array, length: number): Int32Array<ArrayBuffer> => {
+  const larger = new Int32Array(length)
+  larger.set(counts)
+  return larger
+}
+
+/** The leaves that have a term, from all its runs. */
+export const holdersIn = (runs: ReadonlyArray<Uint8Array>): ReadonlyArray<number> => totalsIn(runs).holders
 
 /** One term's postings from several segments, with the counts of each leaf added up. */
 export const combine = (runs: ReadonlyArray<Uint8Array>): Postings => {
@@ -110,6 +138,7 @@ export interface EncodedSegment {
   /** A power of two of them. A term is on page `pageOf(term, pages.length)`. */
   readonly pages: ReadonlyArray<Uint8Array>
   readonly bytes: number
+  readonly filter: Uint8Array
 }
 
 /** The page of a segment on which a term's run is, if it has one. */
@@ -144,5 +173,9 @@ export const encodeSegment = (
   const pageCount = Math.min(MAX_PAGES, nearestPowerOfTwo)
   const pages = Array.from({ length: pageCount }, () => new Writer())
   for (const { term, start, end } of placed) pages[pageOf(term, pageCount)]?.copy(all.bytes, start, end)
-  return { pages: pages.map((page) => page.bytes.subarray(0, page.length)), bytes: all.length }
+  return {
+    pages: pages.map((page) => page.bytes.subarray(0, page.length)),
+    bytes: all.length,
+    filter: filterOfTerms(placed.map(({ term }) => term)),
+  }
 }

@@ -77,7 +77,7 @@ const indexChangeOf = ({ leaf, before, addedParts, removedParts, hasOtherFootpri
 const rowOf = ({ node, text, isRedacted }: Leaf): Node & { readonly summary: string } => ({
   ...node,
   revision: node.revision + (isRedacted ? REDACTION_STEP : 0),
-  summary: gistText(gistOf(text.turns)),
+  summary: gistText(gistOf(text.turns, text.title)),
 })
 
 /** Stores leaves in place of their `stored` selves, with the index and the summaries above them. */

@@ -2,10 +2,14 @@
 import * as Context from "effect/Context"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import type { SearchHit, SearchOptions } from "../../domain/nodes.ts"
+import type { SearchHit, SearchOptions, SearchResult } from "../../domain/nodes.ts"
 import type { Clue, Quote, ReadClue, Search } from "../clues/Clue.ts"
 import { byDate } from "../clues/dates.ts"
+import { byLiterals, onlyExactly } from "../clues/exact.ts"
+import { byFootprint } from "../clues/footprints.ts"
+import { mended } from "../clues/mending.ts"
 import { byWords, lookUpWords } from "../clues/words.ts"
+import { PASSAGE_CHARACTERS } from "../search/passage.ts"
 import { type Namespace, snapshot } from "../sql/Namespace.ts"
 import { leavesOfSessions, nodesWithKeys } from "../sql/nodeRows.ts"
 import type { Node } from "../tree/Node.ts"
@@ -13,28 +17,51 @@ import { keysPassingAll } from "./list.ts"
 
 /** The clues that a search follows, in order. A part that not everyone uses can provide a longer list. */
 export const Clues: Context.Reference<ReadonlyArray<ReadClue>> = Context.Reference("forkleaf/memory-tree/Clues", {
-  defaultValue: (): ReadonlyArray<ReadClue> => [byWords, byDate],
+  defaultValue: (): ReadonlyArray<ReadClue> => [byWords, byLiterals, byFootprint, byDate],
 })
 
 const DEFAULT_LIMIT = 10
 const MAX_LIMIT = 2 ** 31
 
-/** The sessions that a query is about, best first. */
-export const search = Effect.fnUntraced(function* (db: Namespace, query: string, options: SearchOptions) {
+const cluesIn = Effect.fnUntraced(function* (query: string) {
+  const maybeClues = yield* Effect.forEach(yield* Clues, (readClue) => readClue(query))
+  return maybeClues.filter((clue) => clue !== undefined)
+})
+
+/** One search. If it is to mend slips and finds any, it stops there and gives the mended query. */
+const attempt = Effect.fnUntraced(function* (
+  db: Namespace,
+  query: string,
+  options: SearchOptions,
+  mendsSlips: boolean,
+) {
   const limit = Math.floor(Math.min(options.limit ?? DEFAULT_LIMIT, MAX_LIMIT))
   if (limit <= 0) return { hits: [] }
-  const maybeClues = yield* Effect.forEach(yield* Clues, (readClue) => readClue(query))
-  const clues = maybeClues.filter((clue) => clue !== undefined)
+  const passageLength = Math.ceil(options.passageLength ?? PASSAGE_CHARACTERS)
+  const clues = options.exact ? onlyExactly(query) : yield* cluesIn(query)
 
   return yield* snapshot(
     db,
     Effect.gen(function* () {
-      const search = { db, limit, isAllowed: yield* filterOf(db, options), words: yield* lookUpWords(db, query) }
+      const isAllowed = yield* filterOf(db, options)
+      const words = yield* lookUpWords(db, query)
+      const corrected = mendsSlips ? yield* mended(db, query, words, isAllowed) : undefined
+      if (corrected !== undefined) return { hits: [], corrected }
+
+      const search = { db, limit, passageLength, isAllowed, words }
       const candidates = yield* gather(search, clues)
       const ranked = yield* rank(search, clues, candidates)
       return { hits: yield* toHits(search, clues, ranked.slice(0, limit)) }
     }),
   )
+})
+
+/** The sessions that a query is about, best first. */
+export const search = Effect.fnUntraced(function* (db: Namespace, query: string, options: SearchOptions) {
+  const first: SearchResult = yield* attempt(db, query, options, !options.exact)
+  if (first.corrected === undefined) return first
+  // Every clue reads the mended query afresh, outside the snapshot.
+  return { ...(yield* attempt(db, first.corrected, options, false)), corrected: first.corrected }
 })
 
 const filterOf = Effect.fnUntraced(function* (db: Namespace, { excludeSession, ...filter }: SearchOptions) {
@@ -75,11 +102,12 @@ const rank = Effect.fnUntraced(function* (search: Search, clues: ReadonlyArray<C
 })
 
 const toHits = Effect.fnUntraced(function* (search: Search, clues: ReadonlyArray<Clue>, ranked: ReadonlyArray<Ranked>) {
-  const quotes = new Map<number, Quote>()
+  const quotes = new Map<number, Quote | undefined>()
   for (const clue of clues) {
     const leaves = ranked.filter(({ quoter }) => quoter?.clue === clue).map(({ leaf }) => leaf)
     if (clue.quotes === undefined || leaves.length === 0) continue
-    for (const [leaf, quote] of yield* clue.quotes(search, leaves)) quotes.set(leaf, quote)
+    const quoted = yield* clue.quotes(search, leaves)
+    for (const leaf of leaves) quotes.set(leaf, quoted.get(leaf))
   }
 
   const keys = ranked.map(({ leaf }) => leaf)

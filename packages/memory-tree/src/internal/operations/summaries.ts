@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import { estimateTokens } from "forkleaf/archivist"
 import { composeConversationMd } from "forkleaf/core"
 import { extractive, type SummaryRequest } from "../../domain/Summariser.ts"
+import { opening } from "../../text/clip.ts"
 import { extractSummary } from "../../text/extract.ts"
-import type { Gist } from "../../text/gist.ts"
-import { type Rarity, rarityAmong, titleOfPeriod } from "../../text/topics.ts"
+import { type Gist, TITLE_BYTES } from "../../text/gist.ts"
+import { type Rarity, rarityAmong, SEPARATOR, type Subject, titleOfPeriod } from "../../text/topics.ts"
 import { gistsOf } from "../sql/gistRows.ts"
 import { partsOf } from "../sql/leafRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
@@ -39,6 +40,12 @@ export const requestFor = Effect.fnUntraced(function* (db: Namespace, nodes: Rea
 /** So many of a project's titles show which words are common in it. */
 const TITLES_SAMPLED = 300
 
+/** With only one child, or no phrase to name them by, a summary has the title of its first. */
+const titleOver = (children: ReadonlyArray<Subject & { readonly title: string }>, rarity: Rarity): string => {
+  const phrases = children.length > 1 ? titleOfPeriod(children, rarity, TITLE_BYTES) : ""
+  return phrases || opening(children[0]?.title ?? "", TITLE_BYTES)
+}
+
 /** A summary's text, and the name of the summariser that wrote it. */
 export interface Written {
   readonly text: string
@@ -65,7 +72,7 @@ export const makeSaveSummary = (db: Namespace): SaveSummary => {
         title: child.title,
         timestamp: DateTime.makeUnsafe(child.endedAt),
         about,
-        context: typeof about === "string" ? "" : about.ended,
+        topics: typeof about === "string" ? child.title.split(SEPARATOR) : about.topics,
         weight: Math.sqrt(child.tokens),
       }
     })
@@ -74,7 +81,7 @@ export const makeSaveSummary = (db: Namespace): SaveSummary => {
       {
         ...summary,
         ...extentOf(children),
-        title: titleOfPeriod(entries, rarity),
+        title: titleOver(entries, rarity),
         summary: text,
         tokens: estimateTokens(text),
         summariser: written?.summariser ?? extractive.name,

@@ -20,7 +20,9 @@ const OTHERS_PER_SHARED = 0.7
 
 /** A question that has nearly all of the query's words, and few others, is the query itself. */
 export const isEcho = ({ termCount, nearlyAll, slots }: Matcher, { terms, hasQuestionMark }: Sentence): boolean => {
-  if (!hasQuestionMark && !isOpener(terms[0] ?? 0)) return false
+  // "Could not connect" is an error, and no question.
+  const opensAsQuestion = isOpener(terms[0] ?? 0) && !isNegation(terms[1] ?? 0)
+  if (!hasQuestionMark && !opensAsQuestion) return false
   const shared = new Set<Term>()
   let others = 0
   for (const term of terms) {

@@ -25,7 +25,9 @@ const MAX_SLOTS = 256
 export const pairKey = (first: number, second: number): number => first * MAX_SLOTS + second
 
 /** Lays a query out, given the weight of each of its terms that occurs in the memory. */
-export const makeMatcher = ({ words, speakers, aliases }: ParsedQuery, weights: ReadonlyMap<Term, number>): Matcher => {
+export const makeMatcher = (query: ParsedQuery, weights: ReadonlyMap<Term, number>): Matcher => {
+  const { speakers, aliases } = query
+  const words = query.words.map((word) => word.terms)
   const slots = new Map([...weights.keys()].map((term, slot) => [term, slot]))
   const slotOf = (term: Term): number => slots.get(term) ?? ABSENT
   for (const [alias, term] of aliases) if (slots.has(term)) slots.set(alias, slotOf(term))

@@ -30,6 +30,8 @@ interface MatchedLeaf {
   readonly turns: ReadonlyArray<MatchedTurn>
   /** It asks the query, and has too little of it anywhere else. */
   readonly onlyAsks: boolean
+  /** It only asks, and is told "I don't know". */
+  readonly isUnanswered: boolean
 }
 
 /** The strength of words that match but tell nothing. They are still found. */
@@ -39,9 +41,10 @@ const FAINT = 0.1
 export const matchLeaf = (matcher: Matcher, parts: ReadonlyArray<{ readonly terms: Uint8Array }>): MatchedLeaf => {
   const stream = decodeTermStream(Buffer.concat(parts.map((part) => part.terms)))
   const turns = turnsIn(matcher, stream)
-  const hasEcho = fadeEchoes(matcher, stream, turns)
+  const { hasEcho, hasShrug } = fadeEchoes(matcher, stream, turns)
   fadeNames(matcher, turns)
-  return { turns, onlyAsks: hasEcho && strongSlots(turns).size < matcher.nearlyAll }
+  const onlyAsks = hasEcho && strongSlots(turns).size < matcher.nearlyAll
+  return { turns, onlyAsks, isUnanswered: onlyAsks && hasShrug }
 }
 
 /** Whether a turn has one of the query's words: whole, or as all of its parts in a row. */
@@ -123,18 +126,25 @@ const fade = ({ matches }: MatchedSentence): void => {
 }
 
 /** Fades each earlier asking of the query, and an "I don't know" in the turn after it. Says whether there was any. */
-const fadeEchoes = (matcher: Matcher, stream: Int32Array, turns: ReadonlyArray<MatchedTurn>): boolean => {
+const fadeEchoes = (
+  matcher: Matcher,
+  stream: Int32Array,
+  turns: ReadonlyArray<MatchedTurn>,
+): { hasEcho: boolean; hasShrug: boolean } => {
   const mayAsk = turns.filter((turn) => turn.matches.length >= matcher.nearlyAll)
   let hasEcho = false
+  let hasShrug = false
   for (const turn of mayAsk) {
     const echoes = sentencesWith(matcher.nearlyAll, stream, turn).filter((sentence) => isEcho(matcher, sentence))
     if (echoes.length === 0) continue
     hasEcho = true
     echoes.forEach(fade)
     const reply = turns[turn.number + 1]
-    if (reply !== undefined) sentencesWith(1, stream, reply).filter(isShrug).forEach(fade)
+    const shrugs = reply === undefined ? [] : sentencesWith(1, stream, reply).filter(isShrug)
+    shrugs.forEach(fade)
+    if (shrugs.length > 0) hasShrug = true
   }
-  return hasEcho
+  return { hasEcho, hasShrug }
 }
 
 /** A person's name in the text is mostly someone addressing them. What they said is the `speaker` signal. */

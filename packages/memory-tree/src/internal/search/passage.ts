@@ -6,40 +6,52 @@ import type { Matcher } from "./matcher.ts"
 import type { MatchedTurn } from "./matches.ts"
 import { bestSpan, ROUNDING_ERROR } from "./signals.ts"
 
-const PASSAGE_CHARACTERS = 320
-/** The matches may fill this much of a passage. The rest is for the words around them. */
+/** The length of a passage, unless the caller asks for another. */
+export const PASSAGE_CHARACTERS = 320
+/** The matches may fill this much of such a passage. The rest is for the words around them. */
 const CORE_CHARACTERS = PASSAGE_CHARACTERS * 0.8
 
-/** A word that has some of the query's terms, and where it is in the turn's text. */
-interface FoundWord {
-  readonly slots: ReadonlyArray<number>
+/** A part of a text, with `…` where it was cut, and the places in it that matched. */
+export type Passage = Pick<SearchHit, "passage" | "highlights">
+
+/** A stretch of a text. */
+export interface Span {
   readonly start: number
   readonly end: number
 }
 
-/** The stretch of a turn that has the most of the query, with `…` where it was cut. */
-export const passageOf = (
-  matcher: Matcher,
-  turn: MatchedTurn,
-  text: string,
-): Pick<SearchHit, "passage" | "highlights"> => {
-  const core = coreOf(matcher, turn, text)
-  const coreStart = core[0]?.start ?? 0
-  const coreEnd = core.at(-1)?.end ?? 0
+/** A word that has some of the query's terms, and where it is in the turn's text. */
+interface FoundWord extends Span {
+  readonly slots: ReadonlyArray<number>
+}
 
+/** About `length` characters of a text around its core. `marksIn` gives what to highlight in the stretch that is shown. */
+export const passageAround = (
+  text: string,
+  core: Span,
+  length: number,
+  marksIn: (shown: Span) => ReadonlyArray<Span>,
+): Passage => {
   // Half of the spare room goes before the core, or more if the text ends soon after it.
-  const spare = Math.max(0, PASSAGE_CHARACTERS - (coreEnd - coreStart))
-  const roomBefore = Math.max(Math.floor(spare / 2), spare - (text.length - coreEnd))
-  const start = startBefore(text, coreStart, roomBefore)
-  const end = endAfter(text, coreEnd, start + PASSAGE_CHARACTERS)
+  const spare = Math.max(0, length - (core.end - core.start))
+  const roomBefore = Math.max(Math.floor(spare / 2), spare - (text.length - core.end))
+  const start = startBefore(text, core.start, roomBefore)
+  const end = endAfter(text, core.end, start + length)
 
   const lead = start > 0 ? "…" : ""
   const trail = end < text.length ? "…" : ""
+  const marks = marksIn({ start, end }).filter((mark) => mark.start >= start && mark.end <= end)
+  return { passage: lead + text.slice(start, end) + trail, highlights: highlightsOf(marks, lead.length - start) }
+}
+
+/** The stretch of a turn that has the most of the query. */
+export const passageOf = (matcher: Matcher, turn: MatchedTurn, text: string, length: number): Passage => {
+  const words = coreOf(matcher, turn, text)
+  const core = { start: words[0]?.start ?? 0, end: words.at(-1)?.end ?? 0 }
   // One more character on each side shows whether a word at the edge is whole.
-  const shown = wordsBetween(matcher, text, Math.max(0, start - 1), end + 1).filter(
-    (word) => word.start >= start && word.end <= end,
+  return passageAround(text, core, length, ({ start, end }) =>
+    wordsBetween(matcher, text, Math.max(0, start - 1), end + 1),
   )
-  return { passage: lead + text.slice(start, end) + trail, highlights: highlightsOf(shown, lead.length - start) }
 }
 
 /** A turn may be megabytes. Its terms say roughly where the best words are, so reading starts there and widens. */
@@ -112,7 +124,7 @@ const endAfter = (text: string, at: number, limit: number): number => {
 }
 
 /** The words' places, moved by `shift`. Those that touch or overlap are joined. */
-const highlightsOf = (words: ReadonlyArray<FoundWord>, shift: number): SearchHit["highlights"] => {
+const highlightsOf = (words: ReadonlyArray<Span>, shift: number): SearchHit["highlights"] => {
   const highlights: Array<[start: number, end: number]> = []
   for (const word of words) {
     const previous = highlights.at(-1)

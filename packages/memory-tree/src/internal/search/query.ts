@@ -6,7 +6,7 @@ import { speakerTerm } from "../index/termStream.ts"
 /** What the text of a query asks for. */
 export interface ParsedQuery {
   /** The words that count, in order. */
-  readonly words: ReadonlyArray<Word["terms"]>
+  readonly words: ReadonlyArray<Word>
   /** Whose turns count for more: anyone whom the query names, and the user if it says "I" or "my". */
   readonly speakers: ReadonlySet<Term>
   /** Other spellings to look for, each with the query's term that it counts as. */
@@ -51,7 +51,7 @@ export const parseQuery = (text: string): ParsedQuery => {
   const named = telling.map((word) => word.terms[0]).filter((term) => !isGenericSpeaker(term))
   const isFirstPerson = words.some(({ folded }) => firstPerson.has(folded)) || /\bthe user(?:['’]s)?\b/i.test(text)
   return {
-    words: (telling.length > 0 ? telling : words).map((word) => word.terms),
+    words: telling.length > 0 ? telling : words,
     aliases: aliasesOf(new Set(named)),
     speakers: new Set(isFirstPerson ? [...named, speakerTerm("user")] : named),
   }

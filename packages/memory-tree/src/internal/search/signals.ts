@@ -35,9 +35,20 @@ const signalWeights: ReadonlyArray<readonly [keyof Signals, number]> = [
   ["speaker", 0.75],
 ]
 
+const LENGTH_EXPONENT = 0.1
+
+/**
+ * Most signals are the best of a session's turns, and a long session has more to pick from by chance. So one of over
+ * twice the average length loses a little, and one of under half gains, by at most 15%.
+ */
+const brevity = (lengthRatio: number): number => {
+  if (lengthRatio > 2) return (2 / lengthRatio) ** LENGTH_EXPONENT
+  return lengthRatio < 0.5 ? Math.min(4, 0.5 / lengthRatio) ** LENGTH_EXPONENT : 1
+}
+
 /** Each leaf's score by words. Each signal is divided by its highest value for this query, and they are summed with weights. */
 export const weigh = (
-  leaves: ReadonlyArray<{ readonly leaf: number; readonly signals: Signals }>,
+  leaves: ReadonlyArray<{ readonly leaf: number; readonly signals: Signals; readonly lengthRatio: number }>,
 ): ReadonlyMap<number, number> => {
   const highest = (name: keyof Signals): number =>
     leaves.reduce((most, { signals }) => Math.max(most, signals[name]), 0)
@@ -45,13 +56,17 @@ export const weigh = (
   const floor = highest("span") * 0.75
   const scales = signalWeights.map(([name, weight]) => ({ name, scale: weight / Math.max(highest(name), floor) }))
   const scoreOf = (signals: Signals): number => scales.reduce((sum, { name, scale }) => sum + scale * signals[name], 0)
-  return new Map(leaves.map(({ leaf, signals }) => [leaf, scoreOf(signals)]))
+  return new Map(leaves.map(({ leaf, signals, lengthRatio }) => [leaf, scoreOf(signals) * brevity(lengthRatio)]))
 }
 
 /** A leaf's signals, and the turn to quote from it. */
 export interface Evidence {
   readonly signals: Signals
   readonly bestTurn: MatchedTurn
+  /** Its length over the average leaf's. */
+  readonly lengthRatio: number
+  /** The slots of the query's terms in that turn and its two neighbours. */
+  readonly slotsNearby: ReadonlySet<number>
 }
 
 /** What a leaf's turns say for it. Nothing, if it has only scraps of the query's words. */
@@ -65,7 +80,9 @@ export const evidenceOf = (
   const bestTurn = turnToQuote(matcher, leading) ?? matched.find((turn) => hasWholeWord(matcher, turn))
   if (bestTurn === undefined) return undefined
 
-  const exchanges = leading.map(({ number }) => turns.slice(Math.max(0, number - 1), number + 2))
+  const exchangeAround = ({ number }: MatchedTurn): ReadonlyArray<MatchedTurn> =>
+    turns.slice(Math.max(0, number - 1), number + 2)
+  const exchanges = leading.map(exchangeAround)
   const spokenByNamed = matched.filter((turn) => matcher.speakers.has(turn.speaker)).slice(0, TURNS_SCORED)
   const signals = {
     session: bm25(matcher, turns, averageLength),
@@ -74,10 +91,17 @@ export const evidenceOf = (
     pairs: pairScore(matcher, turns),
     speaker: Math.max(0, ...spokenByNamed.map((turn) => scoreOfTurns(matcher, [turn], 1))),
   }
-  return { signals, bestTurn }
+  return {
+    signals,
+    lengthRatio: turns.reduce((sum, turn) => sum + turn.length, 0) / averageLength,
+    bestTurn,
+    slotsNearby: new Set(matchesOf(exchangeAround(bestTurn)).map(({ slot }) => slot)),
+  }
 }
 
-const matchesOf = (turns: ReadonlyArray<MatchedTurn>): ReadonlyArray<Match> => turns.flatMap((turn) => turn.matches)
+/** By `concat`, which is much quicker than `flatMap`. */
+const matchesOf = (turns: ReadonlyArray<MatchedTurn>): ReadonlyArray<Match> =>
+  turns.reduce<ReadonlyArray<Match>>((all, turn) => all.concat(turn.matches), [])
 
 /** The turns that match, by the weight of the different terms in each. Of equals, the shorter first. */
 const byCoverage = ({ weights }: Matcher, turns: ReadonlyArray<MatchedTurn>): ReadonlyArray<MatchedTurn> => {

@@ -1,10 +1,18 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import * as Schema from "effect/Schema"
-import { Footprint } from "forkleaf/core"
+import * as Predicate from "effect/Predicate"
+import type { Footprint } from "forkleaf/core"
 import { damaged, insertRows, mayHave, type Namespace, newRows, type Query } from "./Namespace.ts"
 
-const parse = Schema.decodeUnknownOption(Schema.fromJsonString(Footprint))
+const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(Predicate.isString)
+
+/** Checked by hand, as turns are: a search from the command line reads thousands of entries before V8 has warmed up. */
+const isFootprint = (value: unknown): value is Footprint =>
+  Predicate.isObject(value) &&
+  [value["files"], value["commands"], value["commits"], [value["branch"] ?? "", value["cwd"] ?? ""]].every(isTexts)
+
+const parse = (json: string): Option.Option<Footprint> =>
+  Option.filter(Option.liftThrowable((): unknown => JSON.parse(json))(), isFootprint)
 
 /** The footprints of those of these leaves that have one, by leaf. */
 export const footprintsOf = Effect.fnUntraced(function* (db: Namespace, leaves: ReadonlyArray<number>) {
@@ -20,17 +28,17 @@ export const footprintsOf = Effect.fnUntraced(function* (db: Namespace, leaves: 
   return footprints
 })
 
-/** The leaves whose footprint may have this text, in any letter case. It reads every footprint. */
-export const footprintsThatMayHave = (db: Namespace, text: string): Query<ReadonlyArray<number>> =>
-  Effect.map(
-    newRows(
-      db,
-      db.sql<{
-        leaf: number
-      }>`SELECT leaf FROM forkleaf_footprints WHERE ${db.mine} AND footprint ${mayHave(db, text)}`,
-    ),
-    (rows) => rows.map((row) => row.leaf),
-  )
+/** The leaves whose footprint may have this text, in any letter case: of some leaves, or of all. */
+export const footprintsThatMayHave = (
+  db: Namespace,
+  text: string,
+  leaves?: ReadonlyArray<number>,
+): Query<ReadonlyArray<number>> => {
+  const rows = db.sql<{ leaf: number }>`SELECT leaf FROM forkleaf_footprints
+    WHERE ${db.mine} ${leaves === undefined ? db.sql`` : db.sql`AND leaf ${db.isOneOf(leaves)}`}
+    AND footprint ${mayHave(db, text)}`
+  return Effect.map(newRows(db, rows), (rows) => rows.map((row) => row.leaf))
+}
 
 /** Stores footprints, each in place of the one that its leaf has. */
 export const saveFootprints = (db: Namespace, footprints: ReadonlyMap<number, Footprint>): Query<void> =>

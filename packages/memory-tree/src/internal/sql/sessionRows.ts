@@ -56,7 +56,8 @@ export const newestLeaves = (
 ): Query<ReadonlyArray<number>> => {
   const { sql, mine, isOneOf } = db
   const conditions = [
-    sql`level = 0`,
+    // Not `level = 0`, which leads SQLite away from the index by time.
+    sql`session_id IS NOT NULL`,
     ...conditionsOf(db, filter),
     ...(among === undefined ? [] : [sql`key ${isOneOf(among)}`]),
     ...(withoutSubAgents ? [sql`(parent_session_key IS NULL OR session_id NOT LIKE '%/%')`] : []),

@@ -10,15 +10,19 @@ interface Period {
 
 type Split = Record<"before" | "within" | "after", Array<StoredTurn>>
 
-/** A turn with no time goes with the one before it, and is within the period if there is none. */
-const splitBy = ({ from, to }: Period, turns: ReadonlyArray<StoredTurn>): Split => {
+/**
+ * A turn with no time goes with the one before it, and is within the period if there is none. But it stays outside
+ * unless `takesUntimed`: a reading that gives every turn a time did not store it, and so cannot correct it.
+ */
+const splitBy = ({ from, to }: Period, turns: ReadonlyArray<StoredTurn>, takesUntimed: boolean): Split => {
   const split: Split = { before: [], within: [], after: [] }
   let time = from
   for (const turn of turns) {
     time = turn.time ?? time
-    if (time < from) split.before.push(turn)
-    else if (time > to) split.after.push(turn)
-    else split.within.push(turn)
+    const isWithin = time >= from && time <= to && (takesUntimed || turn.time !== undefined)
+    if (isWithin) split.within.push(turn)
+    else if (time < from || (time <= to && split.within.length === 0)) split.before.push(turn)
+    else split.after.push(turn)
   }
   return split
 }
@@ -35,9 +39,13 @@ export const correct = (before: ReadonlyArray<StoredTurn>, copy: ReadonlyArray<S
   const safeCopy = copy.map((turn) =>
     wasMarked.has(occasionOf(turn)) ? { ...turn, content: redacted(turn.content) } : turn,
   )
-  const stored = splitBy(period, before)
+  const stored = splitBy(
+    period,
+    before,
+    copy.some((turn) => turn.time === undefined),
+  )
   // Whatever the copy has outside the period only adds, as in any other copy.
-  const growth = grow([...stored.before, ...splitBy(period, safeCopy).within, ...stored.after], safeCopy)
+  const growth = grow([...stored.before, ...splitBy(period, safeCopy, true).within, ...stored.after], safeCopy)
   const { turns } = growth
 
   const marked = markedOccasions(turns)

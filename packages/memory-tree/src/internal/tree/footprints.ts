@@ -63,3 +63,17 @@ export const isSameCommit = (a: string, b: string): boolean => {
   const length = Math.min(a.length, b.length)
   return a.slice(0, length).toLowerCase() === b.slice(0, length).toLowerCase()
 }
+
+/** One text of a footprint. A hit on it has its kind for a role. */
+export interface FootprintEntry {
+  readonly role: "file" | "commit" | "command" | "branch"
+  readonly text: string
+}
+
+/** The texts of a footprint that are searched. */
+export const entriesOf = ({ files, commits, commands, branch }: Footprint): ReadonlyArray<FootprintEntry> => [
+  ...files.map((text): FootprintEntry => ({ role: "file", text })),
+  ...commits.map((text): FootprintEntry => ({ role: "commit", text })),
+  ...commands.map((text): FootprintEntry => ({ role: "command", text })),
+  ...(branch === undefined ? [] : [{ role: "branch", text: branch } as const]),
+]

@@ -1,0 +1,87 @@
+// A word that no session has is tried with one slip mended.
+import * as Effect from "effect/Effect"
+import { type Term, termOf } from "../../text/terms.ts"
+import { visitWords, type Word } from "../../text/words.ts"
+import { addTo } from "../addTo.ts"
+import { holdersIn } from "../index/postings.ts"
+import { decodeTermStream } from "../index/termStream.ts"
+import { mayBeMistyped, type Mending, mendingsOf, spellingAmong } from "../search/slips.ts"
+import { runsOfGuesses } from "../sql/indexRows.ts"
+import { partsAt, termsOf } from "../sql/leafRows.ts"
+import type { Namespace } from "../sql/Namespace.ts"
+import type { WordSearch } from "./Clue.ts"
+
+/** A query with more unknown words than this is about something else, or is a pasted log. */
+const MAX_SLIPS = 3
+
+const isUnknown = ({ shortlist, inFootprints }: WordSearch, { terms: [whole, ...parts] }: Word): boolean => {
+  const isKnown = (term: Term): boolean => shortlist.weights.has(term) || inFootprints(term).size > 0
+  return !isKnown(whole) && !(parts.length > 0 && parts.every(isKnown))
+}
+
+/** How a leaf spells a term, if that is one of these mendings or a form of one. */
+const spellingIn = Effect.fnUntraced(function* (
+  db: Namespace,
+  leaf: number,
+  term: Term,
+  mendings: ReadonlyArray<Mending>,
+) {
+  const parts = (yield* termsOf(db, [leaf])).get(leaf) ?? []
+  const address = parts.find((part) => decodeTermStream(part.terms).includes(term))
+  const turns = address === undefined ? [] : ((yield* partsAt(db, [address])).get(leaf)?.turns ?? [])
+
+  const written = new Map<string, string>()
+  for (const { content } of turns) {
+    visitWords(content, {
+      word: ({ terms, folded }, start, end) => {
+        if (terms.includes(term)) written.set(folded, content.slice(start, end))
+      },
+    })
+  }
+  return spellingAmong(mendings, written)
+})
+
+/** The word that was most likely meant: the likelier the slip, and the more sessions have the word. */
+const meantBy = Effect.fnUntraced(function* (db: Namespace, word: Word, isAllowed: (leaf: number) => boolean) {
+  const byTerm = new Map<Term, Array<Mending>>()
+  for (const mending of mendingsOf(word.folded)) addTo(byTerm, termOf(mending.spelling), mending)
+
+  const known = [...(yield* runsOfGuesses(db, new Set(byTerm.keys())))].map(([term, runs]) => {
+    const mendings = byTerm.get(term) ?? []
+    const holders = holdersIn(runs).filter(isAllowed)
+    return { term, mendings, holder: holders.at(-1), merit: (mendings[0]?.likelihood ?? 0) + Math.log(holders.length) }
+  })
+  for (const { term, mendings, holder } of known.sort((a, b) => b.merit - a.merit || a.term - b.term)) {
+    const spelling = holder === undefined ? undefined : yield* spellingIn(db, holder, term, mendings)
+    if (spelling !== undefined) return spelling
+  }
+  return undefined
+})
+
+/** The query with its slips mended, from the sessions that the search may see. Nothing, if it has none. */
+export const mended = Effect.fnUntraced(function* (
+  db: Namespace,
+  text: string,
+  words: WordSearch,
+  isAllowed: (leaf: number) => boolean,
+) {
+  const unknown = words.query.words.filter((word) => isUnknown(words, word))
+  if (unknown.length === 0 || unknown.length > MAX_SLIPS) return undefined
+  const meant = new Map<string, string>()
+  for (const word of unknown.filter(mayBeMistyped)) {
+    const spelling = yield* meantBy(db, word, isAllowed)
+    if (spelling !== undefined) meant.set(word.folded, spelling)
+  }
+  if (meant.size === 0) return undefined
+
+  let corrected = ""
+  let readUpTo = 0
+  visitWords(text, {
+    word: ({ folded }, start, end) => {
+      if (!meant.has(folded)) return
+      corrected += text.slice(readUpTo, start) + meant.get(folded)
+      readUpTo = end
+    },
+  })
+  return corrected + text.slice(readUpTo)
+})
