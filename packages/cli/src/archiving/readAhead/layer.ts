@@ -6,7 +6,7 @@ import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
 import { FileReader, type FileToRead } from "forkleaf/ingest"
 import { readFile, type ReadOptions, type Transcript, TranscriptError } from "forkleaf/transcripts"
-import { keepHeapSmall } from "./heap.ts"
+import { tuneEngine } from "./engine.ts"
 import { type Message, type ThreadData, unpack, weightOf } from "./messages.ts"
 
 /** With less to read, starting a thread costs more than it saves. */
@@ -67,7 +67,7 @@ const readFromThread = (
 /** Reading and storing take about as long as each other, so when there is much to read a second thread does it. */
 export const readAheadLayer: Layer.Layer<never> = Layer.succeed(FileReader, {
   open: Effect.fnUntraced(function* (files: ReadonlyArray<FileToRead>) {
-    yield* keepHeapSmall(files)
+    yield* tuneEngine(files)
     // A pipe has no size, and could not be read again if the thread were lost.
     const ahead = files.filter(({ size }) => size > 0)
     if (!isWorthAThread(ahead)) return readFile

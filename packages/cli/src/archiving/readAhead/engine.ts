@@ -1,0 +1,38 @@
+// V8's defaults suit a server. These are the two cases in which they cost a run of this command much.
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { FileToRead } from "forkleaf/ingest"
+
+const mebibyte = 2 ** 20
+
+const setFlags = (...flags: ReadonlyArray<string>): Effect.Effect<void> =>
+  Effect.promise(async () => {
+    const { setFlagsFromString } = await import("node:v8")
+    for (const flag of flags) setFlagsFromString(flag)
+  })
+
+/**
+ * V8 lets the heap grow to four times what is live, and a very long session is all live at once. From Node 24 on, a
+ * long run also grows each thread's young generation by another 100 MB. Holding both back costs a little time.
+ */
+const keepHeapSmall = (largestFile: number): Effect.Effect<void> => {
+  if (Number.parseInt(process.versions.node) >= 24) {
+    return setFlags("--heap-growing-percent=20", "--semi-space-growth-factor=1")
+  }
+  return largestFile > 128 * mebibyte ? setFlags("--heap-growing-percent=20") : Effect.void
+}
+
+/**
+ * A run as short as a hook's ends before optimised code has paid for its making, which takes a third of its CPU time.
+ * The flag is put back, since the launcher's code cache is only good under the flags that it was saved with.
+ */
+const withoutOptimiser = Effect.acquireRelease(setFlags("--no-turbofan"), () => setFlags("--turbofan"))
+
+/** Sets V8 up for reading these files, until the scope closes. */
+export const tuneEngine = (files: ReadonlyArray<FileToRead>): Effect.Effect<void, never, Scope.Scope> => {
+  const bytes = files.reduce((sum, { size }) => sum + size, 0)
+  if (bytes > 128 * mebibyte) return keepHeapSmall(files.reduce((most, { size }) => Math.max(most, size), 0))
+  // A packed file may be of any size within.
+  const isShort = bytes > mebibyte / 4 && bytes < 8 * mebibyte && files.every(({ path }) => path.endsWith(".jsonl"))
+  return isShort ? withoutOptimiser : Effect.void
+}
