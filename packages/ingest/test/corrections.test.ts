@@ -1,6 +1,7 @@
-import { rmSync, statSync } from "node:fs"
+import { cpSync, readFileSync, rmSync, statSync } from "node:fs"
 import { hostname } from "node:os"
 import { join } from "node:path"
+import { gunzipSync } from "node:zlib"
 import { expect, it } from "@effect/vitest"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
@@ -81,6 +82,9 @@ test("after the first sync, no file removes a turn", function* (home) {
   save(claudeFile(home, "b.jsonl"), claudeSession("a", ["egret"]))
   yield* sync(home)
   yield* hook(save(claudeFile(home, "c.jsonl"), claudeSession("a", ["ibis"])))
+  // This makes the next sync read every file again.
+  yield* MemoryTree.use((memory) => Effect.andThen(memory.forget("other"), memory.unforget("other")))
+  expect(yield* sync(home)).toMatchObject({ changedFiles: 2 })
   expect(yield* said).toEqual({ a: ["heron", "egret", "ibis"] })
 })
 
@@ -132,4 +136,23 @@ test("a fork that ends in a copy of a queued prompt holds nothing of its own", f
   )
   yield* sync(home)
   expect(yield* said).toEqual({ parent: ["heron", "egret", "ibis"] })
+})
+
+// Release 0.1 filled this memory from the two folders beside it, and from one more session, whose file has gone.
+it.effect("one sync puts a real memory of release 0.1 right", () => {
+  const home = tempDir()
+  const fixture = (name) => new URL(`fixtures/release-0.1/${name}`, import.meta.url)
+  for (const app of ["claude", "codex"]) cpSync(fixture(app), join(home, `.${app}`), { recursive: true })
+  const path = save(join(home, "memory.db"), gunzipSync(readFileSync(fixture("memory.db.gz"))))
+  return Effect.gen(function* () {
+    expect(Object.values(yield* said).flat()).toHaveLength(10)
+    yield* sync(home)
+    expect(Object.values(yield* said)).toEqual([
+      ["Why is the night ferry listed twice?", "It crosses midnight."],
+      ["List it under its day of departure.", "It is listed once now."],
+      ["How many berths are there?", "<thinking>Count them.</thinking>Forty."],
+    ])
+    expect((yield* stored)[0]?.footprint).toMatchObject({ commands: ["make timetable"] })
+    expect(yield* MemoryTree.use((memory) => memory.check)).toMatchObject({ sessions: 3, tombstones: 0, problems: [] })
+  }).pipe(Effect.provide(intoMemory(undefined, MemoryTree.layerSqlite({ path }))))
 })

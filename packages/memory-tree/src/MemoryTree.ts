@@ -130,7 +130,7 @@ export class MemoryTree extends Context.Service<
     ) => Effect.Effect<boolean, StoreError>
     /** The notes of how far sources have been read, whose names start with `prefix`. They go when the memory does. */
     readonly bookmarks: (prefix: string) => Effect.Effect<ReadonlyMap<string, string>, StoreError>
-    /** Adds these notes, each in place of any that has its name. */
+    /** Adds these notes, each in place of any that has its name. An undo deletes all but those named `lasting:…`. */
     readonly setBookmarks: (entries: ReadonlyMap<string, string>) => Effect.Effect<void, StoreError>
   }
 >()("forkleaf/memory-tree/MemoryTree") {

@@ -12,9 +12,6 @@ import type { Input } from "../Input.ts"
  */
 const revision = "r2"
 
-/** The bookmark, beside those of the inputs, that says which revision last finished a whole sync. */
-const lastSync = "last sync"
-
 /** What the bookmarks say of an input. An `outdated` one was read by earlier readers, and may have changed too. */
 type Standing = "unchanged" | "changed" | "outdated" | "unknown"
 
@@ -36,10 +33,17 @@ export const openBookmarks = Effect.fnUntraced(function* (within: string) {
     standingOf: (input: Input): Standing => standingBy(saved.get(prefix + input.name), input),
     save: (inputs: ReadonlyArray<Input>) =>
       ledger.setBookmarks(new Map(inputs.map((input) => [prefix + input.name, bookmarkOf(input)]))),
-    /** Whether these readers have been through all of this host's files. It is known only if `within` is empty. */
-    hasSyncedAll: saved.get(prefix + lastSync) === revision,
-    markSyncedAll: Effect.suspend(() => ledger.setBookmarks(new Map([[prefix + lastSync, revision]]))),
   }
 })
 
 export type Bookmarks = Effect.Success<ReturnType<typeof openBookmarks>>
+
+/** Says which revision last went through all of this host's files. It outlasts `forget --undo`, which deletes the others. */
+const lastSync = (): string => `lasting:last sync:${hostname()}`
+
+/** Whether today's readers have finished a sync on this host. */
+export const hasSyncedAll = Ledger.use((ledger) =>
+  Effect.map(ledger.bookmarks(lastSync()), (saved) => saved.get(lastSync()) === revision),
+)
+
+export const markSyncedAll = Ledger.use((ledger) => ledger.setBookmarks(new Map([[lastSync(), revision]])))

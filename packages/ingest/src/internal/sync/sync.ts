@@ -14,7 +14,7 @@ import { run } from "../pipeline/run.ts"
 import { schemas } from "../schemas.ts"
 import { isMissing } from "../sources/files.ts"
 import { sources } from "../sources/index.ts"
-import { type Bookmarks, openBookmarks } from "./bookmarks.ts"
+import { type Bookmarks, hasSyncedAll, markSyncedAll, openBookmarks } from "./bookmarks.ts"
 import { withCorrections } from "./corrections.ts"
 
 /** What has to be read of an input that changed: all of it, or of a database only the sessions that changed. */
@@ -68,13 +68,14 @@ export const sync = Effect.fn("Ingest.sync")(function* (rawOptions: unknown) {
   const { home, ...options } = yield* decodeOptions(schemas.SyncOptions, rawOptions)
   const { places, inputs } = yield* home === undefined ? findAll : withOnlyHome(findAll, yield* expandHome(home))
   const bookmarks = yield* openBookmarks("")
+  const isFirstSync = !(yield* hasSyncedAll)
   // Earlier readers may also have stored a file that has no bookmark: through `archive`, or before it was moved.
   const needsCorrecting = (input: Input): boolean => {
     const standing = bookmarks.standingOf(input)
-    return standing === "outdated" || (standing === "unknown" && !bookmarks.hasSyncedAll)
+    return standing === "outdated" || (standing === "unknown" && isFirstSync)
   }
   const report = yield* archiveChanged(inputs, bookmarks, needsCorrecting, options)
-  if (!bookmarks.hasSyncedAll && inputs.length > 0) yield* bookmarks.markSyncedAll
+  if (isFirstSync && inputs.length > 0) yield* markSyncedAll
   return { ...report, places }
 })
 

@@ -20,6 +20,6 @@ export const saveBookmarks = (db: Namespace, entries: ReadonlyMap<string, string
     "ON CONFLICT (namespace, key) DO UPDATE SET value = excluded.value",
   )
 
-/** Deletes every bookmark, so that all sources are read again. */
+/** Deletes the bookmarks, so that all sources are read again. Those named `lasting:…` are about something else, and stay. */
 export const deleteBookmarks = ({ sql, mine }: Namespace): Query<unknown> =>
-  sql`DELETE FROM forkleaf_bookmarks WHERE ${mine} AND NOT ${sql.literal(IS_LINK)}`
+  sql`DELETE FROM forkleaf_bookmarks WHERE ${mine} AND NOT ${sql.literal(IS_LINK)} AND substr(name, 1, 8) <> 'lasting:'`
