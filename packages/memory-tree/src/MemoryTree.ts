@@ -8,6 +8,8 @@ import type { SqlError } from "effect/sql/SqlError"
 import * as Stream from "effect/Stream"
 import { SinkError, TreeLeafSink } from "forkleaf/archivist"
 import type { Conversation } from "forkleaf/core"
+import type { EmbedOptions, EmbedReport } from "./domain/embedding.ts"
+import type { EmbedError } from "./domain/EmbedError.ts"
 import type { AmbiguousId, CannotResume, NodeNotFound, ProjectNotFound, StoreError } from "./domain/errors.ts"
 import type {
   ListOptions,
@@ -44,12 +46,14 @@ import { resume } from "./internal/operations/resume.ts"
 import { seal } from "./internal/operations/seal.ts"
 import { search } from "./internal/operations/search.ts"
 import { stats, weeks } from "./internal/operations/stats.ts"
+import { deleteVectors } from "./internal/operations/vectors.ts"
 import { bookmarksUnder, saveBookmarks } from "./internal/sql/bookmarkRows.ts"
 import { type Database, explain, failuresOf } from "./internal/sql/Database.ts"
 import { exclusively, type Namespace, namespaceOf } from "./internal/sql/Namespace.ts"
 import { allExclusions } from "./internal/sql/privacyRows.ts"
 import { IN_MEMORY } from "./internal/sqlite/file.ts"
 import { openSqlite } from "./internal/sqlite/openSqlite.ts"
+import { ProvidedModel } from "./models/Model.ts"
 
 /** The options of every Layer that provides a `MemoryTree`. */
 export interface MemoryTreeOptions {
@@ -101,6 +105,10 @@ export class MemoryTree extends Context.Service<
       /** First gives every session its title anew, and discards every summary, so that all are grouped again. */
       readonly rebuild?: boolean | undefined
     }) => Effect.Effect<SealReport, StoreError | SummariserError>
+    /** Gives vectors to the sessions that lack them, newest first. From then on, a search ranks by meaning too. */
+    readonly embed: (options?: EmbedOptions) => Effect.Effect<EmbedReport, EmbedError | StoreError>
+    /** Deletes the vectors and forgets their model, so that a search ranks by words alone. */
+    readonly deleteVectors: Effect.Effect<Pick<ForgetReport, "erased">, StoreError>
     /** Removes a session and its sub-agents, and leaves tombstones that keep them from being archived again. */
     readonly forget: (sessionId: string) => Effect.Effect<ForgetReport, StoreError>
     /** Forgets every session of a project. With `dryRun` it only says which those are. */
@@ -120,7 +128,7 @@ export class MemoryTree extends Context.Service<
     readonly unexclude: (rule: string) => Effect.Effect<ReadonlyArray<string>, StoreError>
     /** Removes all that the namespace holds, its tombstones too. */
     readonly eraseNamespace: Effect.Effect<Pick<ForgetReport, "erased">, StoreError>
-    /** Verifies the tree, the turns and the index against each other. It changes nothing. */
+    /** Verifies the tree, the turns, the index and the vectors against each other. It changes nothing. */
     readonly check: Effect.Effect<CheckReport, StoreError>
     /** Every session, then every tombstone as a conversation marked `forgotten`. */
     readonly export: Stream.Stream<Conversation, StoreError>
@@ -212,6 +220,10 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
   // A summariser counts whether it was provided to the Layer or to the call.
   const ofLayer = yield* Summariser
   const summariser = Summariser.useSync((ofCall) => (ofCall === extractive ? ofLayer : ofCall))
+  // So does an embedding model.
+  const modelOfLayer = yield* ProvidedModel
+  const withModel = <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+    Effect.updateService(effect, ProvidedModel, (ofCall) => ofCall ?? modelOfLayer)
   const append = yield* makeAppend(options.autoSeal ?? true)
 
   const find: MemoryTree["Service"]["find"] = (query, options) =>
@@ -236,6 +248,13 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
       runWith("seal", withoutNulls(options), (db, decoded) =>
         Effect.flatMap(summariser, (by) => seal(db, decoded, by)),
       ),
+    embed: (options) =>
+      runWith("embed", withoutNulls(options), (db, decoded) =>
+        Effect.promise(() => import("./internal/operations/embed.ts")).pipe(
+          Effect.flatMap(({ embed }) => withModel(embed(db, decoded))),
+        ),
+      ),
+    deleteVectors: run("deleteVectors", deleteVectors),
     forgetProject: (project, options) =>
       runWith("forgetProject", { project, options: withoutNulls(options) }, (db, { options }) =>
         forgetProject(db, project, options.dryRun ?? false),

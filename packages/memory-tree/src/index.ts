@@ -1,3 +1,5 @@
+export type { EmbedEvent, EmbedOptions, EmbedReport } from "./domain/embedding.ts"
+export { EmbedError } from "./domain/EmbedError.ts"
 export { AmbiguousId, CannotResume, NodeNotFound, ProjectNotFound, StoreError } from "./domain/errors.ts"
 export { isExcluded } from "./domain/exclusions.ts"
 export {

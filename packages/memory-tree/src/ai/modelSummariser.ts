@@ -1,17 +1,21 @@
-import type { AiError } from "effect/ai/AiError"
 import * as LanguageModel from "effect/ai/LanguageModel"
 import type { FinishReason } from "effect/ai/Response"
-import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Headers from "effect/http/Headers"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
-import * as Result from "effect/Result"
-import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { Summariser, SummariserError, type SummaryRequest } from "../domain/Summariser.ts"
 import { adviceFor, withoutNulls } from "../internal/input.ts"
+import {
+  asSentence,
+  failAndRetry,
+  type FailedAttempt,
+  failedWith,
+  failForGood,
+  retried,
+  within,
+} from "../models/attempts.ts"
 import { clipBytes } from "../text/clip.ts"
 import { withoutReasoning } from "./reasoning.ts"
 import { summaryPrompt } from "./summaryPrompt.ts"
@@ -39,29 +43,6 @@ const Options = Schema.Struct({
   maxPromptTokens: Schema.optional(Schema.Number.check(Schema.isGreaterThan(0))),
 })
 
-interface FailedAttempt extends Pick<AiError, "message" | "isRetryable" | "retryAfter"> {
-  readonly cause?: AiError
-}
-
-const failAndRetry = (message: string): Effect.Effect<never, FailedAttempt> =>
-  Effect.fail({ message, isRetryable: true, retryAfter: undefined })
-
-const failForGood = (message: string): Effect.Effect<never, FailedAttempt> =>
-  Effect.fail({ message, isRetryable: false, retryAfter: undefined })
-
-/** Effect AI reads `Retry-After` only from a rate limit, but a server that is overloaded or starting sends it too. */
-const waitAskedBy = ({ reason, retryAfter }: AiError, now: number): Duration.Duration | undefined => {
-  const header = "http" in reason ? reason.http?.response?.headers["retry-after"] : undefined
-  const asked = typeof header === "string" ? Result.getOrUndefined(Headers.parseRetryAfter(header)) : undefined
-  return retryAfter ?? (asked && Headers.retryAfterDelay(asked, now))
-}
-
-const failedWith = (cause: AiError): Effect.Effect<never, FailedAttempt> =>
-  Effect.flatMap(Clock.currentTimeMillis, (now) => {
-    const { reason, isRetryable } = cause
-    return Effect.fail({ message: reason.message, isRetryable, retryAfter: waitAskedBy(cause, now), cause })
-  })
-
 /** The endings that leave a part of an answer, which must not pass for a summary. The first two would only repeat. */
 const unfinished: Partial<Record<FinishReason, Effect.Effect<never, FailedAttempt>>> = {
   length: failForGood(
@@ -73,18 +54,8 @@ const unfinished: Partial<Record<FinishReason, Effect.Effect<never, FailedAttemp
   error: failAndRetry("the server broke off its answer"),
 }
 
-/** Waits as long as the provider asks, up to a minute. */
-const backOff = Schedule.exponential("500 millis").pipe(
-  Schedule.setInputType<FailedAttempt>(),
-  Schedule.modifyDelay(({ input, duration }) =>
-    Effect.succeed(Duration.min(input.retryAfter ?? duration, Duration.minutes(1))),
-  ),
-)
-
-const asSentence = (message: string): string => message.replace(/\s+/g, " ").replace(/\.? ?$/, ".")
-
 const makeSummariser = Effect.fnUntraced(function* (options: ModelSummariserOptions) {
-  const { name, timeout = "2 minutes", retries = 2, maxPromptTokens = 24_000 } = options
+  const { name, timeout = "2 minutes", retries, maxPromptTokens = 24_000 } = options
   const model = yield* LanguageModel.LanguageModel
 
   const attempt = Effect.fnUntraced(function* (request: SummaryRequest) {
@@ -93,13 +64,7 @@ const makeSummariser = Effect.fnUntraced(function* (options: ModelSummariserOpti
       { role: "system", content: system },
       { role: "user", content: user },
     ] as const
-    const { text, finishReason } = yield* model.generateText({ prompt }).pipe(
-      Effect.catch(failedWith),
-      Effect.timeoutOrElse({
-        duration: timeout,
-        orElse: () => failAndRetry(`no answer came within ${Duration.format(Duration.fromInputUnsafe(timeout))}`),
-      }),
-    )
+    const { text, finishReason } = yield* model.generateText({ prompt }).pipe(Effect.catch(failedWith), within(timeout))
     yield* unfinished[finishReason] ?? Effect.void
     const summary = clipBytes(withoutReasoning(text), request.maxTokens * 4)
     return summary === "" ? yield* failAndRetry("its answer was empty") : summary
@@ -107,7 +72,7 @@ const makeSummariser = Effect.fnUntraced(function* (options: ModelSummariserOpti
 
   const summarise = (request: SummaryRequest): Effect.Effect<string, SummariserError> =>
     attempt(request).pipe(
-      Effect.retry({ schedule: backOff, times: retries, while: ({ isRetryable }) => isRetryable }),
+      retried(retries),
       Effect.mapError(
         ({ message, cause }) =>
           new SummariserError({

@@ -6,7 +6,9 @@ import * as Record from "effect/Record"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { Footprint } from "forkleaf/core"
+import type { EmbedOptions } from "../domain/embedding.ts"
 import { StoreError } from "../domain/errors.ts"
+import { Pooling, Threads } from "../models/Model.ts"
 
 /** JSON has no `undefined`, so `null` also says that an option is left out. */
 export const withoutNulls = (options: unknown): unknown =>
@@ -74,6 +76,11 @@ const Secret = Schema.Union([Schema.String, Schema.Redacted(Schema.String)]).che
 export const revealed = (secret: string | Redacted.Redacted): string =>
   Redacted.isRedacted(secret) ? Redacted.value(secret) : secret
 
+const OnProgress = Schema.declare(
+  (value): value is NonNullable<EmbedOptions["onProgress"]> => Predicate.isFunction(value),
+  { expected: "a function that gives an Effect" },
+)
+
 /** The options that every Layer takes. */
 export const layerOptions = { namespace: optionalText, autoSeal: optionalSwitch }
 
@@ -90,6 +97,15 @@ export const argumentsOf = {
     }),
   }),
   list: Schema.Struct(selection),
+  embed: Schema.Struct({
+    model: Schema.optional(Schema.NonEmptyString),
+    pooling: Schema.optional(Pooling),
+    queryPrefix: optionalText,
+    passagePrefix: optionalText,
+    threads: Schema.optional(Threads),
+    only: Schema.optional(Schema.Array(Schema.String)),
+    onProgress: Schema.optional(OnProgress),
+  }),
   read: Schema.Struct({
     id: Schema.String,
     options: Schema.Struct({

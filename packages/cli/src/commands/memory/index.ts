@@ -9,6 +9,7 @@ export const memoryCommands: Loaders = {
   stats: () => import("./stats.ts"),
   tree: () => import("./tree.ts"),
   seal: () => import("./seal.ts"),
+  embed: () => import("./embed.ts"),
   forget: () => import("./forget.ts"),
   redact: () => import("./redact.ts"),
   exclude: () => import("./exclude.ts"),

@@ -10,6 +10,7 @@ import { allNodes, summaryTexts } from "../sql/nodeRows.ts"
 import { allTombstones } from "../sql/tombstoneRows.ts"
 import { leafProblems, nameOf, shapeProblems } from "../tree/invariants.ts"
 import { readLeaves, type StoredLeaf } from "./leaves.ts"
+import { vectorProblems } from "./vectors.ts"
 
 /** Adds to a checksum of terms and their counts in which order does not matter. */
 const plus = (checksum: number, term: Term, count: number): number =>
@@ -35,7 +36,7 @@ const indexChecksums = Effect.fnUntraced(function* (db: Namespace) {
   return checksums
 })
 
-/** Verifies the tree, the turns and the index against each other, in one snapshot. */
+/** Verifies the tree, the turns, the index and the vectors against each other, in one snapshot. */
 export const check = Effect.fnUntraced(
   function* (db: Namespace) {
     const nodes = yield* allNodes(db)
@@ -59,6 +60,7 @@ export const check = Effect.fnUntraced(
       if (forgotten.has(leaf.sessionId)) problems.push(`${nameOf(leaf)} is stored although it was forgotten`)
     }
     for (const key of strays) problems.push(`rows remain of leaf ${key}, which is not in the tree`)
+    problems.push(...(yield* vectorProblems(db, nodes)))
     return {
       sessions: nodes.length - summaries.length,
       summaries: summaries.length,

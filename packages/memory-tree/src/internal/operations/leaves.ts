@@ -10,6 +10,7 @@ import { gistText } from "../sql/gistRows.ts"
 import { deleteLeafRows, partsOf, replaceParts, type StoredPart } from "../sql/leafRows.ts"
 import type { Namespace } from "../sql/Namespace.ts"
 import { ancestorsOf, deleteNodes, markStale, saveNodes } from "../sql/nodeRows.ts"
+import { deleteVectorsOf } from "../sql/vectorRows.ts"
 import { isSameFootprint } from "../tree/footprints.ts"
 import { inBatches, type Leaf } from "../tree/leaves.ts"
 import { keysOf, type Node } from "../tree/Node.ts"
@@ -17,6 +18,7 @@ import { fromParts, isSamePart, type Part, toParts } from "../tree/parts.ts"
 import { REDACTION_STEP } from "../tree/sealing.ts"
 import { addToIndex, removeFromIndex } from "./indexing.ts"
 import { rewriteAbove } from "./summaries.ts"
+import { dropStaleVectors } from "./vectors.ts"
 
 /** A leaf, with the rows that hold its words. */
 export interface StoredLeaf extends Leaf {
@@ -103,6 +105,13 @@ export const writeLeaves = Effect.fnUntraced(function* (
     new Map(retraced.flatMap(({ node, footprint }) => (footprint ? [[node.key, footprint]] : []))),
   )
   yield* addToIndex(db, edits.map(indexChangeOf), nextKey())
+  const rewritten = edits.filter(
+    ({ before, addedParts, removedParts }) => before && addedParts.length + removedParts.length > 0,
+  )
+  yield* dropStaleVectors(
+    db,
+    rewritten.map((edit) => edit.leaf),
+  )
 
   const redacted = leaves.filter((leaf) => leaf.isRedacted).map((leaf) => leaf.node)
   if (redacted.length > 0) yield* rewriteAbove(db, redacted)
@@ -138,6 +147,7 @@ export const removeLeaves = Effect.fnUntraced(function* (db: Namespace, nodes: R
   if (nodes.length === 0) return
   yield* deleteNodes(db, nodes)
   yield* deleteLeafRows(db, keysOf(nodes))
+  yield* deleteVectorsOf(db, keysOf(nodes))
   yield* removeFromIndex(db, new Set(keysOf(nodes)))
   yield* rewriteAbove(db, nodes)
 })

@@ -13,6 +13,7 @@ import { StoreError } from "../../domain/errors.ts"
 import { type Database, explain, failuresOf } from "../sql/Database.ts"
 import { FORMAT, migrate } from "../sql/migrations.ts"
 import { type Connection, connectionFor } from "./connection.ts"
+import { pgvector } from "./pgvector.ts"
 import { NO_TLS, tlsProblem, type Transport } from "./tls.ts"
 
 const SILENCE_SECONDS = 25
@@ -147,6 +148,7 @@ export const openPostgres = Effect.fnUntraced(function* (
     scrub: Effect.succeed(false),
     scrubOnClose: Effect.void,
     integrityProblems: Effect.succeed([]),
+    vectors: pgvector(sql),
     reasonFor,
   }
   return yield* migrate(database, {

@@ -3,6 +3,7 @@ import { BeginTransaction, type SqlClient } from "effect/sql/SqlClient"
 import { isSqlError, type SqlError } from "effect/sql/SqlError"
 import type { Fragment } from "effect/sql/Statement"
 import { StoreError } from "../../domain/errors.ts"
+import type { VectorSupport } from "./VectorSupport.ts"
 
 /** All that differs between SQLite and PostgreSQL once the store is open. */
 export interface Database {
@@ -30,6 +31,7 @@ export interface Database {
   readonly scrubOnClose: Effect.Effect<void>
   /** The database's own findings about its files. */
   readonly integrityProblems: Effect.Effect<ReadonlyArray<string>, SqlError>
+  readonly vectors: VectorSupport
   readonly reasonFor: (error: SqlError) => StoreError["reason"]
 }
 

@@ -112,6 +112,10 @@ const tables = [
   "bookmarks",
   "exclusions",
   "secrets",
+  "models",
+  "vectors",
+  "centres",
+  "embedded",
   "namespaces",
 ]
 

@@ -69,6 +69,22 @@ const steps: ReadonlyArray<(dialect: Dialect) => ReadonlyArray<string>> = [
         `digest TEXT NOT NULL, salt TEXT NOT NULL, length INTEGER NOT NULL, checksum INTEGER NOT NULL,
         PRIMARY KEY (namespace, digest)`,
       ),
+      table(
+        "models",
+        `id TEXT NOT NULL, version TEXT NOT NULL, settings TEXT NOT NULL, dimensions INTEGER NOT NULL,
+        baseline ${dialect.float} NOT NULL, PRIMARY KEY (namespace)`,
+      ),
+      table(
+        "vectors",
+        `leaf INTEGER NOT NULL, turn INTEGER NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL,
+        digest INTEGER NOT NULL, data ${dialect.bytes} NOT NULL, PRIMARY KEY (namespace, leaf, turn, start)`,
+      ),
+      table(
+        "centres",
+        `leaf INTEGER NOT NULL, number INTEGER NOT NULL, data ${dialect.bytes} NOT NULL,
+        PRIMARY KEY (namespace, leaf, number)`,
+      ),
+      table("embedded", "leaf INTEGER NOT NULL, PRIMARY KEY (namespace, leaf)"),
       `CREATE INDEX ${dialect.schema}forkleaf_nodes_period
         ON forkleaf_nodes (namespace, tree, level, ended_at, key, started_at)`,
     ]

@@ -9,10 +9,15 @@ import { accessTo, IN_MEMORY } from "./file.ts"
 /** One that has no file attached. If each were left to the collector, a server that opens a store a call would hold 100 MB of them. */
 let spare: Sqlite.DatabaseSyncInstance | undefined
 
-const takeConnection = (): Sqlite.DatabaseSyncInstance => {
+/** A connection of the driver's own. */
+export const openFile = (path: string): Sqlite.DatabaseSyncInstance => {
   // Required here, so that PostgreSQL's users and commands without a store never load the native addon.
   const { DatabaseSync }: typeof Sqlite = createRequire(import.meta.url)("@photostructure/sqlite")
-  const connection = spare ?? new DatabaseSync(IN_MEMORY)
+  return new DatabaseSync(path)
+}
+
+const takeConnection = (): Sqlite.DatabaseSyncInstance => {
+  const connection = spare ?? openFile(IN_MEMORY)
   spare = undefined
   return connection
 }

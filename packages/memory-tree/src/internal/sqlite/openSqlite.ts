@@ -9,6 +9,7 @@ import { FORMAT, migrate } from "../sql/migrations.ts"
 import { isLocked, pause } from "./client.ts"
 import { attach } from "./connection.ts"
 import { IN_MEMORY } from "./file.ts"
+import { sqliteVectors } from "./vectors.ts"
 
 /** "leaf" in ASCII. It tells our files from other programs' databases. */
 const APPLICATION_ID = 0x6c656166
@@ -89,6 +90,7 @@ export const openSqlite = (path: string): Effect.Effect<Database, StoreError, Sc
       integrityProblems: Effect.map(sql<{ integrity_check: string }>`PRAGMA store.integrity_check`, (rows) =>
         rows.map((row) => row.integrity_check).filter((finding) => finding !== "ok"),
       ),
+      vectors: sqliteVectors(sql, location),
       reasonFor,
     }
     const migrated = yield* migrate(database, {

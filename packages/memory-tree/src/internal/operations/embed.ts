@@ -1,0 +1,72 @@
+// choose the model → take the lock → load it → make it the namespace's → embed what is pending, a batch at a time
+import * as Effect from "effect/Effect"
+import type { EmbedOptions, EmbedReport } from "../../domain/embedding.ts"
+import { EmbedError } from "../../domain/EmbedError.ts"
+import { askForVectors } from "../../models/ask.ts"
+import { loadByName } from "../../models/load.ts"
+import { type LoadedModel, ProvidedModel, unavailable } from "../../models/Model.ts"
+import { fullName } from "../../models/names.ts"
+import { chooseModel, identityOf } from "../meaning/choice.ts"
+import { baselineOf, PROBES } from "../meaning/closeness.ts"
+import { quantise } from "../meaning/vectors.ts"
+import { exclusively, type Namespace } from "../sql/Namespace.ts"
+import { leavesOfSessions } from "../sql/nodeRows.ts"
+import { deleteModel, insertModel, modelOf, pendingLeaves, type StoredModel } from "../sql/vectorRows.ts"
+import { keysOf } from "../tree/Node.ts"
+import { embedLeaves } from "./embedLeaves.ts"
+
+const reportOf = Effect.fnUntraced(function* (db: Namespace, embedded: number, busy = false) {
+  const model = yield* modelOf(db)
+  const pending = model === undefined ? 0 : (yield* pendingLeaves(db)).length
+  return { model: model?.settings.name ?? null, embedded, pending, busy } satisfies EmbedReport
+})
+
+/** The old model's vectors go only once the new one has shown that it works. */
+const adopt = Effect.fnUntraced(function* (db: Namespace, loaded: LoadedModel) {
+  const probes = yield* askForVectors(loaded, PROBES, { as: "passage" })
+  const model: StoredModel = {
+    id: crypto.randomUUID(),
+    version: crypto.randomUUID(),
+    settings: loaded.settings,
+    dimensions: probes[0]?.length ?? 0,
+    baseline: baselineOf(probes.map(quantise)),
+  }
+  yield* exclusively(db, () => Effect.andThen(deleteModel(db), insertModel(db, model)))
+  return model
+})
+
+/** Gives vectors to the sessions that lack any. */
+export const embed = Effect.fnUntraced(function* (db: Namespace, options: EmbedOptions) {
+  const { only, threads, onProgress = () => Effect.void } = options
+  const onlyThese = only === undefined ? undefined : new Set(keysOf(yield* leavesOfSessions(db, only)))
+  const findPending = Effect.map(pendingLeaves(db), (leaves) => leaves.filter((leaf) => onlyThese?.has(leaf) ?? true))
+  if (only !== undefined) {
+    const isOff = (yield* modelOf(db)) === undefined
+    if (isOff || (yield* findPending).length === 0) return yield* reportOf(db, 0)
+  }
+
+  // A store that cannot be written to says so now, before anything is downloaded.
+  yield* exclusively(db, () => Effect.void)
+  const hasLock = yield* db.vectors.tryLock
+  const stored = yield* modelOf(db)
+  const provided = yield* (yield* ProvidedModel) ?? Effect.undefined
+  const settings =
+    provided?.settings ?? chooseModel(stored?.settings, { ...options, model: options.model && fullName(options.model) })
+  const isStored = (candidate: LoadedModel["settings"]): boolean =>
+    stored !== undefined && identityOf(candidate) === identityOf(stored.settings)
+  if (!hasLock) {
+    // With no model yet, the holder is still loading its own.
+    const asksForChange = stored === undefined ? (options.model ?? provided) !== undefined : !isStored(settings)
+    return asksForChange ? yield* new EmbedError({ reason: { _tag: "Busy" } }) : yield* reportOf(db, 0, true)
+  }
+
+  yield* db.vectors.prepare
+  const download = only === undefined ? { onProgress } : undefined
+  const loaded = provided ?? (yield* loadByName(settings, { threads, download }))
+  const current = isStored(loaded.settings) ? stored : undefined
+  if (current === undefined && only !== undefined) {
+    return yield* unavailable(settings.name, `the memory's vectors are another model's. Run "forkleaf embed".`)
+  }
+  const model = current ?? (yield* adopt(db, loaded))
+  return yield* reportOf(db, yield* embedLeaves({ db, model, loaded }, findPending, onProgress))
+}, Effect.scoped)
