@@ -7,6 +7,9 @@ import { join } from "node:path"
 /** The folder of PostgreSQL's server programs. The tests that need a server are skipped without it. */
 export const postgresBin = process.env.FORKLEAF_POSTGRES_BIN
 
+/** The same for a server that has pgvector. */
+export const pgvectorBin = process.env.FORKLEAF_PGVECTOR_BIN
+
 const freePort = () =>
   new Promise((resolve) => {
     const server = createServer().listen(0, "127.0.0.1", () => {
@@ -31,7 +34,7 @@ const makeCertificates = (openssl) => {
 }
 
 /** Starts a throw-away server on loopback. `rules` are lines of pg_hba.conf that go before the usual ones. */
-export const startPostgres = async ({ tls = false, rules = [] } = {}) => {
+export const startPostgres = async ({ tls = false, rules = [], bin = postgresBin } = {}) => {
   const dir = mkdtempSync(join(tmpdir(), "forkleaf-postgres-"))
   // PostgreSQL refuses to run as root.
   const nobody = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined
@@ -39,7 +42,7 @@ export const startPostgres = async ({ tls = false, rules = [] } = {}) => {
   const password = `pw${Math.random().toString(36).slice(2)}`
   const env = { PATH: process.env.PATH, HOME: dir, PGPASSWORD: password, PGDATA: join(dir, "data") }
   const options = { ...nobody, env, cwd: dir, encoding: "utf8", stdio: "pipe" }
-  const run = (program, ...args) => execFileSync(join(postgresBin, program), args, options)
+  const run = (program, ...args) => execFileSync(join(bin, program), args, options)
 
   const port = await freePort()
   const urlOf = (database) => `postgres://forkleaf:${password}@127.0.0.1:${port}/${database}`

@@ -14,7 +14,7 @@ export const among = <const A>(...values: Array<A>) => oneOf(...values.map((valu
 const flag = schema(Schema.Boolean)
 
 /** Any JSON, as it is after being written once, which makes 0 of -0. */
-export const plainJson = map(schema(Schema.Json), (value): Schema.Json => JSON.parse(JSON.stringify(value)))
+const plainJson = map(schema(Schema.Json), (value): Schema.Json => JSON.parse(JSON.stringify(value)))
 
 const types = "text thinking redacted_thinking image document tool_use tool_result server_tool_use x_tool_result"
 const vercelTypes = "tool_approval_request reasoning file tool-call tool-result content json"

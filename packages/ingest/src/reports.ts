@@ -27,6 +27,8 @@ export type InputError = TranscriptError | EpisodicStoreError | GitErrors<"resol
 export interface IngestReport {
   /** How many conversations were added, updated, and so on. */
   readonly statuses: Readonly<Record<LeafStatus, number>>
+  /** The ids of those that were added or updated: the `only` of `MemoryTree.embed`. */
+  readonly changedSessions: ReadonlyArray<string>
   /** How many secrets were replaced. */
   readonly redacted: number
   /** How many conversations an `exclude` rule kept out. Only a sync heeds the rules. */

@@ -69,7 +69,7 @@ export class MemoryTree extends Context.Service<
   {
     /** One hit a session, best first. The query is plain text, never syntax. */
     readonly search: (query: string, options?: SearchOptions) => Effect.Effect<ReadonlyArray<SearchHit>, StoreError>
-    /** `search`, which also says whether it mended a slip in the query. */
+    /** `search`, which also says whether it used meaning, and whether it mended a slip in the query. */
     readonly find: (query: string, options?: SearchOptions) => Effect.Effect<SearchResult, StoreError>
     /** Sessions, newest first: of a project, a time or an app, or those that edited a file or made a commit. */
     readonly list: (options?: ListOptions) => Effect.Effect<ReadonlyArray<SessionNode>, StoreError>
@@ -227,7 +227,9 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
   const append = yield* makeAppend(options.autoSeal ?? true)
 
   const find: MemoryTree["Service"]["find"] = (query, options) =>
-    runWith("search", { query, options: withoutNulls(options) }, (db, { options }) => search(db, query, options))
+    runWith("search", { query, options: withoutNulls(options) }, (db, { options }) =>
+      withModel(search(db, query, options)),
+    )
 
   const memory = MemoryTree.of({
     search: (query, options) => Effect.map(find(query, options), ({ hits }) => hits),

@@ -20,8 +20,10 @@ import {
   layerModelSummariser,
   MemoryToolkit,
 } from "forkleaf/memory-tree/ai"
+import { layerEmbedder, layerHashingModel, layerLocalModel } from "forkleaf/memory-tree/embeddings"
 import { layerPostgres } from "forkleaf/memory-tree/postgres"
 import { tempDir } from "../../../test/support/sandbox.ts"
+import { embed, testModel } from "./suite/embedding.ts"
 import { archive, archiveMany, at, chat, exported, found, problems, using } from "./suite/support.ts"
 
 const inMemory = using({ layer: MemoryTree.layerMemory, tamper: () => {} })
@@ -53,7 +55,7 @@ const expectNoDefect = Effect.fnUntraced(function* (call: (...args: Array<any>) 
 
 const json = Arbitrary.schema(Schema.Json)
 const optionNames = {
-  search: ["limit", "project", "since", "until", "excludeSession", "source", "exact", "passageLength"],
+  search: ["limit", "project", "since", "until", "excludeSession", "source", "exact", "words", "passageLength"],
   read: ["from", "to", "offset", "maxTokens"],
   others: [
     "force",
@@ -93,8 +95,11 @@ it.effect.prop(
         yield* memory.unforget("s")
       }
       yield* expectNoDefect(() => MemoryTree.inNamespace(first as never)(found("plums")))
+      for (const name of ["model", "pooling", "queryPrefix", "threads", "only", "onProgress"]) {
+        yield* expectNoDefect(memory.embed, { [name]: first })
+      }
       expect(yield* problems).toEqual([])
-    }).pipe(inMemory),
+    }).pipe(inMemory, testModel().use),
   { arbitrary: { runs: 20 } },
 )
 
@@ -114,7 +119,10 @@ it.effect.prop(
         yield* expectNoDefect(() => searchByTool(layerMemoryToolkit(options)))
         yield* archive(JSON.stringify([options]), chat("Plums"))
         yield* expectNoDefect(sealByModel, options)
+        yield* expectNoDefect(() => Effect.provide(embed(), Layer.provide(layerEmbedder(options), layerHashingModel())))
       }
+      yield* expectNoDefect(() => Effect.provide(Effect.void, layerHashingModel({ synonyms: value })))
+      yield* expectNoDefect(() => Effect.provide(Effect.void, layerLocalModel({ model: [value] as never })))
       yield* expectNoDefect(() => searchByTool(layerMemoryToolkitPerCall(value)))
     }).pipe(inMemory),
   { arbitrary: { runs: 10 } },

@@ -6,6 +6,7 @@ import { MemoryTree } from "forkleaf/memory-tree"
 import { layerPostgres } from "forkleaf/memory-tree/postgres"
 import { afterAll, beforeAll } from "vitest"
 import { postgresBin, startPostgres } from "../../../test/support/postgres.mjs"
+import { embed, testModel } from "./suite/embedding.ts"
 import { behavesAsAMemoryTree } from "./suite/index.ts"
 import { archive, archiveMany, chat, found, problems, using, walkedSessions } from "./suite/support.ts"
 
@@ -21,6 +22,16 @@ describe.skipIf(!postgresBin)("on PostgreSQL", () => {
   })
 
   behavesAsAMemoryTree(newStore)
+
+  it.effect("says what to install for search by meaning, and serves the rest without it", (context) => {
+    const store = newStore()
+    if (store.tamper("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'") !== "") context.skip()
+    return Effect.gen(function* () {
+      yield* archive("garage", chat("My car is broken."))
+      expect((yield* Effect.flip(embed())).message).toMatch(/pgvector extension: install it/)
+      expect([yield* found("car"), yield* problems]).toEqual([["garage"], []])
+    }).pipe(using(store), testModel().use)
+  })
 
   it.live("a refusal names its cause and never the password", () =>
     Effect.gen(function* () {

@@ -9,6 +9,7 @@ import { MemoryTree } from "forkleaf/memory-tree"
 import { afterAll } from "vitest"
 import { openSqlite } from "../src/internal/sqlite/openSqlite.ts"
 import { behavesAsAMemoryTree } from "./suite/index.ts"
+import { searchesByMeaning } from "./suite/meaning.ts"
 import { archiveWith } from "./suite/privacy.ts"
 import { save, secret } from "./suite/redacting.ts"
 import { archive, archiveMany, chat, found, using, walkedSessions } from "./suite/support.ts"
@@ -38,6 +39,7 @@ const filesWith = (word: string, path: string) => {
 const refusal = (path: string) => Effect.flip(using(newStore(path))(Effect.void))
 
 behavesAsAMemoryTree(newStore)
+searchesByMeaning(newStore)
 
 describe("the SQLite file", () => {
   it.effect("is made on first use, for its owner alone", () => {

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { type EmbedEvent, type EmbedOptions, MemoryTree } from "forkleaf/memory-tree"
-import { note, plural } from "../output.ts"
+import type { Failure } from "../failure.ts"
+import { note, plural, warn } from "../output.ts"
 import { bar, statusLine } from "../statusLine.ts"
 
 const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1)
@@ -28,3 +29,12 @@ export const embedWithProgress = Effect.fnUntraced(function* (options: EmbedOpti
   })
   return yield* MemoryTree.use((memory) => memory.embed({ ...options, onProgress }))
 }, Effect.scoped)
+
+const warnNotEmbedded = ({ message }: Failure): Effect.Effect<void> =>
+  warn(`The sessions are stored, and "forkleaf embed" will give them their vectors. ${message}`)
+
+/** Embeds sessions that were just stored, if search by meaning is on. They are safe by now, so a failure only warns. */
+export const embedIfOn = (sessionIds: ReadonlyArray<string>): Effect.Effect<void, never, MemoryTree> =>
+  sessionIds.length === 0
+    ? Effect.void
+    : Effect.catch(Effect.asVoid(embedWithProgress({ only: sessionIds })), warnNotEmbedded)

@@ -10,7 +10,7 @@ interface Stored {
 }
 
 /** Words. */
-export interface TextPart extends Stored {
+interface TextPart extends Stored {
   readonly kind: "text"
   readonly text: string
 }
@@ -46,7 +46,7 @@ export interface ResultPart extends Stored {
 }
 
 /** Reasoning. `signature` and `redacted` are Anthropic's. */
-export interface ReasoningPart extends Stored {
+interface ReasoningPart extends Stored {
   readonly kind: "reasoning"
   readonly text: string
   readonly signature: string | undefined

@@ -85,6 +85,8 @@ export type SearchHit = typeof SearchHit.Type
 /** What `find` gives: the hits of a search, and how it went about it. */
 export interface SearchResult {
   readonly hits: ReadonlyArray<SearchHit>
+  /** Whether meaning was used beside words. That takes an `embed`, a model that answers, and a query that it can read. */
+  readonly meaning: boolean
   /** The query that was searched instead, if a word that nothing has was taken for a slip. */
   readonly corrected?: string | undefined
 }
@@ -116,6 +118,8 @@ export interface SearchOptions extends SessionFilter, DeedFilter {
   readonly excludeSession?: string | undefined
   /** Finds only sessions that have the query as it is written, in any letter case. */
   readonly exact?: boolean | undefined
+  /** Ranks by words alone, and loads no model. */
+  readonly words?: boolean | undefined
   /** About how many characters a passage may have. The default is 320. */
   readonly passageLength?: number | undefined
 }

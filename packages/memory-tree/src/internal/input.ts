@@ -93,6 +93,7 @@ export const argumentsOf = {
       ...selection,
       excludeSession: optionalText,
       exact: optionalSwitch,
+      words: optionalSwitch,
       passageLength: Schema.optional(Schema.Finite.check(Schema.isGreaterThan(0))),
     }),
   }),

@@ -5,7 +5,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 
 /** A variable without the spaces around it. One that is empty counts as not set. */
-export const setting = (name: string): Effect.Effect<string | undefined> =>
+const setting = (name: string): Effect.Effect<string | undefined> =>
   Config.String(name).pipe(
     Effect.map((value) => value.trim() || undefined),
     Effect.orElseSucceed(() => undefined),

@@ -15,6 +15,13 @@ const MAX_TOKENS = 512
 /** More than those tokens can hold. The tokenizer never stops by itself, so a long text is cut first. */
 const MAX_CHARACTERS = MAX_TOKENS * 10
 
+const sessionOptions: InferenceSession.SessionOptions = {
+  // Its failures come back as errors, so it need not print them.
+  logSeverityLevel: 4,
+  // By default its idle threads spin, which pegs their cores and starves other work.
+  extra: { session: { intra_op: { allow_spinning: "0" } } },
+}
+
 const loadTokenizer = async (files: ModelFiles): Promise<{ tokenizer: Tokenizer; maxTokens: number }> => {
   const config = JSON.parse(await readFile(files.tokenizerConfig, "utf8"))
   const tokenizer = new Tokenizer(JSON.parse(await readFile(files.tokenizer, "utf8")), config)
@@ -69,7 +76,7 @@ export const loadLocal = Effect.fn("loadLocalModel")(function* (settings: ModelS
   const threads = options.threads ?? Math.max(1, Math.floor(availableParallelism() / 2))
   const session = yield* Effect.acquireRelease(
     attempt(name, `reading ${files.weights}`, () =>
-      runtime.InferenceSession.create(files.weights, { intraOpNumThreads: threads, logSeverityLevel: 4 }),
+      runtime.InferenceSession.create(files.weights, { ...sessionOptions, intraOpNumThreads: threads }),
     ),
     (opened) => Effect.promise(() => opened.release()),
   )

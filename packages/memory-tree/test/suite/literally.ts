@@ -115,7 +115,7 @@ export const literally = (newStore: NewStore) =>
           "getSessionLog",
           "чайник",
         ])
-        expect(yield* find("farm")).toEqual({ hits: [expect.objectContaining({ sessionId: "c" })] })
+        expect(yield* find("farm")).toEqual({ meaning: false, hits: [expect.objectContaining({ sessionId: "c" })] })
         for (const [query, options] of [
           ["noterizaton"],
           ["v1235"],

@@ -6,6 +6,7 @@ import { ingestLayer } from "../../archiving/ingestLayer.ts"
 import { progressBar } from "../../archiving/progress.ts"
 import { printReport } from "../../archiving/summary.ts"
 import { Json } from "../../globals.ts"
+import { embedIfOn } from "../../memory/embedding.ts"
 import { note, plural, write } from "../../output.ts"
 
 const nothingFound = (places: ReadonlyArray<string>): string =>
@@ -23,6 +24,7 @@ export const command = Command.make(
       Effect.flatMap((onEvent) => Ingest.use((ingest) => ingest.sync({ ...optionsOf(flags), onEvent }))),
       Effect.scoped,
     )
+    yield* embedIfOn(report.changedSessions)
     const { changedFiles, unchangedFiles, excluded, places } = report
     if (changedFiles > 0 || (yield* Json)) return yield* printReport(report, { unchangedFiles, excluded })
     if (unchangedFiles > 0) return yield* write(`Nothing new in ${plural(unchangedFiles, "file")}.\n`)

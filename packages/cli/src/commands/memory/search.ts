@@ -21,9 +21,10 @@ export const command = Command.make(
     ...filterFlags,
     exclude: optionalFlag("exclude", "SESSION", "Leave this session out"),
     exact: switchFlag("exact", "Find only this very text, in any letter case"),
+    words: switchFlag("words", "Rank by words alone, even if the memory has vectors"),
   },
-  Effect.fnUntraced(function* ({ query, limit, exclude, exact, ...flags }) {
-    const options = { ...(yield* filterOf(flags)), limit, excludeSession: exclude, exact }
+  Effect.fnUntraced(function* ({ query, limit, exclude, exact, words, ...flags }) {
+    const options = { ...(yield* filterOf(flags)), limit, excludeSession: exclude, exact, words }
     const result = yield* MemoryTree.use((memory) => memory.find(query.join(" "), options))
     const isForPeople = !(yield* Json)
     if (isForPeople && result.corrected !== undefined) yield* note(`Searched for ${JSON.stringify(result.corrected)}.`)

@@ -16,6 +16,7 @@ const whySkipped = (input: Input, errors: ReadonlyArray<InputError>, hasConversa
 /** Adds up a run's report. */
 export class Tally {
   private readonly statuses = { added: 0, updated: 0, unchanged: 0, empty: 0, forgotten: 0 }
+  private readonly changedSessions = new Set<string>()
   private redacted = 0
   private excluded = 0
   private dropped: Dropped = {
@@ -34,10 +35,11 @@ export class Tally {
 
   get report(): IngestReport {
     const { statuses, redacted, excluded, dropped, skipped, failures } = this
-    return { statuses, redacted, excluded, dropped, skipped, failures }
+    return { statuses, changedSessions: [...this.changedSessions], redacted, excluded, dropped, skipped, failures }
   }
 
-  countStored(status: LeafStatus, redacted: number): void {
+  countStored(sessionId: string, status: LeafStatus, redacted: number): void {
+    if (status === "added" || status === "updated") this.changedSessions.add(sessionId)
     this.statuses[status]++
     this.redacted += redacted
   }

@@ -50,13 +50,13 @@ export const run = Effect.fnUntraced(function* (
     if (isExcluded(exclusions, { project: conversation.project, cwd })) return tally.countExcluded()
     const options = { project, redact, keepFootprint, replaces }
     const { status, redacted } = yield* archivist.archiveConversation(conversation, options)
-    tally.countStored(status, redacted)
+    tally.countStored(conversation.sessionId, status, redacted)
   })
 
   const storeTombstone = Effect.fnUntraced(function* ({ conversation }: Found) {
     const { sessionId, parentSessionId } = conversation
     const isTaken = yield* ledger.importTombstone({ sessionId, parentSessionId })
-    tally.countStored(isTaken ? "forgotten" : "unchanged", 0)
+    tally.countStored(sessionId, isTaken ? "forgotten" : "unchanged", 0)
     if (isTaken) return
     yield* onWarning(
       `${sessionId} was forgotten where this was exported, but is held here; "forkleaf forget" removes it`,

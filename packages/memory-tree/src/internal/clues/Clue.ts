@@ -10,17 +10,24 @@ import type { Namespace, Query } from "../sql/Namespace.ts"
 /** The part of a hit that shows why it was found. */
 export type Quote = Pick<SearchHit, "turn" | "role" | "passage" | "highlights" | "weak">
 
-/** A clue has any of these three steps. They run in this order, in one snapshot, and know a leaf by its key. */
+/** A clue has any of these steps. They run in this order, in one snapshot, and know a leaf by its key. */
 export interface Clue {
   /** The source: leaves that are worth ranking, beside those that earlier clues have `found`. */
   readonly candidates?: (search: Search, found: ReadonlySet<number>) => Query<ReadonlyArray<number>>
   /**
    * The signal: what it adds to the score of each candidate, whichever clue found it. One that it leaves out gains
    * nothing. For scale, words give the best candidate up to 4, and the query as it is written adds 5.
+   * `soFar` has the sums of the earlier clues.
    */
-  readonly scores?: (search: Search, candidates: ReadonlyArray<number>) => Query<ReadonlyMap<number, number>>
+  readonly scores?: (
+    search: Search,
+    candidates: ReadonlyArray<number>,
+    soFar: ReadonlyMap<number, number>,
+  ) => Query<ReadonlyMap<number, number>>
   /** What to show of these hits. Of the clues that can quote, a hit goes to the one that scored it highest. */
   readonly quotes?: (search: Search, hits: ReadonlyArray<number>) => Query<ReadonlyMap<number, Quote>>
+  /** What to show of hits whose quote is weak or missing. One that it leaves out keeps what it has. */
+  readonly quotesInPlaceOfWeak?: (search: Search, hits: ReadonlyArray<number>) => Query<ReadonlyMap<number, Quote>>
 }
 
 /** Finds a clue in the text of a query, if it has one. No transaction is open yet, so this is the place for slow work. */
@@ -35,6 +42,8 @@ export interface Search {
   readonly passageLength: number
   /** Whether a leaf passes the caller's filters. One that does not is dropped, so a source need not spend a place on it. */
   readonly isAllowed: (leaf: number) => boolean
+  /** A set that has every allowed leaf, if the filters give one. */
+  readonly within: ReadonlySet<number> | undefined
   readonly words: WordSearch
 }
 
@@ -50,6 +59,8 @@ export interface WordSearch {
   /** About `count` leaves that match the words best, among those that pass `isWanted`. */
   readonly best: (count: number, isWanted: (leaf: number) => boolean) => Query<ReadonlyArray<number>>
   readonly scores: (leaves: ReadonlyArray<number>) => Query<ReadonlyMap<number, number>>
+  /** The share of the query that is around the best turn of a leaf that `scores` has read. */
+  readonly shareIn: (leaf: number) => number
   /** Whether a leaf that `scores` has read only asks the query, and is told "I don't know". */
   readonly isUnanswered: (leaf: number) => boolean
   /** The best passage of each of these leaves. */

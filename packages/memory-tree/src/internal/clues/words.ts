@@ -77,11 +77,17 @@ export const lookUpWords = Effect.fnUntraced(function* (db: Namespace, text: str
     return leaves.flatMap((leaf) => readings.get(leaf) ?? [])
   })
 
+  const shareIn = (leaf: number): number => {
+    const slotsNearby = readings.get(leaf)?.slotsNearby
+    return shareOf(new Set(ownTerms.filter((term) => slotsNearby?.has(matcher.slots.get(term) ?? -1))))
+  }
+
   return {
     query,
     shortlist: list,
     inFootprints,
     shareOf,
+    shareIn,
 
     // Reads further down the list while too many of its best are scraps of a name, or earlier askings of the query.
     best: Effect.fnUntraced(function* (count, isWanted) {
@@ -107,17 +113,16 @@ export const lookUpWords = Effect.fnUntraced(function* (db: Namespace, text: str
       const hits = yield* read(leaves)
       const parts = yield* partsAt(db, hits)
       const quotes = new Map<number, Quote>()
-      for (const { leaf, firstTurn, bestTurn, slotsNearby } of hits) {
+      for (const { leaf, firstTurn, bestTurn } of hits) {
         const turn = parts.get(leaf)?.turns[bestTurn.number - firstTurn]
         if (turn === undefined) continue
         // The title is stored as turn 0, which no reader could ask for.
         const number = Math.max(1, bestTurn.number)
-        const nearby = new Set(ownTerms.filter((term) => slotsNearby.has(matcher.slots.get(term) ?? -1)))
         quotes.set(leaf, {
           turn: number,
           role: turn.role,
           ...passageOf(matcher, bestTurn, turn.content, passageLength),
-          ...(isWeak(query, shareOf(nearby)) && { weak: true }),
+          ...(isWeak(query, shareIn(leaf)) && { weak: true }),
         })
       }
       return quotes

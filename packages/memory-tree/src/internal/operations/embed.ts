@@ -35,23 +35,32 @@ const adopt = Effect.fnUntraced(function* (db: Namespace, loaded: LoadedModel) {
   return model
 })
 
+/** The model that the program has brought, or else the one that the options and the namespace name. */
+const wantedModel = Effect.fnUntraced(function* (stored: StoredModel | undefined, options: EmbedOptions) {
+  const { model, pooling, queryPrefix, passagePrefix } = options
+  const provided = yield* (yield* ProvidedModel) ?? Effect.undefined
+  if (provided === undefined) {
+    return { provided, settings: chooseModel(stored?.settings, { ...options, model: model && fullName(model) }) }
+  }
+  if ([model, pooling, queryPrefix, passagePrefix].some((option) => option !== undefined)) {
+    return yield* unavailable(provided.settings.name, "layerEmbedder has set the model, so embed must not set it too.")
+  }
+  return { provided, settings: provided.settings }
+})
+
 /** Gives vectors to the sessions that lack any. */
 export const embed = Effect.fnUntraced(function* (db: Namespace, options: EmbedOptions) {
   const { only, threads, onProgress = () => Effect.void } = options
+  if (only !== undefined && (yield* modelOf(db)) === undefined) return yield* reportOf(db, 0)
   const onlyThese = only === undefined ? undefined : new Set(keysOf(yield* leavesOfSessions(db, only)))
   const findPending = Effect.map(pendingLeaves(db), (leaves) => leaves.filter((leaf) => onlyThese?.has(leaf) ?? true))
-  if (only !== undefined) {
-    const isOff = (yield* modelOf(db)) === undefined
-    if (isOff || (yield* findPending).length === 0) return yield* reportOf(db, 0)
-  }
+  if (only !== undefined && (yield* findPending).length === 0) return yield* reportOf(db, 0)
 
   // A store that cannot be written to says so now, before anything is downloaded.
   yield* exclusively(db, () => Effect.void)
   const hasLock = yield* db.vectors.tryLock
   const stored = yield* modelOf(db)
-  const provided = yield* (yield* ProvidedModel) ?? Effect.undefined
-  const settings =
-    provided?.settings ?? chooseModel(stored?.settings, { ...options, model: options.model && fullName(options.model) })
+  const { provided, settings } = yield* wantedModel(stored, options)
   const isStored = (candidate: LoadedModel["settings"]): boolean =>
     stored !== undefined && identityOf(candidate) === identityOf(stored.settings)
   if (!hasLock) {

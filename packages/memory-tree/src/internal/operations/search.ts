@@ -7,11 +7,13 @@ import type { Clue, Quote, ReadClue, Search } from "../clues/Clue.ts"
 import { byDate } from "../clues/dates.ts"
 import { byLiterals, onlyExactly } from "../clues/exact.ts"
 import { byFootprint } from "../clues/footprints.ts"
+import type { ReadMeaning } from "../clues/meaning.ts"
 import { mended } from "../clues/mending.ts"
 import { byWords, lookUpWords } from "../clues/words.ts"
 import { PASSAGE_CHARACTERS } from "../search/passage.ts"
 import { type Namespace, snapshot } from "../sql/Namespace.ts"
 import { leavesOfSessions, nodesWithKeys } from "../sql/nodeRows.ts"
+import { modelOf } from "../sql/vectorRows.ts"
 import type { Node } from "../tree/Node.ts"
 import { keysPassingAll } from "./list.ts"
 
@@ -28,46 +30,60 @@ const cluesIn = Effect.fnUntraced(function* (query: string) {
   return maybeClues.filter((clue) => clue !== undefined)
 })
 
+/** Until someone has run `embed`, this costs one query, and none of its code is loaded. */
+const meaningReader = Effect.fnUntraced(function* (db: Namespace, { exact, words }: SearchOptions) {
+  const model = exact || words ? undefined : yield* modelOf(db)
+  if (model === undefined) return (): Effect.Effect<undefined> => Effect.undefined
+  const { readMeaningWith } = yield* Effect.promise(() => import("../clues/meaning.ts"))
+  return readMeaningWith(model)
+})
+
 /** One search. If it is to mend slips and finds any, it stops there and gives the mended query. */
 const attempt = Effect.fnUntraced(function* (
   db: Namespace,
   query: string,
   options: SearchOptions,
-  mendsSlips: boolean,
+  { readMeaning, mendsSlips }: { readonly readMeaning: ReadMeaning; readonly mendsSlips: boolean },
 ) {
   const limit = Math.floor(Math.min(options.limit ?? DEFAULT_LIMIT, MAX_LIMIT))
-  if (limit <= 0) return { hits: [] }
+  if (limit <= 0) return { hits: [], meaning: false }
   const passageLength = Math.ceil(options.passageLength ?? PASSAGE_CHARACTERS)
-  const clues = options.exact ? onlyExactly(query) : yield* cluesIn(query)
+  const byText = options.exact ? onlyExactly(query) : yield* cluesIn(query)
+  const byMeaning = yield* readMeaning(query)
 
   return yield* snapshot(
     db,
     Effect.gen(function* () {
-      const isAllowed = yield* filterOf(db, options)
+      const filter = yield* filterOf(db, options)
       const words = yield* lookUpWords(db, query)
-      const corrected = mendsSlips ? yield* mended(db, query, words, isAllowed) : undefined
-      if (corrected !== undefined) return { hits: [], corrected }
+      const corrected = mendsSlips ? yield* mended(db, query, words, filter.isAllowed) : undefined
+      if (corrected !== undefined) return { hits: [], meaning: false, corrected }
 
-      const search = { db, limit, passageLength, isAllowed, words }
+      const meaning = byMeaning && (yield* byMeaning(db))
+      const clues = meaning === undefined ? byText : [...byText, meaning]
+      const search = { db, limit, passageLength, words, ...filter }
       const candidates = yield* gather(search, clues)
       const ranked = yield* rank(search, clues, candidates)
-      return { hits: yield* toHits(search, clues, ranked.slice(0, limit)) }
+      return { hits: yield* toHits(search, clues, ranked.slice(0, limit)), meaning: meaning !== undefined }
     }),
   )
 })
 
 /** The sessions that a query is about, best first. */
 export const search = Effect.fnUntraced(function* (db: Namespace, query: string, options: SearchOptions) {
-  const first: SearchResult = yield* attempt(db, query, options, !options.exact)
-  if (first.corrected === undefined) return first
+  const readMeaning = yield* meaningReader(db, options)
+  const first: SearchResult = yield* attempt(db, query, options, { readMeaning, mendsSlips: !options.exact })
+  const { corrected } = first
+  if (corrected === undefined) return first
   // Every clue reads the mended query afresh, outside the snapshot.
-  return { ...(yield* attempt(db, first.corrected, options, false)), corrected: first.corrected }
+  return { ...(yield* attempt(db, corrected, options, { readMeaning, mendsSlips: false })), corrected }
 })
 
 const filterOf = Effect.fnUntraced(function* (db: Namespace, { excludeSession, ...filter }: SearchOptions) {
   const within = yield* keysPassingAll(db, filter)
   const [excluded] = excludeSession === undefined ? [] : yield* leavesOfSessions(db, [excludeSession])
-  return (leaf: number): boolean => leaf !== excluded?.key && (within === undefined || within.has(leaf))
+  const isAllowed = (leaf: number): boolean => leaf !== excluded?.key && (within === undefined || within.has(leaf))
+  return { within, isAllowed }
 })
 
 const gather = Effect.fnUntraced(function* (search: Search, clues: ReadonlyArray<Clue>) {
@@ -91,7 +107,7 @@ const rank = Effect.fnUntraced(function* (search: Search, clues: ReadonlyArray<C
   const ranked = leaves.map((leaf): Ranked => ({ leaf, score: 0 }))
   for (const clue of clues) {
     if (clue.scores === undefined) continue
-    const scores = yield* clue.scores(search, leaves)
+    const scores = yield* clue.scores(search, leaves, new Map(ranked.map(({ leaf, score }) => [leaf, score])))
     for (const candidate of ranked) {
       const added = scores.get(candidate.leaf) ?? 0
       candidate.score += added
@@ -111,6 +127,12 @@ const toHits = Effect.fnUntraced(function* (search: Search, clues: ReadonlyArray
   }
 
   const keys = ranked.map(({ leaf }) => leaf)
+  for (const { quotesInPlaceOfWeak } of clues) {
+    if (quotesInPlaceOfWeak === undefined) continue
+    const weak = keys.filter((leaf) => quotes.get(leaf) === undefined || quotes.get(leaf)?.weak)
+    for (const [leaf, quote] of yield* quotesInPlaceOfWeak(search, weak)) quotes.set(leaf, quote)
+  }
+
   const nodes = new Map((yield* nodesWithKeys(search.db, keys)).map((node) => [node.key, node]))
   return ranked.flatMap(({ leaf, score }) => toHit(nodes.get(leaf), score, quotes.get(leaf)) ?? [])
 })

@@ -1,0 +1,54 @@
+import { expect, it } from "@effect/vitest"
+import * as Arbitrary from "effect/Arbitrary"
+import * as Schema from "effect/Schema"
+import { Arbitraries } from "forkleaf/core"
+import { passagesOf } from "../src/internal/meaning/passages.ts"
+import { meaningfulPart } from "../src/internal/meaning/queryText.ts"
+import { readerOf } from "../src/models/scripts.ts"
+
+const turn = Arbitrary.all({
+  role: Arbitrary.schema(Schema.Literals(["user", "assistant"])),
+  content: Arbitrary.map(
+    Arbitrary.all([Arbitraries.text, Arbitrary.schema(Schema.Literals([1, 30, 700]))]),
+    ([text, times]) => text.repeat(times),
+  ),
+})
+
+it.prop("passages are short stretches of one turn that do not overlap", [Arbitrary.array(turn)], ([turns]) => {
+  const passages = passagesOf({ title: "", turns })
+  for (const [index, { turn, start, end, text }] of passages.entries()) {
+    expect(text).toBe(turns[turn - 1]?.content.slice(start, end).trim())
+    expect(end - start).toBeLessThanOrEqual(800)
+    const previous = passages[index - 1]
+    if (previous?.turn === turn) expect(start).toBeGreaterThanOrEqual(previous.end)
+  }
+})
+
+it("takes a few passages of a huge paste, both ends of an answer, and no remark between tool calls", () => {
+  const long = (word: string) => `Opening ${word}. ${"More of it follows. ".repeat(150_000)}Closing ${word}.`
+  const turns = [
+    { role: "user", content: long("paste") },
+    { role: "assistant", content: "Let me look." },
+    { role: "assistant", content: long("answer") },
+  ]
+  const passages = passagesOf({ title: "Notes", turns })
+  expect(passages.map(({ turn }) => turn)).toEqual([0, 1, 1, 1, 1, 1, 1, 3, 3])
+  expect(passages.at(-1)?.text).toMatch(/^More of it.* Closing answer\.$/)
+})
+
+it.each([
+  ["why did 3fa9c1b fail", "why did   fail"],
+  ["550e8400-e29b-41d4-a716-446655440000", undefined],
+  ["01HZX3K9QW7E5R8T2Y4U6I0OPA", undefined],
+  ["404", undefined],
+  ["the decade of utf8 and sha256", "the decade of utf8 and sha256"],
+  ["税率の計算", "税率の計算"],
+])("the meaningful part of %j is %j", (query, part) => expect(meaningfulPart(query)).toBe(part))
+
+it("a model reads the scripts whose words it has", () => {
+  const han = Array.from({ length: 2000 }, (_, n) => String.fromCodePoint(0x4e00 + n))
+  const [english, bilingual] = [readerOf(() => ["tax", "税", "д"]), readerOf(() => ["tax", ...han])]
+  const texts = ["Why the café tax?", "The word 税 means tax", "为什么删除 tax 缓存", "Почему убрали кэш", "ภาษี"]
+  expect(texts.map(english)).toEqual([true, true, false, false, false])
+  expect(texts.map(bilingual)).toEqual([true, true, true, false, false])
+})
