@@ -19,6 +19,12 @@ const stemOf = (word: string): string =>
     .replace(/(?<=...)s$/, "")
     .slice(0, STEM_LETTERS)
 
+const timesIn = (text: string, piece: string): number => {
+  let times = 0
+  for (let at = text.indexOf(piece); at >= 0; at = text.indexOf(piece, at + piece.length)) times++
+  return times
+}
+
 /** Splits a text's words into runs that stand together, with no filler or punctuation between them. */
 const runsOf = (text: string, isKept: (word: PlacedWord) => boolean): ReadonlyArray<ReadonlyArray<PlacedWord>> => {
   const runs: Array<Array<PlacedWord>> = []
@@ -38,7 +44,12 @@ const runsOf = (text: string, isKept: (word: PlacedWord) => boolean): ReadonlyAr
 /** The phrases of a session's title that its dialog dwells on most, best first. A title that was chosen is all meant. */
 export const topicsOf = (title: string, isChosen: boolean, dialog: string): ReadonlyArray<string> => {
   const lower = dialog.toLowerCase()
-  const timesOf = ({ start, end }: PlacedWord): number => lower.split(stemOf(title.slice(start, end))).length - 1
+  const counts = new Map<Term, number>()
+  const timesOf = ({ term, start, end }: PlacedWord): number => {
+    const times = counts.get(term) ?? timesIn(lower, stemOf(title.slice(start, end)))
+    counts.set(term, times)
+    return times
+  }
   const keepsAll = isChosen || dialog.length < LONG_DIALOG
   const isWord = (word: PlacedWord): boolean => word.kind !== "filler"
   const dweltOn = keepsAll ? [] : runsOf(title, (word) => isWord(word) && timesOf(word) > IN_PASSING)

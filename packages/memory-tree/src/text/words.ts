@@ -87,12 +87,22 @@ const endOfMatch = (pattern: RegExp, text: string, at: number): number => {
   return pattern.test(text) ? pattern.lastIndex : at
 }
 
-const codeOf = (character: string): number => character.charCodeAt(0)
-const [LOWER_A, LOWER_Z, UPPER_A, UPPER_Z] = [codeOf("a"), codeOf("z"), codeOf("A"), codeOf("Z")]
-const [ZERO, NINE, UNDERSCORE] = [codeOf("0"), codeOf("9"), codeOf("_")]
-const [APOSTROPHE, PLUS, HASH] = [codeOf("'"), codeOf("+"), codeOf("#")]
-const [FULL_STOP, EXCLAMATION_MARK, QUESTION_MARK] = [codeOf("."), codeOf("!"), codeOf("?")]
-const [LINE_FEED, SPACE, LAST_ASCII] = [codeOf("\n"), codeOf(" "), 127]
+const LINE_FEED = 0x0a
+const SPACE = 0x20
+const EXCLAMATION_MARK = 0x21
+const HASH = 0x23
+const APOSTROPHE = 0x27
+const PLUS = 0x2b
+const FULL_STOP = 0x2e
+const ZERO = 0x30
+const NINE = 0x39
+const QUESTION_MARK = 0x3f
+const UPPER_A = 0x41
+const UPPER_Z = 0x5a
+const UNDERSCORE = 0x5f
+const LOWER_A = 0x61
+const LOWER_Z = 0x7a
+const LAST_ASCII = 0x7f
 
 const isWordCode = (code: number): boolean =>
   (code >= LOWER_A && code <= LOWER_Z) ||

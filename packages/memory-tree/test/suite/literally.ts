@@ -115,6 +115,8 @@ export const literally = (newStore: NewStore) =>
           "getSessionLog",
           "чайник",
         ])
+        yield* archiveEach({ d: "A linear elephant", e: "It grows linearly", f: "The linter" })
+        expect([(yield* find("linaer")).corrected, (yield* find("elep")).corrected]).toEqual(["linear", undefined])
         expect(yield* find("farm")).toEqual({ meaning: false, hits: [expect.objectContaining({ sessionId: "c" })] })
         for (const [query, options] of [
           ["noterizaton"],

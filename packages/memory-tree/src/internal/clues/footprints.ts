@@ -9,6 +9,8 @@ import { entriesOf, type FootprintEntry } from "../tree/footprints.ts"
 import type { Quote, ReadClue, Search, WordSearch } from "./Clue.ts"
 
 const WEIGHT = 1.5
+/** If a word of the query is in no dialog at all, the query is about what was done. */
+const WEIGHT_IF_UNSPOKEN = 4
 /** A session runs hundreds of commands, so a few of the query's words in one of them mean nothing. */
 const LEAST_SHARE = 0.6
 /** A longer entry, such as a command with a commit message in it, has many words by chance, and counts for less. */
@@ -22,8 +24,7 @@ interface Match extends FootprintEntry {
   readonly marks: ReadonlyArray<Span>
 }
 
-const scoreOf = ({ share, text }: Match): number =>
-  WEIGHT * share ** 2 * Math.min(1, PLAIN_ENTRY_CHARACTERS / text.length)
+const scoreOf = ({ share, text }: Match): number => share ** 2 * Math.min(1, PLAIN_ENTRY_CHARACTERS / text.length)
 
 /** A leaf whose footprint, taken as a whole, has enough of the query. */
 interface Suspect {
@@ -36,6 +37,8 @@ const keyWordOf = ({ query, inFootprints }: WordSearch): Word | undefined => {
   const holdersOf = (word: Word): number => inFootprints(word.terms[0]).size
   return query.words.filter((word) => holdersOf(word) > 0).sort((a, b) => holdersOf(a) - holdersOf(b))[0]
 }
+
+const isSpoken = ({ shortlist }: WordSearch, word: Word): boolean => shortlist.weights.has(word.terms[0])
 
 /** The likeliest first, then those that other clues have found, then the latest. */
 const suspectsOf = ({ words, isAllowed }: Search, keyWord: Word, found: ReadonlySet<number>): ReadonlyArray<number> => {
@@ -68,12 +71,20 @@ const matchOf = (words: WordSearch, wanted: ReadonlySet<Term>, entry: FootprintE
   return { ...entry, share: words.shareOf(terms), marks }
 }
 
-/** The entry with the most of the query. Reading one for terms is slow, so only the shortest with the key word are. */
+/** The entry with the most of the query. Reading one for terms is slow, so the starts of its words are looked for first. */
 const bestMatch = (words: WordSearch, keyWord: Word, footprint: Footprint): Match | undefined => {
   const wanted = new Set(words.query.words.flatMap((word) => word.terms))
-  // Its start is enough, since the entry may have it in another form.
-  const start = keyWord.folded.slice(0, 4)
-  const entries = entriesOf(footprint).filter(({ text }) => text.toLowerCase().includes(start))
+  // A start is enough, since the entry may have the word in another form.
+  const mayHave = (lower: string, word: Word): boolean => lower.includes(word.folded.slice(0, 4))
+  const mayMatch = ({ text }: FootprintEntry): boolean => {
+    const lower = text.toLowerCase()
+    if (!mayHave(lower, keyWord)) return false
+    const terms = words.query.words.flatMap((word) => (mayHave(lower, word) ? word.terms : []))
+    return words.shareOf(new Set(terms)) >= LEAST_SHARE
+  }
+  // A long entry adds next to nothing, which matters only if no dialog has the word.
+  const longest = isSpoken(words, keyWord) ? PLAIN_ENTRY_CHARACTERS * 3 : Infinity
+  const entries = entriesOf(footprint).filter((entry) => entry.text.length <= longest && mayMatch(entry))
   const shortest = entries.sort((a, b) => a.text.length - b.text.length).slice(0, ENTRIES_READ)
   const matches = shortest.map((entry) => matchOf(words, wanted, entry))
   return matches.filter(({ share }) => share >= LEAST_SHARE).sort((a, b) => scoreOf(b) - scoreOf(a))[0]
@@ -89,19 +100,21 @@ const quoteOf = ({ role, text, marks }: Match, length: number): Quote => ({
 export const byFootprint: ReadClue = () =>
   Effect.sync(() => {
     const matches = new Map<number, Match>()
+    let weight = WEIGHT
     const each = <A>(toValue: (match: Match) => A): Effect.Effect<ReadonlyMap<number, A>> =>
       Effect.sync(() => new Map([...matches].map(([leaf, match]) => [leaf, toValue(match)])))
     return {
       candidates: Effect.fnUntraced(function* (search, found) {
         const keyWord = keyWordOf(search.words)
         if (keyWord === undefined) return []
+        if (!isSpoken(search.words, keyWord)) weight = WEIGHT_IF_UNSPOKEN
         for (const [leaf, footprint] of yield* footprintsOf(search.db, suspectsOf(search, keyWord, found))) {
           const match = bestMatch(search.words, keyWord, footprint)
           if (match !== undefined) matches.set(leaf, match)
         }
         return [...matches.keys()]
       }),
-      scores: () => each(scoreOf),
+      scores: () => each((match) => weight * scoreOf(match)),
       quotes: ({ passageLength }) => each((match) => quoteOf(match, passageLength)),
     }
   })

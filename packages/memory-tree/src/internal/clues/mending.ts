@@ -13,6 +13,8 @@ import type { WordSearch } from "./Clue.ts"
 
 /** A query with more unknown words than this is about something else, or is a pasted log. */
 const MAX_SLIPS = 3
+/** So many sessions are read for a word's spelling, since one may have only "linearly" where others have "linear". */
+const WITNESSES = 8
 
 const isUnknown = ({ shortlist, inFootprints }: WordSearch, { terms: [whole, ...parts] }: Word): boolean => {
   const isKnown = (term: Term): boolean => shortlist.weights.has(term) || inFootprints(term).size > 0
@@ -34,14 +36,18 @@ const spellingIn = Effect.fnUntraced(function* (
   for (const { content } of turns) {
     visitWords(content, {
       word: ({ terms, folded }, start, end) => {
-        if (terms.includes(term)) written.set(folded, content.slice(start, end))
+        if (terms[0] === term) written.set(folded, content.slice(start, end))
+        if (!terms.includes(term, 1)) return
+        // It is a part of a name, such as `retry` in `maxRetryCount`.
+        const part = mendings.find(({ spelling }) => folded.includes(spelling))?.spelling
+        if (part !== undefined) written.set(part, part)
       },
     })
   }
   return spellingAmong(mendings, written)
 })
 
-/** The word that was most likely meant: the likelier the slip, and the more sessions have the word. */
+/** The word that was most likely meant. How common it is counts for less than the slip, since people search for rare words. */
 const meantBy = Effect.fnUntraced(function* (db: Namespace, word: Word, isAllowed: (leaf: number) => boolean) {
   const byTerm = new Map<Term, Array<Mending>>()
   for (const mending of mendingsOf(word.folded)) addTo(byTerm, termOf(mending.spelling), mending)
@@ -49,11 +55,18 @@ const meantBy = Effect.fnUntraced(function* (db: Namespace, word: Word, isAllowe
   const known = [...(yield* runsOfGuesses(db, new Set(byTerm.keys())))].map(([term, runs]) => {
     const mendings = byTerm.get(term) ?? []
     const holders = holdersIn(runs).filter(isAllowed)
-    return { term, mendings, holder: holders.at(-1), merit: (mendings[0]?.likelihood ?? 0) + Math.log(holders.length) }
+    return {
+      term,
+      mendings,
+      witnesses: holders.slice(-WITNESSES),
+      merit: (mendings[0]?.likelihood ?? 0) + Math.log(holders.length) / 2,
+    }
   })
-  for (const { term, mendings, holder } of known.sort((a, b) => b.merit - a.merit || a.term - b.term)) {
-    const spelling = holder === undefined ? undefined : yield* spellingIn(db, holder, term, mendings)
-    if (spelling !== undefined) return spelling
+  for (const { term, mendings, witnesses } of known.sort((a, b) => b.merit - a.merit || a.term - b.term)) {
+    for (const leaf of witnesses) {
+      const spelling = yield* spellingIn(db, leaf, term, mendings)
+      if (spelling !== undefined) return spelling
+    }
   }
   return undefined
 })

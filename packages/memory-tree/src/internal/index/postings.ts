@@ -1,6 +1,5 @@
 import type { Term } from "../../text/terms.ts"
 import { addTo } from "../addTo.ts"
-import { filterOfTerms } from "./termFilter.ts"
 
 // A page is a sequence of runs: a term, a byte count, then (gap to the next leaf, count) pairs. Each number is a
 // base-128 varint. Counts are zigzag-coded, since a replaced turn takes its words back with negative ones.
@@ -138,7 +137,7 @@ export interface EncodedSegment {
   /** A power of two of them. A term is on page `pageOf(term, pages.length)`. */
   readonly pages: ReadonlyArray<Uint8Array>
   readonly bytes: number
-  readonly filter: Uint8Array
+  readonly terms: ReadonlyArray<Term>
 }
 
 /** The page of a segment on which a term's run is, if it has one. */
@@ -176,6 +175,6 @@ export const encodeSegment = (
   return {
     pages: pages.map((page) => page.bytes.subarray(0, page.length)),
     bytes: all.length,
-    filter: filterOfTerms(placed.map(({ term }) => term)),
+    terms: placed.map(({ term }) => term),
   }
 }

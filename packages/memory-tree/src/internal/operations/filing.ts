@@ -10,7 +10,7 @@ import type { Node } from "../tree/Node.ts"
 import { blankSummary, extentOf, inTimeOrder, splitToFit, type Waiting } from "../tree/sealing.ts"
 import { makeSaveSummary, rewriteByDefault, type SaveSummary } from "./summaries.ts"
 
-/** An import in no order touches most summaries with every commit. Beyond this many, their texts wait for its end. */
+/** An import in no order touches most summaries with every commit. Beyond this many leaves or summaries, the texts wait for its end. */
 const REWRITES_AT_ONCE = 12
 
 /** What filing did to the summaries. */
@@ -67,7 +67,7 @@ export const fileLate = Effect.fnUntraced(function* (
   }
 
   const touched = [...refitted, ...newSummaryIds]
-  const isBehind = touched.length > REWRITES_AT_ONCE
+  const isBehind = Math.max(leaves.length, touched.length) > REWRITES_AT_ONCE
   if (!isBehind) yield* rewriteByDefault(db, (yield* nodesWithIds(db, touched)).filter(isByDefault))
   return { newSummaryIds, isBehind } satisfies Filed
 })

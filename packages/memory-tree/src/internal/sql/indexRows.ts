@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { Term } from "../../text/terms.ts"
 import { type EncodedSegment, pageOf, runsIn } from "../index/postings.ts"
 import type { Segment } from "../index/segments.ts"
-import { mayHoldTerm } from "../index/termFilter.ts"
+import { filterOfTerms, mayHoldTerm } from "../index/termFilter.ts"
 import { insertRows, type Namespace, type Query } from "./Namespace.ts"
 
 /** Segment and page as one number, so that any set of pages is one lookup. */
@@ -68,14 +68,14 @@ export const runsOfGuesses = Effect.fnUntraced(function* (db: Namespace, terms: 
 export const insertSegment = Effect.fnUntraced(function* (
   db: Namespace,
   key: number,
-  { pages, bytes, filter }: EncodedSegment,
+  { pages, bytes, terms }: EncodedSegment,
 ) {
   if (bytes === 0) return
   yield* insertRows(db, "forkleaf_segments", [{ key, page_count: pages.length, bytes }])
   const rows = pages.map((data, page) => ({ address: addressOf(key, page), data }))
   yield* insertRows(db, "forkleaf_pages", [
     ...rows.filter((row) => row.data.length > 0),
-    { address: filterAddressOf(key), data: filter },
+    { address: filterAddressOf(key), data: filterOfTerms(terms) },
   ])
 })
 
