@@ -39,7 +39,7 @@ const replaceFound = ({ text, redacted }: Redacted, find: Finder, marker: string
 const MAX_ROUNDS = 8
 
 /** `text` with a marker such as `[REDACTED token]` in place of each secret, and how many there were. */
-export const redactText = (text: string): Redacted => {
+const redactText = (text: string): Redacted => {
   let result: Redacted = { text, redacted: 0 }
   // A secret that was glued to another shows only once that one is gone.
   for (let round = 0; round < MAX_ROUNDS; round++) {

@@ -74,14 +74,15 @@ const sentencesOf = (markdown: string): ReadonlyArray<string> =>
     .map((sentence) => sentence.trim())
     .filter((sentence) => sentence !== "")
 
-/** A reply that only says what comes next, such as "Now let me run the tests:". */
-const announces = (sentence: string): boolean => /^(?:now,? )?(?:let me|let's|I'll|I will)\b/i.test(sentence)
+/** A sentence that only says what comes next, such as "Now let me run the tests:" or "Here's a summary:". */
+const announces = (sentence: string): boolean =>
+  /^(?:now,? )?(?:let me|let's|I'll|I will)\b|^here(?:'s| is) (?:a|the) (?:\w+ )?summary|^summary:?$/i.test(sentence)
 
-const tells = (sentence: string): boolean => !announces(sentence) && countOf("telling", placedWords(sentence)) > 0
+const tells = (sentence: string): boolean => countOf("telling", placedWords(sentence)) > 0
 
-/** A reply from its first sentence that tells anything: "All done. Here's a summary:" does not. */
+/** A reply from its first sentence that tells anything: "All done." does not. */
 const substanceOf = (reply: string): string | undefined => {
-  const sentences = sentencesOf(reply.trimStart().slice(0, CHARACTERS_READ))
+  const sentences = sentencesOf(reply.trimStart().slice(0, CHARACTERS_READ)).filter((sentence) => !announces(sentence))
   const first = sentences.findIndex(tells)
   if (first < 0) return undefined
   // What was a heading or an item of a list has no stop of its own.

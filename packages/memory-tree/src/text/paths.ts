@@ -1,7 +1,7 @@
 // Paths and project names come from any system, so both slashes separate, whichever this one uses.
 
 /** A path with forward slashes, and none at its end. */
-export const plainPath = (path: string): string => path.replaceAll("\\", "/").replace(/(?<=[^/])\/+$/, "")
+const plainPath = (path: string): string => path.replaceAll("\\", "/").replace(/(?<=[^/])\/+$/, "")
 
 /** Whether a path starts at a root, on Unix or on Windows. */
 export const isRooted = (path: string): boolean => /^(?:[a-z]:)?[/\\]/i.test(path)

@@ -36,6 +36,22 @@ export const literally = (newStore: NewStore) =>
       }).pipe(using(newStore())),
     )
 
+    it.effect("an exact search, a grep and a redaction take any text, however long", () =>
+      Effect.gen(function* () {
+        const memory = yield* MemoryTree
+        const log = Array.from({ length: 3_000 }, (_, line) => `Ёж (${line}): ok`).join("\n")
+        const texts = { log, odd: "a\0b\ud800 [^\\] \u{1F680}" }
+        yield* archiveEach({ ...texts, nearly: `${log.slice(0, -1)}h` })
+        for (const [id, text] of Object.entries(texts)) {
+          expect(yield* found(text.toUpperCase(), { exact: true, limit: Infinity })).toEqual([id])
+          expect(yield* memory.read(id, { grep: text })).toMatchObject({ turns: [{ number: 1 }] })
+          expect(yield* memory.redact(text)).toMatchObject({ sessionIds: [id] })
+        }
+        expect(yield* memory.list({ limit: Infinity, file: log })).toEqual([])
+        expect(yield* memory.list({ limit: Infinity })).toHaveLength(3)
+      }).pipe(using(newStore())),
+    )
+
     it.effect("the text as it is written comes first, however many sessions have its words", () =>
       Effect.gen(function* () {
         const filler = "Something else happened. ".repeat(40)
@@ -125,7 +141,7 @@ export const literally = (newStore: NewStore) =>
           ["notarizaton", { exact: true }],
           ["notarizaton", { excludeSession: "a" }],
         ] as const) {
-          expect([query, yield* find(query, options)]).toEqual([query, { hits: [] }])
+          expect([query, yield* find(query, options)]).toEqual([query, { meaning: false, hits: [] }])
         }
       }).pipe(using(newStore())),
     )

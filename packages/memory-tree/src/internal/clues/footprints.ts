@@ -1,9 +1,10 @@
 // Finds sessions by what they did: one file, command or branch that has most of the query's words.
 import * as Effect from "effect/Effect"
 import type { Footprint } from "forkleaf/core"
+import type { Span } from "../../text/literal.ts"
 import type { Term } from "../../text/terms.ts"
 import { visitWords, type Word } from "../../text/words.ts"
-import { passageAround, type Span } from "../search/passage.ts"
+import { passageAround } from "../search/passage.ts"
 import { footprintsOf } from "../sql/footprintRows.ts"
 import { entriesOf, type FootprintEntry } from "../tree/footprints.ts"
 import type { Quote, ReadClue, Search, WordSearch } from "./Clue.ts"
@@ -24,7 +25,11 @@ interface Match extends FootprintEntry {
   readonly marks: ReadonlyArray<Span>
 }
 
-const scoreOf = ({ share, text }: Match): number => share ** 2 * Math.min(1, PLAIN_ENTRY_CHARACTERS / text.length)
+const scoreOf = ({ share, role, text }: Match): number => {
+  // People recall a command by some of its words, where a file or a branch has a subject's words as any talk of it does.
+  const isTheCommand = role === "command" && share === 1
+  return share ** 2 * Math.min(1, PLAIN_ENTRY_CHARACTERS / text.length) * (isTheCommand ? 2 : 1)
+}
 
 /** A leaf whose footprint, taken as a whole, has enough of the query. */
 interface Suspect {
@@ -114,7 +119,7 @@ export const byFootprint: ReadClue = () =>
         }
         return [...matches.keys()]
       }),
-      scores: () => each((match) => weight * scoreOf(match)),
+      scores: () => each((match) => Math.min(WEIGHT_IF_UNSPOKEN, weight * scoreOf(match))),
       quotes: ({ passageLength }) => each((match) => quoteOf(match, passageLength)),
     }
   })

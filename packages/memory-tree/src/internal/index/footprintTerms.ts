@@ -7,7 +7,7 @@ import { visitWords, type Word } from "../../text/words.ts"
 /** Any fixed number would do. Stores depend on it. */
 const FOOTPRINT_MASK = 0x666f6f74
 /** The shortest hash that git takes. */
-export const SHORTEST_HASH = 4
+const SHORTEST_HASH = 4
 
 /** The term that stands for a word when it is in a footprint. */
 export const inFootprint = (term: Term): Term => {

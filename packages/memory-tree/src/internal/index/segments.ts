@@ -15,7 +15,7 @@ export interface Segment {
 }
 
 /** What is indexed of some part of a leaf. */
-export interface Indexed {
+interface Indexed {
   readonly streams: ReadonlyArray<Uint8Array>
   /** They do not count towards the leaf's length. */
   readonly footprintTerms: Iterable<Term>

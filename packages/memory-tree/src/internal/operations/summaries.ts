@@ -47,7 +47,7 @@ const titleOver = (children: ReadonlyArray<Subject & { readonly title: string }>
 }
 
 /** A summary's text, and the name of the summariser that wrote it. */
-export interface Written {
+interface Written {
   readonly text: string
   readonly summariser: string
 }

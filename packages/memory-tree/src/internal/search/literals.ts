@@ -1,9 +1,8 @@
 // What a query has that is worth finding as it is written.
-import { patternOf } from "../../text/literal.ts"
+import { finderOf, type Span } from "../../text/literal.ts"
 import type { Term } from "../../text/terms.ts"
 import { visitWords } from "../../text/words.ts"
 import { isSameCommit } from "../tree/footprints.ts"
-import type { Span } from "./passage.ts"
 
 /** A text to find as it is written. */
 export interface Literal {
@@ -32,41 +31,36 @@ const termsOf = (text: string, isWanted: (start: number, end: number) => boolean
   return terms
 }
 
-const firstPlace =
-  (pattern: RegExp, isRight: (match: string, before: string, after: string) => boolean): Literal["findIn"] =>
-  (text) => {
-    for (const { 0: match, index: start } of text.matchAll(pattern)) {
-      const end = start + match.length
-      if (isRight(match, text.slice(Math.max(0, start - 2), start), text.slice(end, end + 2))) return { start, end }
-    }
-    return undefined
-  }
-
 /** A text wherever it stands, even within a word. */
 export const anywhere = (text: string): Literal => ({
   needle: text,
-  findIn: firstPlace(patternOf(text), () => true),
+  findIn: finderOf(text),
   terms: termsOf(text),
   // An apostrophe or a plus may join a word to what is cut off, as in "don't" and "C++".
   innerTerms: termsOf(text, (start, end) => /[^'’]/.test(text.slice(0, start)) && /[^'’+]/.test(text.slice(end))),
 })
 
-/** A text that is no part of a longer word or number: `1.2.3` is not in `1.2.34` or `1.2.3.4`. */
-const whole = (text: string): Literal => ({
-  needle: text,
-  findIn: firstPlace(patternOf(text), (match, before, after) => {
-    const isCutBefore = /^\w/.test(match) && /\w$|\d\.$/.test(before)
-    const isCutAfter = /\w$/.test(match) && /^\w|^\.\d/.test(after)
-    return !isCutBefore && !isCutAfter
-  }),
-  terms: termsOf(text),
-})
+/** Whether a place is no part of a longer word or number: `1.2.3` is not in `1.2.34` or `1.2.3.4`. */
+const standsAlone = (text: string, { start, end }: Span): boolean => {
+  const isCutBefore = /(?:\w|\d\.)\w$/.test(text.slice(Math.max(0, start - 2), start + 1))
+  const isCutAfter = /^\w(?:\w|\.\d)/.test(text.slice(end - 1, end + 2))
+  return !isCutBefore && !isCutAfter
+}
+
+const whole = (needle: string): Literal => {
+  const find = finderOf(needle)
+  return { needle, findIn: (text) => find(text, (place) => standsAlone(text, place)), terms: termsOf(needle) }
+}
 
 /** A hash, written at any length. */
-const hash = (text: string): Literal => {
-  const needle = text.slice(0, SHORT_HASH)
-  const findIn = firstPlace(new RegExp(`\\b${needle}[\\da-f]*\\b`, "gi"), (match) => isSameCommit(match, text))
-  return { needle, findIn, terms: termsOf(text), innerTerms: new Set() }
+const hash = (wanted: string): Literal => {
+  const needle = wanted.slice(0, SHORT_HASH)
+  const hashes = new RegExp(`\\b${needle}[\\da-f]{0,57}\\b`, "gi")
+  const findIn = (text: string): Span | undefined => {
+    const match = [...text.matchAll(hashes)].find(([written]) => isSameCommit(written, wanted))
+    return match && { start: match.index, end: match.index + match[0].length }
+  }
+  return { needle, findIn, terms: termsOf(wanted), innerTerms: new Set() }
 }
 
 const isHash = (text: string): boolean => /^[\da-f]{7,64}$/i.test(text) && /\d/.test(text)

@@ -1,6 +1,7 @@
 // Cuts the few lines that a hit shows out of its best turn.
 import type { SearchHit } from "../../domain/nodes.ts"
 import { safeCut } from "../../text/clip.ts"
+import type { Span } from "../../text/literal.ts"
 import { visitWords } from "../../text/words.ts"
 import type { Matcher } from "./matcher.ts"
 import type { MatchedTurn } from "./matches.ts"
@@ -13,12 +14,6 @@ const CORE_CHARACTERS = PASSAGE_CHARACTERS * 0.8
 
 /** A part of a text, with `…` where it was cut, and the places in it that matched. */
 export type Passage = Pick<SearchHit, "passage" | "highlights">
-
-/** A stretch of a text. */
-export interface Span {
-  readonly start: number
-  readonly end: number
-}
 
 /** A word that has some of the query's terms, and where it is in the turn's text. */
 interface FoundWord extends Span {

@@ -1,7 +1,7 @@
 import { estimateTokens } from "forkleaf/archivist"
 import type { NodeContent, ReadOptions } from "../../domain/nodes.ts"
 import { clipBytes } from "../../text/clip.ts"
-import { patternOf } from "../../text/literal.ts"
+import { finderOf } from "../../text/literal.ts"
 import { type StoredTurn, toTurn } from "./StoredTurn.ts"
 
 type Range = Pick<Extract<NodeContent, { kind: "leaf" }>, "turns" | "next">
@@ -13,11 +13,11 @@ const whole = (value: number | undefined, fallback: number): number =>
 export const turnRange = (all: ReadonlyArray<StoredTurn>, options: ReadOptions): Range => {
   const from = Math.max(1, whole(options.from, 1))
   const inRange = all.slice(from - 1, Math.max(0, whole(options.to, all.length)))
-  const wanted = options.grep === undefined ? undefined : patternOf(options.grep)
+  const find = options.grep === undefined ? undefined : finderOf(options.grep)
   const turns: Array<Range["turns"][number]> = []
   let room = Math.max(1, whole(options.maxTokens, Infinity))
   for (const [index, turn] of inRange.entries()) {
-    if (wanted !== undefined && turn.content.search(wanted) < 0) continue
+    if (find !== undefined && find(turn.content) === undefined) continue
     const number = from + index
     const offset = index === 0 ? Math.max(0, whole(options.offset, 0)) : 0
     const rest = turn.content.slice(offset)
