@@ -54,3 +54,24 @@ export const miniSearch = (conversations) => {
       .slice(0, 10)
       .map(({ id }) => ({ sessionId: id }))
 }
+
+/** any@1, any@5 and NDCG@10, in percent. `index` gives the `search` of one memory. */
+export const measure = async (memories, index) => {
+  const gain = (rank) => 1 / Math.log2(rank + 2)
+  const sum = (values) => values.reduce((a, b) => a + b, 0)
+  const results = []
+  for (const { conversations, questions } of memories) {
+    const { search, close } = await index(conversations)
+    for (const { query, gold } of questions) {
+      const isGold = (await search(query)).map((hit) => gold.includes(hit.sessionId))
+      const ideal = sum(gold.slice(0, 10).map((_, rank) => gain(rank)))
+      results.push([
+        isGold[0],
+        isGold.slice(0, 5).includes(true),
+        sum(isGold.map((yes, rank) => yes * gain(rank))) / ideal,
+      ])
+    }
+    await close?.()
+  }
+  return [0, 1, 2].map((column) => (100 * sum(results.map((row) => Number(row[column] ?? 0)))) / results.length)
+}

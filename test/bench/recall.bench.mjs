@@ -7,7 +7,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { DatabaseSync } from "@photostructure/sqlite"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { layerPostgres } from "forkleaf/memory-tree/postgres"
-import { memoriesOf, miniSearch, open, postgres, textOf } from "./memory.mjs"
+import { measure, memoriesOf, miniSearch, open, postgres, textOf } from "./memory.mjs"
 import { bin, dataDir, report, runNode, scratch } from "./support.mjs"
 
 const fts5 = (conversations) => {
@@ -23,26 +23,6 @@ const fts5 = (conversations) => {
         .map((word) => `"${word}"`)
         .join(" OR "),
     )
-}
-
-const measure = async (memories, index) => {
-  const gain = (rank) => 1 / Math.log2(rank + 2)
-  const sum = (values) => values.reduce((a, b) => a + b, 0)
-  const results = []
-  for (const { conversations, questions } of memories) {
-    const { search, close } = await index(conversations)
-    for (const { query, gold } of questions) {
-      const isGold = (await search(query)).map((hit) => gold.includes(hit.sessionId))
-      const ideal = sum(gold.slice(0, 10).map((_, rank) => gain(rank)))
-      results.push([
-        isGold[0],
-        isGold.slice(0, 5).includes(true),
-        sum(isGold.map((yes, rank) => yes * gain(rank))) / ideal,
-      ])
-    }
-    await close?.()
-  }
-  return [0, 1, 2].map((column) => (100 * sum(results.map((row) => Number(row[column] ?? 0)))) / results.length)
 }
 
 const forkleaf = (layer) => async (conversations) => {

@@ -42,10 +42,14 @@ export const searchesByMeaning = (newStore: NewStore) =>
     it.effect("puts a close match before a stray word, and looks past many that the filter leaves out", () =>
       Effect.gen(function* () {
         yield* both
-        yield* archive("stray", chat("Invoices, ledgers, receipts, payroll, budgets and one faulty stapler."))
-        yield* archive("cars", chat("An automobile show, with stalls, music, food, flags and crowds."))
+        yield* archive(
+          "stray",
+          chat("Invoices, ledgers, receipts, payroll, budgets, audits, memos, forms and a faulty stapler."),
+        )
+        expect(yield* found("faulty automobile", { words: true })).toEqual(["stray"])
         yield* embed()
-        expect((yield* found("faulty car for a hound stroll stroll"))[0]).toBe("park")
+        yield* archive("new stray", chat("Plates, cups, bowls, forks, knives, pans, lids, trays and a faulty kettle."))
+        expect((yield* found("faulty automobile"))[0]).toBe("garage")
         for (let n = 0; n < 50; n++) yield* archive(`lot${n}`, chat("A broken car."), { project: "lot" })
         yield* archive("late", chat("A broken car, a bus."), { project: "depot" })
         yield* embed()

@@ -52,10 +52,12 @@ const byMeaning = (model: StoredModel, queries: ReadonlyArray<Vector>): Clue => 
       const answering = leaves.filter((leaf) => !words.isUnanswered(leaf))
       yield* measure(db, answering)
       const complete = yield* completeAmong(db, answering)
+      const byWords = yield* words.scores(leaves)
       return meaningScores(
         answering.map((leaf) => ({
           leaf,
-          byWords: soFar.get(leaf) ?? 0,
+          soFar: soFar.get(leaf) ?? 0,
+          byWords: byWords.get(leaf) ?? 0,
           share: words.shareIn(leaf),
           likeness: measured.get(leaf),
           isComplete: complete.has(leaf),

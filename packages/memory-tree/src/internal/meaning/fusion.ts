@@ -8,6 +8,9 @@ export const RELATED = 0.35
 /** One that is closer than this is about the same thing. */
 export const CLOSE = 0.45
 
+/** A turn says what it is about in its opening, so a later passage counts for a little less. */
+const LATER_PASSAGE = 0.9
+
 /** How near a session is to a query. */
 export interface Likeness {
   readonly bestPassage: StoredVector
@@ -23,7 +26,10 @@ export const likenessOf = (
 ): Likeness | undefined => {
   const passages = stored.filter(({ vector }) => isReadable(vector))
   const measure = (vector: Vector): number => Math.max(...queries.map((query) => closeness(query, vector, baseline)))
-  const measured = passages.map((passage) => ({ bestPassage: passage, ofBestPassage: measure(passage.vector) }))
+  const measured = passages.map((passage) => ({
+    bestPassage: passage,
+    ofBestPassage: measure(passage.vector) * (passage.start === 0 ? 1 : LATER_PASSAGE),
+  }))
   // The title is turn 0. Of equals, a turn is the better one to show.
   const [best] = measured.sort((a, b) => b.ofBestPassage - a.ofBestPassage || b.bestPassage.turn - a.bestPassage.turn)
   return best && { ...best, ofSession: measure(centreOf(passages.map(({ vector }) => vector))) }
@@ -31,45 +37,51 @@ export const likenessOf = (
 
 export interface Candidate {
   readonly leaf: number
-  /** Its score from the other clues, and how much of the query it has, from 0 to 1. */
+  /** Its score from the other clues, and the part of that which single words gave. */
+  readonly soFar: number
   readonly byWords: number
+  /** How much of the query's words it has, from 0 to 1. */
   readonly share: number
   readonly likeness: Likeness | undefined
   /** Whether all of its passages have vectors. */
   readonly isComplete: boolean
 }
 
-/** Round numbers on purpose: recall changes little around them. */
-const PASSAGE_WEIGHT = 4
-const SESSION_WEIGHT = 4
-/** Words are faint in a session that has less of the query than this. */
-const FAINT = 0.4
+/** For the best passage, and again for the session as a whole. Words give up to 4 too. */
+const WEIGHT = 4
+/** A session with less of the query than this has only a faint match by words. */
+const FAINT = 0.6
+/** A best passage that is further off than this shows that the words which did match were strays. */
+const STRAY = 0.25
 const TIE_BREAK = 1e-9
+
+const totalOf = ({ soFar, byWords, share, likeness }: Candidate): number => {
+  if (likeness === undefined) return 0
+  // Words score the best session in full however little it has of the query, so that is taken back from a stray.
+  const trust = Math.min(1, Math.max(share / FAINT, likeness.ofBestPassage / STRAY)) ** 2
+  return soFar - byWords * (1 - trust) + WEIGHT * (likeness.ofBestPassage + likeness.ofSession)
+}
+
+const isJudged = ({ likeness, isComplete }: Candidate): boolean => isComplete && likeness !== undefined
 
 /** What meaning adds to each candidate's score. */
 export const meaningScores = (candidates: ReadonlyArray<Candidate>): ReadonlyMap<number, number> => {
-  // Words score the best session in full however little it has of the query, so then meaning must count for more.
-  const bestShare = Math.max(0, ...candidates.map(({ share }) => share))
-  const emphasis = Math.min(4, Math.max(1, FAINT / bestShare))
-  const gainOf = ({ likeness }: Candidate): number =>
-    likeness ? emphasis * (PASSAGE_WEIGHT * likeness.ofBestPassage + SESSION_WEIGHT * likeness.ofSession) : 0
-
-  const isJudged = ({ likeness, isComplete }: Candidate): boolean => isComplete && likeness !== undefined
   const judged = candidates.filter(isJudged)
-  const totals = judged.map((candidate) => candidate.byWords + gainOf(candidate)).sort((a, b) => b - a)
+  const totals = judged.map(totalOf).sort((a, b) => b - a)
 
   /** A session that lacks vectors keeps its place by words. Only a close match passes it, and only if it is faint. */
-  const gainToKeepPlace = ({ byWords, share }: Candidate): number => {
+  const totalThatKeepsPlace = ({ soFar, byWords, share }: Candidate): number => {
+    const isFaint = share < FAINT && soFar === byWords
     const isAhead = (other: Candidate): boolean =>
-      other.byWords > byWords || (share < FAINT && (other.likeness?.ofBestPassage ?? 0) >= CLOSE)
-    const toBeat = totals[judged.filter(isAhead).length] ?? 0
-    return toBeat - byWords + byWords * TIE_BREAK
+      other.soFar > soFar || (isFaint && other.share < FAINT && (other.likeness?.ofBestPassage ?? 0) >= CLOSE)
+    const place = judged.filter(isAhead).length
+    const justAhead = totals[place - 1] ?? Infinity
+    const justBehind = totals[place] ?? 0
+    const inBetween = Math.max(justBehind, Math.min(soFar, (justAhead + justBehind) / 2))
+    return inBetween + soFar * TIE_BREAK
   }
 
-  return new Map(
-    candidates.map((candidate) => [
-      candidate.leaf,
-      isJudged(candidate) ? gainOf(candidate) : Math.max(gainOf(candidate), gainToKeepPlace(candidate)),
-    ]),
-  )
+  const finalOf = (candidate: Candidate): number =>
+    isJudged(candidate) ? totalOf(candidate) : Math.max(totalOf(candidate), totalThatKeepsPlace(candidate))
+  return new Map(candidates.map((candidate) => [candidate.leaf, finalOf(candidate) - candidate.soFar]))
 }
