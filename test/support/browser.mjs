@@ -9,16 +9,18 @@ import { chromium } from "playwright-core"
 const NAMES = ["chromium", "chromium-browser", "google-chrome"]
 
 /** `FORKLEAF_CHROMIUM`, else the first on the PATH. */
-export const chromiumPath =
+const chromiumPath =
   process.env.FORKLEAF_CHROMIUM ||
   NAMES.flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name))).find(
     existsSync,
   )
 
-export const launchChromium = () => {
-  if (!chromiumPath) throw new Error("Chromium is not on the PATH. Install it, or name it in FORKLEAF_CHROMIUM.")
+export const hasChromium = chromiumPath !== undefined
+
+export const launchChromium = (...more) => {
+  if (!hasChromium) throw new Error("Chromium is not on the PATH. Install it, or name it in FORKLEAF_CHROMIUM.")
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-  return chromium.launch({ executablePath: chromiumPath, args })
+  return chromium.launch({ executablePath: chromiumPath, args: [...args, ...more] })
 }
 
 /** Runs `forkleaf view` with `home` as its home folder, and waits until it listens. */

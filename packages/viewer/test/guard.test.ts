@@ -1,8 +1,11 @@
 import { join } from "node:path"
+import { expect, it } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import * as TestClock from "effect/testing/TestClock"
 import { MemoryTree } from "forkleaf/memory-tree"
-import { expect, it } from "vitest"
 import { fingerprint } from "../../../test/support/fingerprint.ts"
 import { family } from "../../git-layer/test/support.ts"
+import { newKeys } from "../src/server/door.ts"
 import { routes, tokenOf, viewerOf } from "./support.ts"
 
 const dataRoutes = routes.filter(({ path }) => path !== "/api/enter")
@@ -52,6 +55,16 @@ it("the launcher's link buys the token once, and the printed link any number of 
   expect(oneTimeUrl).not.toContain(token)
   expect([await enter(token), await enter(token), await enter("")].map(({ status }) => status)).toEqual([200, 200, 401])
 })
+
+it.effect("a ticket that no browser has used ends after two minutes", () =>
+  Effect.gen(function* () {
+    const [early, late] = [yield* newKeys, yield* newKeys]
+    yield* TestClock.adjust("119 seconds")
+    expect(yield* early.spendTicket).toBe(true)
+    yield* TestClock.adjust("2 seconds")
+    expect(yield* late.spendTicket).toBe(false)
+  }),
+)
 
 it("serves the page's own files under a strict policy, and no other file", async () => {
   const { send } = await viewerOf(MemoryTree.layerMemory())

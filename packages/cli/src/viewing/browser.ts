@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process"
 import * as Effect from "effect/Effect"
 import { setting } from "#ingest/home"
-import { note } from "../output.ts"
 
 const LAUNCHERS: Partial<Record<NodeJS.Platform, ReadonlyArray<string>>> = {
   darwin: ["open"],
@@ -17,9 +16,9 @@ const launch = ([program = "", ...args]: ReadonlyArray<string>): Effect.Effect<b
     child.unref()
   })
 
-/** Opens a link with the program that `$BROWSER` names, else with the system's launcher. No shell takes part. */
+/** Opens a link with the program that `$BROWSER` names, else with the system's launcher. False if that failed. */
 export const openInBrowser = Effect.fnUntraced(function* (url: string) {
   const chosen = yield* Effect.orDie(setting("BROWSER"))
   const launcher = chosen === undefined ? (LAUNCHERS[process.platform] ?? ["xdg-open"]) : [chosen]
-  if (!(yield* launch([...launcher, url]))) yield* note("No browser could be started. Open the link yourself.")
+  return yield* launch([...launcher, url])
 })

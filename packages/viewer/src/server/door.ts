@@ -5,6 +5,7 @@ import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as Ref from "effect/Ref"
+import type * as Scope from "effect/Scope"
 import { Api } from "../api/Api.ts"
 import { Unauthorized } from "../api/errors.ts"
 import { Owner } from "../api/Owner.ts"
@@ -15,12 +16,23 @@ export interface Keys {
   readonly token: string
   /** Other users can see a launcher's arguments with `ps`. So it gets this, which buys the token once. */
   readonly ticket: string
+  /** Ends the ticket, and tells whether it was still good. */
+  readonly spendTicket: Effect.Effect<boolean>
 }
 
+/** Not from Effect's `Random`, which can be seeded. */
 const newSecret = (): string => randomBytes(24).toString("base64url")
 
-/** Not from Effect's `Random`, which can be seeded. */
-export const newKeys: Effect.Effect<Keys> = Effect.sync(() => ({ token: newSecret(), ticket: newSecret() }))
+/** Time enough for a browser to start. If none does, the ticket must not lie about for someone else. */
+const TICKET_LASTS = "2 minutes"
+
+/** Makes the secrets of a run. */
+export const newKeys: Effect.Effect<Keys, never, Scope.Scope> = Effect.gen(function* () {
+  const isTicketGood = yield* Ref.make(true)
+  const spendTicket = Ref.getAndSet(isTicketGood, false)
+  yield* Effect.forkScoped(Effect.delay(spendTicket, TICKET_LASTS))
+  return { token: newSecret(), ticket: newSecret(), spendTicket }
+})
 
 const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest()
 
@@ -37,18 +49,13 @@ export const layerOwner = ({ token }: Keys): Layer.Layer<Owner> =>
   })
 
 /** Answers the page's first request. */
-export const layerDoor = ({ token, ticket }: Keys): Handlers<"door"> =>
-  HttpApiBuilder.group(
-    Api,
-    "door",
-    Effect.fnUntraced(function* (handlers) {
-      const isTicketUnused = yield* Ref.make(true)
-      return handlers.handle(
-        "enter",
-        Effect.fnUntraced(function* ({ payload: { key } }) {
-          const isValid = isSame(key, ticket) ? yield* Ref.getAndSet(isTicketUnused, false) : isSame(key, token)
-          return isValid ? token : yield* refusal
-        }),
-      )
-    }),
+export const layerDoor = ({ token, ticket, spendTicket }: Keys): Handlers<"door"> =>
+  HttpApiBuilder.group(Api, "door", (handlers) =>
+    handlers.handle(
+      "enter",
+      Effect.fnUntraced(function* ({ payload: { key } }) {
+        const isValid = isSame(key, ticket) ? yield* spendTicket : isSame(key, token)
+        return isValid ? token : yield* refusal
+      }),
+    ),
   )

@@ -32,8 +32,10 @@ export interface ViewerOptions {
 export interface Viewer {
   /** For its owner's eyes. It works as long as the server runs. */
   readonly url: string
-  /** For a program's arguments, which others can see. It works once. */
+  /** For a program's arguments, which others can see. It works once, and only for two minutes. */
   readonly oneTimeUrl: string
+  /** Ends that link sooner. */
+  readonly revoke: Effect.Effect<void>
 }
 
 /** Serves the page and its API until the scope closes. */
@@ -56,5 +58,5 @@ export const serve = Effect.fnUntraced(function* (
 
   const origin = HttpServer.formatAddress(server.address)
   const urlWith = (token: string): string => new URL(hashOf(withParams(first, { token })), origin).href
-  return { url: urlWith(keys.token), oneTimeUrl: urlWith(keys.ticket) }
+  return { url: urlWith(keys.token), oneTimeUrl: urlWith(keys.ticket), revoke: Effect.asVoid(keys.spendTicket) }
 })

@@ -35,7 +35,7 @@ export const command = Command.make(
   Effect.fnUntraced(
     function* ({ id, port, noOpen }) {
       const agents = yield* Effect.result(withAgents(Effect.succeed))
-      const { url, oneTimeUrl } = yield* serve({
+      const { url, oneTimeUrl, revoke } = yield* serve({
         port,
         // The build puts the page beside the folder of the bundled command.
         page: new URL("../viewer/", import.meta.url),
@@ -45,7 +45,10 @@ export const command = Command.make(
       })
       yield* printResult({ url }, () => [url])
       if (!(yield* Json)) yield* note("Whoever has this link can read the memory and the agents. Ctrl-C stops it.")
-      if (!noOpen) yield* openInBrowser(oneTimeUrl)
+      if (!noOpen && !(yield* openInBrowser(oneTimeUrl))) {
+        yield* revoke
+        yield* note("No browser could be started. Open the link yourself.")
+      }
       return yield* Effect.never
     },
     Effect.scoped,

@@ -6,6 +6,9 @@ import { hasMarks, marked, type Marks } from "./marks.tsx"
 
 const COLOURED: ReadonlySet<TokenType> = new Set(["keyword", "string", "class", "entity", "comment"])
 
+/** On some text the highlighter takes quadratic time: seconds, at five times this length. */
+const LONGEST_COLOURED = 10_000
+
 const LINE_OF_DIFF: Readonly<Record<string, string>> = { "+": "added", "-": "removed", "@": "comment" }
 
 const colouredDiff = (code: string): ComponentChildren =>
@@ -14,7 +17,8 @@ const colouredDiff = (code: string): ComponentChildren =>
 /** Code in the colours of its language. A mark may span several tokens, so code that has one goes without colours. */
 export const highlighted = (code: string, language: string, marks: Marks): ComponentChildren => {
   const id = lang(language)
-  if (id === undefined || id === "plaintext" || hasMarks(code, marks)) return marked(code, marks)
+  if (id === undefined || id === "plaintext" || code.length > LONGEST_COLOURED || hasMarks(code, marks))
+    return marked(code, marks)
   if (id === "diff") return colouredDiff(code)
   const { lines } = parse(code, languages.find((known) => known.id === id)?.config)
   // Colours are not worth a character that is lost.

@@ -102,7 +102,7 @@ const AgentPage = (props: AgentProps): VNode => {
 
 /** `#/agent/ID`: an agent's goal, its dialogs and its work. Its name will do for its id. */
 export const AgentView = ({ visit }: { readonly visit: Visit }): VNode => (
-  <Answer to={useQuery(api.agents.status, { id: visit.id }, useRound(10))} isView>
+  <Answer to={useQuery(api.agents.status, { id: visit.id }, useRound(1))} isView>
     {(status) => <AgentPage visit={visit} {...status} />}
   </Answer>
 )

@@ -23,7 +23,7 @@ export const State = ({ agent }: { readonly agent: Agent }): VNode => {
 /** What to call an agent. With no name, the last digits of its id tell it from the others. */
 export const labelOf = (name: string | null, id: string): string => name ?? id.slice(id.lastIndexOf("-") + 1)
 
-const SHORTEST_WAIT_MS = 4000
+const SHORTEST_WAIT_MS = 8000
 const WAIT_PER_WORKTREE_MS = 1500
 
 /**
@@ -33,7 +33,7 @@ const WAIT_PER_WORKTREE_MS = 1500
 export const useRound = (worktrees: number): number => {
   const [round, setRound] = useState(0)
   useEffect(() => {
-    const wait = Math.max(SHORTEST_WAIT_MS, worktrees * WAIT_PER_WORKTREE_MS)
+    const wait = SHORTEST_WAIT_MS + worktrees * WAIT_PER_WORKTREE_MS
     const timer = setInterval(() => setRound((last) => (document.hidden ? last : last + 1)), wait)
     return () => clearInterval(timer)
   }, [worktrees])

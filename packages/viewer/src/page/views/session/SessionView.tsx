@@ -90,6 +90,7 @@ const About = ({ session, reading: { subAgents, commands } }: Omit<SessionProps,
       {() => (
         <>
           <CopyLine label="Id" command={session.sessionId} />
+          {session.footprint?.cwd !== undefined && <CopyLine label="Folder" command={session.footprint.cwd} />}
           {commands.forget !== undefined && <CopyLine label="Forget" command={commands.forget} />}
         </>
       )}
