@@ -1,6 +1,6 @@
 // Makes the README's picture of the viewer, from made-up sessions.
 import { execFileSync } from "node:child_process"
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
@@ -24,9 +24,7 @@ try {
   await page.getByText("files edited").click()
   await page.locator(".outline [aria-current]").waitFor()
   await page.mouse.move(0, 0)
-  const devTools = await page.context().newCDPSession(page)
-  const { data } = await devTools.send("Page.captureScreenshot", { format: "webp", quality: 85 })
-  writeFileSync(path, data, "base64")
+  await page.screenshot({ path, type: "webp", quality: 85 })
 } finally {
   await Promise.all([browser.close(), viewer.stop()])
 }

@@ -18,7 +18,7 @@ if (!hasChromium) {
 }
 
 const ROUNDS = 9
-const IDLE_SECONDS = 310
+const IDLE_SECONDS = 330
 
 const home = scratch()
 const env = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1" }
@@ -53,24 +53,31 @@ const watchFor = (selector) => {
   })
 }
 
-/** Opens a link in a new profile, and gives the milliseconds until `selector` shows. */
-const load = async ({ url }, hash, selector) => {
+/** A tab for one link. `load` loads the whole page anew, and gives the milliseconds until `selector` shows. */
+const tabFor = async ({ url, origin }, hash, selector) => {
   const page = await browser.newPage()
   await page.addInitScript(watchFor, selector)
-  await page.goto(url.replace("#/?", `${hash}${hash.includes("?") ? "&" : "?"}`), { waitUntil: "commit" })
-  return { page, ms: await page.evaluate(() => window.shownAt) }
+  const load = async () => {
+    await page.goto(url.replace("#/?", `${hash}${hash.includes("?") ? "&" : "?"}`), { waitUntil: "commit" })
+    return page.evaluate(() => window.shownAt)
+  }
+  // Parking it in the same origin keeps its process, whose start would be most of both times and flatter their ratio.
+  const park = () => page.goto(`${origin}/licences.txt`)
+  await park()
+  return { page, load, park }
 }
 
 /** Loads the two in turns, and reports the ratio of their medians. Gives the small one's. */
 const compare = async (name, large, small, atMost) => {
+  const tabs = [await tabFor(...large), await tabFor(...small)]
   const all = [[], []]
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [index, link] of [large, small].entries()) {
-      const { page, ms } = await load(...link)
-      all[index].push(ms)
-      await page.close()
+    for (const [index, { load, park }] of tabs.entries()) {
+      all[index].push(await load())
+      await park()
     }
   }
+  for (const { page } of tabs) await page.close()
   const [slow, quick] = all.map(median)
   report(name, slow / quick, { atMost, detail: `${slow.toFixed(0)} ms / ${quick.toFixed(0)} ms` })
   return quick
@@ -111,7 +118,8 @@ const tenTurns = await compare(
   3,
 )
 
-const dump = await load(sessions, "#/session/dump?turn=1&find=basket", ".piece")
+const dump = await tabFor(sessions, "#/session/dump?turn=1&find=basket", ".piece")
+await dump.load()
 await dump.page.keyboard.press("End")
 await setTimeout(2000)
 const longestTask = await dump.page.evaluate(() => window.longestTask)
@@ -159,7 +167,7 @@ await viewer.stop()
 
 for (const number of times(97, Number)) await forkWith(`worker-${number}`, { [`new-${number}.ts`]: "new\n" })
 const idle = await serve("--repo", repo)
-await load(idle, "#/agents", ".agent")
+await (await tabFor(idle, "#/agents", ".agent")).load()
 
 if (process.platform === "linux") {
   const usage = () => {

@@ -6,7 +6,7 @@ import { type AddressInfo, createServer } from "node:net"
 import type { Page } from "playwright-core"
 import { expect, it, onTestFinished } from "vitest"
 import { family, output, say } from "../../packages/git-layer/test/support.ts"
-import { archive, chat, expectText, expectTexts, open, serve, viewing, visit } from "./support.ts"
+import { archive, chat, expectText, expectTexts, isInSight, open, serve, viewing, visit } from "./support.ts"
 
 /** A server of our own for images and links to point at. Nothing must ever connect to it. */
 const elsewhere = async () => {
@@ -121,12 +121,16 @@ it("only a link to the web is live, an image is a link, and no word is lost", as
 })
 
 it("all of a 3 MB turn can be reached, and text that is hard on a parser is shown", async () => {
-  const dump = `${"0123456789".repeat(150_000)}\n${"a line of a log\n".repeat(100_000)}the very end`
+  const dump = `${"0123456789".repeat(150_000)}\n${"a line of a log\n".repeat(100_000)}the quince`
   const hard = [">".repeat(20_000), "[".repeat(20_000), "*a ".repeat(7000), `\`\`\`js\n${"`${".repeat(7000)}`]
   const { page } = await viewing([{ sessionId: "big", turns: chat(dump, ...hard) }], "#/session/big")
   await expectTexts(page.getByRole("button", { name: "Show all" })).toHaveLength(5)
   for (const button of await page.locator(".unfold").elementHandles()) await button.click()
   expect((await page.locator('[data-turn="1"] .source').textContent()) === dump).toBe(true)
+
+  await visit(page, "#/search?q=log+quince")
+  await page.locator(".hits a").click()
+  await expect.poll(() => isInSight(page.locator(".turn mark", { hasText: "quince" }))).toBe(true)
 })
 
 it("a copied command gives the shell each stored text as one word", async () => {

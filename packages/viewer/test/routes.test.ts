@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { linkTo } from "forkleaf/viewer"
 import { expect, it } from "vitest"
-import { answers, calls, family, write } from "../../git-layer/test/support.ts"
+import { calls, family, write } from "../../git-layer/test/support.ts"
 import { hrefTo, linkOf } from "../src/api/links.ts"
 import { viewerOf } from "./support.ts"
 
@@ -67,7 +67,9 @@ it("compares a root with main, else master, and otherwise asks for a branch", as
 
 it("gives the last entries of a dialog, numbered as in the whole", async () => {
   const box = await family()
-  for (const entry of [calls("c"), answers("c")]) await box.agents.append("root", entry)
+  const content = [{ type: "text", text: "ok" }]
+  await box.agents.append("root", calls("c"))
+  await box.agents.append("root", { kind: "tool", content: [{ type: "tool_result", tool_use_id: "c", content }] })
   const { get } = await viewerOf(MemoryTree.layerMemory(), box)
   for (const route of ["context", "history"]) {
     expect((await get(`/api/agents/${route}`, { id: "root", last: "2" })).body).toMatchObject({

@@ -1,5 +1,7 @@
 // Entries and turns, put in the one form that the page shows.
+import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
 import type { AgentContext, Block, Entry, Turn } from "forkleaf/core"
 import type { Withheld } from "forkleaf/git-layer"
 import type { Dialog, Message, Part } from "../api/agents.ts"
@@ -14,10 +16,19 @@ const argumentsOf = (input: unknown): string =>
         .join("\n")
     : asText(input)
 
+const TextBlocks = Schema.Array(Schema.Struct({ type: Schema.Literal("text"), text: Schema.String }))
+const decodeTextBlocks = Schema.decodeUnknownOption(Schema.Union([TextBlocks, Schema.fromJsonString(TextBlocks)]))
+
+/** A result is often a list of text blocks, which a history gives as JSON. Their words are what one wants to read. */
+const resultOf = (content: unknown): string => {
+  const blocks = Option.getOrElse(decodeTextBlocks(content), () => [])
+  return blocks.length === 0 ? asText(content) : blocks.map(({ text }) => text).join("\n\n")
+}
+
 const partOf = (block: Block): Part => {
   if (block.type === "text") return { text: block.text }
   if (block.type === "tool_use") return { label: `Calls ${block.name}`, text: argumentsOf(block.input) }
-  if (block.type === "tool_result") return { label: block.is_error ? "Error" : "Result", text: asText(block.content) }
+  if (block.type === "tool_result") return { label: block.is_error ? "Error" : "Result", text: resultOf(block.content) }
   const { type, ...fields } = block
   return { label: type === "thinking" ? "Reasoning" : type, text: asText("text" in fields ? fields.text : fields) }
 }
@@ -33,7 +44,7 @@ const messageOfEntry = (entry: Entry): Message => {
 
 const messageOfTurn = ({ role, content, toolCallsJson = "[]", timestamp }: Turn, number: number): Message => {
   const shared = { number, role, speaker: role, timestamp }
-  if (role === "tool") return { ...shared, parts: [{ label: "Result", text: content }] }
+  if (role === "tool") return { ...shared, parts: [{ label: "Result", text: resultOf(content) }] }
   // `history` wrote this from the entry's own blocks.
   const calls: ReadonlyArray<Block> = JSON.parse(toolCallsJson)
   return { ...shared, parts: [...(content === "" ? [] : [{ text: content }]), ...calls.map(partOf)] }

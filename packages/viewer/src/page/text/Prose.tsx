@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact"
 import { useMemo, useState } from "preact/hooks"
 import { numberOf, plural } from "../lib/format.ts"
 import { markdown } from "./markdown.tsx"
-import { marked, type Marks } from "./marks.tsx"
+import { marked, type Marks, MOST_MARKS } from "./marks.tsx"
 
 /** How much of a text shows while it is folded. */
 export interface Fold {
@@ -22,10 +22,11 @@ const LONGEST_MARKDOWN = 50_000
 const PIECE = /[^]{1,8000}$|[^]{1,8000}\n|[^]{1,8000}/gu
 
 /** The browser lays out only those pieces of a long text that are near the screen, and can still find in them all. */
-const plain = (text: string, marks: Marks): ComponentChildren =>
-  text.length <= LONGEST_MARKDOWN
-    ? marked(text, marks)
-    : text.match(PIECE)?.map((piece) => <div class="piece">{marked(piece, marks)}</div>)
+const plain = (text: string, marks: Marks): ComponentChildren => {
+  if (text.length <= LONGEST_MARKDOWN) return marked(text, marks)
+  const pieces = text.match(PIECE) ?? []
+  return pieces.map((piece) => <div class="piece">{marked(piece, marks, MOST_MARKS / pieces.length)}</div>)
+}
 
 const headOf = (text: string, { lines, characters }: Fold): string =>
   text.slice(0, characters).split("\n", lines).join("\n")

@@ -7,8 +7,8 @@ export type Marks = RegExp | undefined
 /** The start and end of a mark. */
 type Range = readonly [number, number]
 
-/** More would tell a reader nothing, and one letter in a long turn would make a million. */
-const MOST_IN_ONE_TEXT = 100
+/** How often one word is marked in one text. One letter in a long turn would otherwise make a million elements. */
+export const MOST_MARKS = 1000
 
 /** Finds any of these texts, in any letter case. */
 export const marksOf = (texts: ReadonlyArray<string>): Marks => {
@@ -34,12 +34,15 @@ export const withRanges = (text: string, ranges: ReadonlyArray<Range>): Componen
   return [...pieces, visible(text.slice(done))]
 }
 
-/** Stored text, with whatever `marks` finds in it marked. */
-export const marked = (text: string, marks: Marks): ComponentChildren => {
+/** Stored text, with whatever `marks` finds in it marked. A common word does not use up a rare one's share. */
+export const marked = (text: string, marks: Marks, most = MOST_MARKS): ComponentChildren => {
   if (marks === undefined) return visible(text)
   const ranges: Array<Range> = []
-  for (const { index, 0: found } of text.matchAll(marks)) {
-    if (ranges.push([index, index + found.length]) === MOST_IN_ONE_TEXT) break
+  const counts = new Map<string, number>()
+  for (const { index, 0: word } of text.matchAll(marks)) {
+    const count = counts.get(word) ?? 0
+    counts.set(word, count + 1)
+    if (count < most) ranges.push([index, index + word.length])
   }
   return withRanges(text, ranges)
 }

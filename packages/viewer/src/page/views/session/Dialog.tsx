@@ -1,3 +1,4 @@
+import * as Arr from "effect/Array"
 import type { NodeContent } from "forkleaf/memory-tree"
 import type { VNode } from "preact"
 import { useLayoutEffect } from "preact/hooks"
@@ -9,15 +10,16 @@ import { LONG, Prose, SHORT } from "../../text/Prose.tsx"
 /** A session, with the turns of one page. */
 export type Session = Extract<NodeContent, { kind: "leaf" }>
 
-/** Of a long turn's paragraphs and lines of code, the mark that has the most other words marked beside it. */
+/** The marks within an element, grouped by their word. */
+const marksIn = (element: Element): ReadonlyArray<ReadonlyArray<Element>> =>
+  Object.values(Arr.groupBy(element.querySelectorAll("mark"), ({ textContent }) => ` ${textContent.toLowerCase()}`))
+
+/** In the paragraph, row or piece of a turn that has the most of the words, the first mark of the rarest. */
 const bestMarkIn = (turn: Element): Element | undefined => {
-  const marks = [...turn.querySelectorAll("mark")]
-  const scoreOf = (mark: Element): number => {
-    const beside = mark.closest("p, h3, tr, pre, .piece")?.querySelectorAll("mark") ?? []
-    return new Set(Array.from(beside, ({ textContent }) => textContent.toLowerCase())).size
-  }
-  const scores = marks.slice(0, 200).map(scoreOf)
-  return marks[scores.indexOf(Math.max(...scores))]
+  const blocks = Array.from(turn.querySelectorAll("p, h3, tr, pre, .piece, .source:not(:has(.piece))"), marksIn)
+  const [richest = []] = blocks.sort((a, b) => b.length - a.length)
+  const [rarest = []] = richest.toSorted((a, b) => a.length - b.length)
+  return rarest[0]
 }
 
 const landOn = (number: number): void => {
