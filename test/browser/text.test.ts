@@ -6,7 +6,7 @@ import { type AddressInfo, createServer } from "node:net"
 import type { Page } from "playwright-core"
 import { expect, it, onTestFinished } from "vitest"
 import { family, output, say } from "../../packages/git-layer/test/support.ts"
-import { archive, chat, expectText, expectTexts, isInSight, open, serve, viewing, visit } from "./support.ts"
+import { chat, expectText, expectTexts, isInSight, open, serve, viewing, visit } from "./support.ts"
 
 /** A server of our own for images and links to point at. Nothing must ever connect to it. */
 const elsewhere = async () => {

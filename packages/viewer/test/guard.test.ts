@@ -11,7 +11,15 @@ import { routes, tokenOf, viewerOf } from "./support.ts"
 const dataRoutes = routes.filter(({ path }) => path !== "/api/enter")
 
 /** Has what any route needs, since each ignores the rest. */
-const queryFor = (id: string) => ({ id, q: "fern", text: "fern", exact: "false", retired: "true", ...numbers })
+const queryFor = (id: string) => ({
+  id,
+  q: "fern",
+  text: "fern",
+  exact: "false",
+  words: "false",
+  retired: "true",
+  ...numbers,
+})
 const numbers = { limit: "9", last: "9", from: "1", to: "9" }
 
 it("every route for data only reads, and refuses a missing or wrong token with the fix", async () => {

@@ -60,8 +60,8 @@ export class MemoryApi extends HttpApiGroup.make("memory")
       error,
     }),
     HttpApiEndpoint.get("search", "/search", {
-      query: { ...Filter.fields, limit, q: Schema.String, exact: Schema.Boolean },
-      success: Schema.Struct({ hits: Schema.Array(SearchHit), corrected: optionalText }),
+      query: { ...Filter.fields, limit, q: Schema.String, exact: Schema.Boolean, words: Schema.Boolean },
+      success: Schema.Struct({ hits: Schema.Array(SearchHit), corrected: optionalText, meaning: Schema.Boolean }),
       error,
     }),
     HttpApiEndpoint.get("read", "/read", { query: { id, from: Schema.Int, to: Schema.Int }, success: Reading, error }),

@@ -76,9 +76,9 @@ export const layerMemory = (commands: Commands): Handlers<"memory", MemoryTree |
             Effect.flatMap((filter) => memory.list({ ...filter, limit })),
             explained,
           ),
-        search: ({ query: { q, exact, limit, ...typed } }) =>
+        search: ({ query: { q, exact, words, limit, ...typed } }) =>
           readFilter(memory, typed).pipe(
-            Effect.flatMap((filter) => memory.find(q, { ...filter, exact, limit })),
+            Effect.flatMap((filter) => memory.find(q, { ...filter, exact, words, limit })),
             explained,
           ),
         read: ({ query: { id, from, to } }) =>

@@ -53,10 +53,11 @@ interface HitsProps {
 /** The sessions that a query finds, best first. */
 export const Hits = ({ visit, q, filter }: HitsProps): VNode => {
   const limit = countIn(visit, "limit") ?? AT_A_TIME
-  const result = useQuery(api.memory.search, { ...filter, q, limit: limit + 1, exact: visit.params.has("exact") })
+  const how = { exact: visit.params.has("exact"), words: visit.params.has("words") }
+  const result = useQuery(api.memory.search, { ...filter, ...how, q, limit: limit + 1 })
   return (
     <Answer to={result}>
-      {({ hits, corrected }) => (
+      {({ hits, corrected, meaning }) => (
         <div aria-busy={result.isStale}>
           <p class="verdict" role="status">
             {corrected !== undefined && (
@@ -69,6 +70,7 @@ export const Hits = ({ visit, q, filter }: HitsProps): VNode => {
               </>
             )}
             {verdictOn(Math.min(hits.length, limit), hits.length > limit)}
+            {meaning && " Ranked by words and meaning."}
           </p>
           <ol class="rows hits">
             {hits.slice(0, limit).map((hit) => (

@@ -21,7 +21,7 @@ export const SearchView = ({ visit }: { readonly visit: Visit }): VNode => {
   if (stats?.sessions === 0) return <EmptyMemory />
 
   const filter: Filter = Object.fromEntries(FILTERS.map((name) => [name, textIn(visit, name)]))
-  const inUse = [...FILTERS, "exact"].filter((name) => textIn(visit, name) !== undefined).length
+  const inUse = [...FILTERS, "exact", "words"].filter((name) => textIn(visit, name) !== undefined).length
   const projects = stats?.projects.flatMap(({ project }) => project ?? []) ?? []
   const apps = stats?.sources.flatMap(({ source }) => source ?? []) ?? []
 
@@ -42,6 +42,7 @@ export const SearchView = ({ visit }: { readonly visit: Visit }): VNode => {
                 <TextField visit={visit} name="file" label="Edited the file" hint="src/tax.ts" />
                 <TextField visit={visit} name="commit" label="Made the commit" hint="4be1f09" />
                 <SwitchField visit={visit} name="exact" label="Only this exact text" />
+                <SwitchField visit={visit} name="words" label="By words, not meaning" />
               </div>
             )}
           </Folded>
