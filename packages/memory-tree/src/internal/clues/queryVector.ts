@@ -21,14 +21,19 @@ const warnedOf = new Set<string>()
 const oneAtATime = Semaphore.makeUnsafe(1)
 
 /** A local model takes a third of a second to load, so it then stays for as long as the process does. */
-const keptLoaded = Effect.fnUntraced(function* ({ settings }: StoredModel) {
-  const known = localModels.get(identityOf(settings))
-  if (known !== undefined) return known
-  // One short text gains nothing from more threads.
-  const loaded = yield* Scope.provide(loadByName(settings, { threads: 1 }), Scope.makeUnsafe())
-  localModels.set(identityOf(settings), loaded)
-  return loaded
-}, Semaphore.withPermit(oneAtATime))
+const keptLoaded = Effect.fnUntraced(
+  function* ({ settings }: StoredModel) {
+    const known = localModels.get(identityOf(settings))
+    if (known !== undefined) return known
+    // One short text gains nothing from more threads.
+    const loaded = yield* Scope.provide(loadByName(settings, { threads: 1 }), Scope.makeUnsafe())
+    localModels.set(identityOf(settings), loaded)
+    return loaded
+  },
+  // A page that searches as one types drops many searches. Each would leave a model behind, and the next load it again.
+  Effect.uninterruptible,
+  Semaphore.withPermit(oneAtATime),
+)
 
 const vectorFrom = Effect.fnUntraced(function* (stored: StoredModel, text: string) {
   const { settings, dimensions } = stored
