@@ -8,6 +8,7 @@ import {
   everything,
   found,
   list,
+  listed,
   onDay,
   problems,
   turnsOf,
@@ -41,6 +42,16 @@ export const correcting = (newStore: NewStore) =>
         yield* archive("fork", said([1, "Inherited from the parent"], [5, "Plant the plums"]))
         yield* archive("fork", said([5, "Plant the plums"]), days(1, 5))
         expect(yield* list()).toMatchObject([{ title: "Plant the plums", startedAt: onDay(5), turnCount: 1 }])
+      }).pipe(using(newStore())),
+    )
+
+    it.effect("may name another parent, where any other copy may not", () =>
+      Effect.gen(function* () {
+        const turns = said([1, "Count the lines"])
+        for (const parentSessionId of ["root", "other"]) yield* archive("s", turns, { parentSessionId })
+        expect(yield* list()).toMatchObject([{ parentSessionId: "root" }])
+        yield* archive("s", turns, { parentSessionId: "root/p", ...days(1, 1) })
+        expect(yield* listed({ parent: "root/p" })).toEqual(["s"])
       }).pipe(using(newStore())),
     )
 

@@ -102,7 +102,8 @@ export const withCopy = (
   const growth = copy.replaces ? correct(before.text.turns, given, copy.replaces) : grow(before.text.turns, given)
   const titled = titleAfter(before.text.title, copy.title ?? "", growth.isCurrent)
   const traced = growFootprint(before.footprint, copy.footprint, growth.isCurrent)
-  const parentSessionId = before.node.parentSessionId ?? copy.parentSessionId
+  const correctedParent = copy.replaces && copy.parentSessionId
+  const parentSessionId = correctedParent ?? before.node.parentSessionId ?? copy.parentSessionId
   const status = statusOf(before, growth)
 
   const hasOtherWords = growth.changed || titled.title !== before.text.title
