@@ -55,33 +55,43 @@ const FAINT = 0.6
 const STRAY = 0.25
 const TIE_BREAK = 1e-9
 
-const totalOf = ({ soFar, byWords, share, likeness }: Candidate): number => {
+const gainOf = ({ byWords, share, likeness }: Candidate): number => {
   if (likeness === undefined) return 0
   // Words score the best session in full however little it has of the query, so that is taken back from a stray.
   const trust = Math.min(1, Math.max(share / FAINT, likeness.ofBestPassage / STRAY)) ** 2
-  return soFar - byWords * (1 - trust) + WEIGHT * (likeness.ofBestPassage + likeness.ofSession)
+  return WEIGHT * (likeness.ofBestPassage + likeness.ofSession) - byWords * (1 - trust)
 }
 
 const isJudged = ({ likeness, isComplete }: Candidate): boolean => isComplete && likeness !== undefined
 
-/** What meaning adds to each candidate's score. */
+/** Whether `other` belongs above a session that lacks vectors: by words, or as a close match above a faint one. */
+const outranks = (other: Candidate, { soFar, byWords, share }: Candidate): boolean => {
+  const isFaint = share < FAINT && soFar === byWords
+  const isCloseInOtherWords = other.soFar === 0 && (other.likeness?.ofBestPassage ?? 0) >= CLOSE
+  return other.soFar > soFar || (isFaint && isCloseInOtherWords)
+}
+
+/** What meaning adds to each candidate's score. A session that lacks vectors keeps the place that words gave it. */
 export const meaningScores = (candidates: ReadonlyArray<Candidate>): ReadonlyMap<number, number> => {
+  // The fewer of the candidates are embedded, the less their order by meaning says.
+  const isEmbedded = ({ isComplete, likeness }: Candidate): boolean => isComplete || likeness !== undefined
+  const confidence = candidates.filter(isEmbedded).length / candidates.length
+  const totalOf = (candidate: Candidate): number => candidate.soFar + confidence * gainOf(candidate)
   const judged = candidates.filter(isJudged)
   const totals = judged.map(totalOf).sort((a, b) => b - a)
 
-  /** A session that lacks vectors keeps its place by words. Only a close match passes it, and only if it is faint. */
-  const totalThatKeepsPlace = ({ soFar, byWords, share }: Candidate): number => {
-    const isFaint = share < FAINT && soFar === byWords
-    const isAhead = (other: Candidate): boolean =>
-      other.soFar > soFar || (isFaint && other.share < FAINT && (other.likeness?.ofBestPassage ?? 0) >= CLOSE)
-    const place = judged.filter(isAhead).length
+  const totalThatKeepsPlace = (candidate: Candidate): number => {
+    const place = judged.filter((other) => outranks(other, candidate)).length
     const justAhead = totals[place - 1] ?? Infinity
     const justBehind = totals[place] ?? 0
-    const inBetween = Math.max(justBehind, Math.min(soFar, (justAhead + justBehind) / 2))
-    return inBetween + soFar * TIE_BREAK
+    const inBetween = Math.max(justBehind, Math.min(candidate.soFar, (justAhead + justBehind) / 2))
+    return inBetween + candidate.soFar * TIE_BREAK
   }
 
-  const finalOf = (candidate: Candidate): number =>
-    isJudged(candidate) ? totalOf(candidate) : Math.max(totalOf(candidate), totalThatKeepsPlace(candidate))
+  const finalOf = (candidate: Candidate): number => {
+    if (isJudged(candidate)) return totalOf(candidate)
+    // One that has grown since it was embedded may still rise by the vectors that it has.
+    return Math.max(totalThatKeepsPlace(candidate), candidate.likeness === undefined ? 0 : totalOf(candidate))
+  }
   return new Map(candidates.map((candidate) => [candidate.leaf, finalOf(candidate) - candidate.soFar]))
 }

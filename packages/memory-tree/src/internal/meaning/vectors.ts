@@ -16,13 +16,13 @@ export const isReadable = (vector: Vector): boolean => vector.length > 0
 export const toBytes = (vector: Vector): Uint8Array => new Uint8Array(vector.buffer, vector.byteOffset, vector.length)
 export const fromBytes = (bytes: Uint8Array): Vector => new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length)
 
-export const dot = (a: Vector, b: Vector): number => {
+const dot = (a: Vector, b: Vector): number => {
   let sum = 0
   for (let at = 0; at < a.length; at++) sum += (a[at] ?? 0) * (b[at] ?? 0)
   return sum
 }
 
-export const lengthOf = (vector: Vector): number => Math.sqrt(dot(vector, vector))
+const lengthOf = (vector: Vector): number => Math.sqrt(dot(vector, vector))
 
 export const cosine = (a: Vector, b: Vector): number => dot(a, b) / (lengthOf(a) * lengthOf(b) || 1)
 

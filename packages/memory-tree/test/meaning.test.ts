@@ -1,7 +1,9 @@
+import { createHash } from "node:crypto"
 import { expect, it } from "@effect/vitest"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Schema from "effect/Schema"
 import { Arbitraries } from "forkleaf/core"
+import { nearestAmong, toCentres } from "../src/internal/meaning/nearest.ts"
 import { passagesOf } from "../src/internal/meaning/passages.ts"
 import { meaningfulPart } from "../src/internal/meaning/queryText.ts"
 import { readerOf } from "../src/models/scripts.ts"
@@ -51,4 +53,15 @@ it("a model reads the scripts whose words it has", () => {
   const texts = ["Why the café tax?", "The word 税 means tax", "为什么删除 tax 缓存", "Почему убрали кэш", "ภาษี"]
   expect(texts.map(english)).toEqual([true, true, false, false, false])
   expect(texts.map(bilingual)).toEqual([true, true, true, false, false])
+})
+
+it.each([100, 384])("finds the one related centre among thousands, in %i dimensions", (outputLength) => {
+  const vectorOf = (n) => new Int8Array(createHash("shake128", { outputLength }).update(String(n)).digest())
+  const centres = toCentres(Array.from({ length: 5000 }, (_, leaf) => ({ leaf, vector: vectorOf(leaf) })))
+  for (const leaf of [0, 77, 4999]) {
+    const noise = vectorOf(-1 - leaf)
+    const vector = vectorOf(leaf).map((value, at) => 0.4 * value + 0.6 * noise[at]!)
+    expect(nearestAmong(centres, { vector, count: 10, within: undefined })[0]).toBe(leaf)
+    expect(nearestAmong(centres, { vector, count: 10, within: new Set([5]) })).toEqual([5])
+  }
 })
