@@ -4,7 +4,6 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
-import { linkTo, serve } from "forkleaf/viewer"
 import { withAgents } from "../../agents/shared.ts"
 import { switchFlag } from "../../flags.ts"
 import { Json } from "../../globals.ts"
@@ -34,6 +33,8 @@ export const command = Command.make(
   },
   Effect.fnUntraced(
     function* ({ id, port, noOpen }) {
+      // Loaded here, since help and completions load every command.
+      const { linkTo, serve } = yield* Effect.promise(() => import("forkleaf/viewer"))
       const agents = yield* Effect.result(withAgents(Effect.succeed))
       const { url, oneTimeUrl, revoke } = yield* serve({
         port,

@@ -1,4 +1,4 @@
-import { parsePatch } from "diff"
+import { parsePatch } from "diff/lib/patch/parse.js"
 import type { VNode } from "preact"
 import { useMemo, useState } from "preact/hooks"
 import type { ChangedFile } from "../../../api/agents.ts"
