@@ -45,8 +45,6 @@ const otherFiles: Plugin = {
 export const page: RolldownOptions = {
   input: { page: join(SOURCE, "main.tsx") },
   platform: "browser",
-  // The API takes schemas from packages that also use these. Tree-shaking drops all such code.
-  external: [/^node:/],
   tsconfig: "tsconfig.base.json",
   transform: { jsx: { runtime: "automatic", importSource: "preact" } },
   plugins: [otherFiles],
@@ -54,7 +52,6 @@ export const page: RolldownOptions = {
     dir: "dist/viewer",
     cleanDir: true,
     minify: true,
-    codeSplitting: false,
     postBanner: "/*! The licences of the libraries in this file are in licences.txt. */",
   },
 }

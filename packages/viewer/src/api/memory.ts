@@ -1,7 +1,8 @@
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
-import { NodeContent, SearchHit, SessionNode, TreeNode } from "forkleaf/memory-tree"
+// Not from the package's index, which would bring its databases into the page's build.
+import { NodeContent, SearchHit, SessionNode, TreeNode } from "#memory-tree/nodes"
 import { BadInput, NotFound, Unreadable } from "./errors.ts"
 
 const optionalText = Schema.optional(Schema.String)
