@@ -17,11 +17,15 @@ export const spanOf = (match: RegExpExecArray, offset = 0): Span => ({
   end: offset + match.index + match[0].length,
 })
 
+/** `matchAll` copies its pattern, which costs more than searching a short text. Most texts have no match, and skip that. */
+export const matchesOf = (pattern: RegExp, text: string): Iterable<RegExpExecArray> =>
+  text.search(pattern) === -1 ? [] : text.matchAll(pattern)
+
 /** Asks `secretAfter` at each match of `clue`, except inside a secret that is already found. */
 export const findAfter = (clue: RegExp, secretAfter: (text: string, clue: Span) => Span | undefined): Finder =>
   function* (text) {
     let readUpTo = 0
-    for (const match of text.matchAll(clue)) {
+    for (const match of matchesOf(clue, text)) {
       const secret = match.index < readUpTo ? undefined : secretAfter(text, spanOf(match))
       if (secret === undefined) continue
       readUpTo = secret.end

@@ -1,5 +1,5 @@
 // Secrets among the `name=value` fields of a cookie, or of an Authorization header such as Digest.
-import { anyOf, type Finder, spanOf } from "./Finder.ts"
+import { anyOf, type Finder, matchesOf, spanOf } from "./Finder.ts"
 import { isSecret } from "./isSecret.ts"
 import { JUDGED_LENGTH } from "./values.ts"
 
@@ -17,7 +17,7 @@ const isAttribute = /^(?:path|domain|expires|max-age|samesite|realm|uri|algorith
 
 /** The values in `Cookie: sid=…; theme=dark` that could open a session. */
 export const headerFields: Finder = function* (text) {
-  for (const line of text.matchAll(headerLine)) {
+  for (const line of matchesOf(headerLine, text)) {
     for (const match of line[0].matchAll(field)) {
       const [, name = "", value = ""] = match
       if (isAttribute.test(name)) continue

@@ -1,5 +1,5 @@
 // Secrets that are known by their own shape, wherever they stand.
-import { findAfter, type Finder, spanOf } from "./Finder.ts"
+import { findAfter, type Finder, matchesOf, spanOf } from "./Finder.ts"
 import { isSecret } from "./isSecret.ts"
 import { isStandIn } from "./standIns.ts"
 
@@ -53,9 +53,8 @@ const longWord = /(?<![\w+/.:%\\-])[\w+/.:%\\-]{20}[\w+/.:%\\-]*/g
 
 /** Tokens that name their provider, such as `ghp_…`. */
 export const providerTokens: Finder = function* (text) {
-  for (const word of text.matchAll(longWord)) {
-    if (word[0].search(providerToken) === -1) continue
-    for (const token of word[0].matchAll(providerToken)) yield spanOf(token, word.index)
+  for (const word of matchesOf(longWord, text)) {
+    for (const token of matchesOf(providerToken, word[0])) yield spanOf(token, word.index)
   }
 }
 
