@@ -32,7 +32,7 @@ it("completes commands and flags in bash, and has scripts for zsh and fish", asy
     return execFileSync("bash", [], { input, encoding: "utf8" }).trim().split(" ").sort()
   }
   expect(complete("forkleaf", "se")).toEqual(["seal", "search"])
-  expect(complete("forkleaf", "search", "--s")).toEqual(["--since", "--store"])
+  expect(complete("forkleaf", "search", "--s")).toEqual(["--since", "--source", "--store"])
   for (const shell of ["zsh", "fish"])
     expect((await forkleaf(["--completions", shell])).stdout).toMatch(/retire[^]*keeper|keeper[^]*retire/)
 })

@@ -73,15 +73,12 @@ export const searchPage = (
     ...(corrected !== undefined && { corrected: opening(corrected, 200) }),
     ...(wanted.length > 0 && wanted.every((hit) => hit.weak) && { warning: weakWarning }),
   }
-  const { shared, items } = withProjectOnce(
-    wanted.map(({ highlights: _, score: __, leafId: ___, ...hit }) => tidy(hit, HIT_TITLE_BYTES)),
-  )
-  const hits = fitItems(items, bytes - FRAME_BYTES - sizeOf({ ...remarks, ...shared }))
+  const items = wanted.map(({ highlights: _, score: __, ...hit }) => tidy(hit, HIT_TITLE_BYTES))
+  const hits = fitItems(items, bytes - FRAME_BYTES - sizeOf(remarks))
   const end = offset + hits.length
   return {
     notice,
     ...remarks,
-    ...shared,
     hits,
     ...continuation("search", end < found.length ? { offset: end } : undefined),
   }

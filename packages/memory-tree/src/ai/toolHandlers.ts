@@ -45,7 +45,7 @@ const boundOf = Effect.fnUntraced(function* (name: "since" | "until", text: stri
 })
 
 /** A model has no pager, so a hit brings enough to answer from without another call. */
-const PASSAGE_CHARACTERS = 1100
+const PASSAGE_CHARACTERS = 1300
 /** A reply that has to be cut shorter than this is left out. */
 const SHORTEST_REPLY = 100
 

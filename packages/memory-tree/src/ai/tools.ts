@@ -52,7 +52,7 @@ export const Search = Tool.make("search", {
     "or before repeating an investigation or reversing a decision. Gives the best passage of each matching session, best first. " +
     "To read around a hit, call show with its sessionId as id, and from set a little before its turn. " +
     "It also finds the files that a session edited and the commands that it ran. A hit marked weak has little of the query. " +
-    "It matches words, not meanings: if nothing fits, try other words.",
+    "If nothing fits, try other words.",
   parameters: Schema.Struct({
     query: text("Plain words or a question, with no operators. Rare names, error text and identifiers work best."),
     limit: integer(1, "The most sessions to return. The default is 6."),
@@ -64,8 +64,7 @@ export const Search = Tool.make("search", {
   success: page({
     corrected: Schema.optionalKey(text("What was searched instead, since the query seemed to have a slip.")),
     warning: Schema.optionalKey(text("Present when every hit is weak.")),
-    project: sharedProject,
-    hits: Schema.Array(SearchHit.mapFields(Struct.omit(["highlights", "score", "leafId"]))),
+    hits: Schema.Array(SearchHit.mapFields(Struct.omit(["highlights", "score"]))),
   }),
   ...returningFailures,
 }).annotateMerge(readOnly)

@@ -14,10 +14,10 @@ const MORE_CANDIDATES = 10
 const CENTRES_PER_CANDIDATE = 4
 
 const quoteOf = Effect.fnUntraced(function* (db: Namespace, leaf: number, likeness: Likeness, length: number) {
-  const { turn, start, end } = likeness.bestPassage
+  const { turn, start } = likeness.bestPassage
   const { title, turns } = yield* textOf(db, leaf)
   const { role, content } = turns[turn - 1] ?? { role: "title", content: title }
-  const shownEnd = safeCut(content, Math.min(end, start + length))
+  const shownEnd = safeCut(content, Math.min(content.length, start + length))
   const passage =
     (start > 0 ? "…" : "") + content.slice(start, shownEnd).trim() + (shownEnd < content.length ? "…" : "")
   const weak = likeness.ofBestPassage < CLOSE

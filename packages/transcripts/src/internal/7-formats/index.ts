@@ -29,7 +29,7 @@ import { vercel } from "./vercel.ts"
  * The first to recognise a value reads it, so a format comes before any that it resembles: `qwenCode` before
  * `claudeCode`, the agents before the APIs, and `openaiChat` last, as its plain messages are everyone's.
  */
-export const formats = [
+const formats = [
   turns,
   qwenCode,
   claudeCode,
