@@ -17,7 +17,7 @@ if (!hasChromium) {
   process.exit(0)
 }
 
-const ROUNDS = 9
+const ROUNDS = 21
 const IDLE_SECONDS = 330
 
 const home = scratch()
@@ -67,7 +67,7 @@ const tabFor = async ({ url, origin }, hash, selector) => {
   return { page, load, park }
 }
 
-/** Loads the two in turns, and reports the ratio of their medians. Gives the small one's. */
+/** Loads the two in turns, and reports the ratio of their best times, which other programs disturb least. Gives the small one's. */
 const compare = async (name, large, small, atMost) => {
   const tabs = [await tabFor(...large), await tabFor(...small)]
   const all = [[], []]
@@ -78,7 +78,7 @@ const compare = async (name, large, small, atMost) => {
     }
   }
   for (const { page } of tabs) await page.close()
-  const [slow, quick] = all.map(median)
+  const [slow, quick] = all.map((values) => Math.min(...values))
   report(name, slow / quick, { atMost, detail: `${slow.toFixed(0)} ms / ${quick.toFixed(0)} ms` })
   return quick
 }

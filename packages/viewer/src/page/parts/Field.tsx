@@ -1,9 +1,10 @@
 import type { VNode } from "preact"
-import { useCallback } from "preact/hooks"
+import { useLayoutEffect, useRef } from "preact/hooks"
 import { setParams, textIn, type Visit } from "../lib/navigation.ts"
 import { visible } from "../lib/visible.ts"
 
-interface FieldProps {
+/** What every control of a filter is given. */
+export interface FieldProps {
   readonly visit: Visit
   /** The filter in the link that it stands for. */
   readonly name: string
@@ -11,36 +12,34 @@ interface FieldProps {
 }
 
 /** A filter that is typed. It takes effect on Enter or on leaving it, since half a date is no date. */
-export const TextField = ({ visit, name, label, hint }: FieldProps & { readonly hint: string }): VNode => (
-  <label class="field">
-    <span>{label}</span>
-    <input
-      type="text"
-      // Set only when the link changes, so that a refresh does not undo what is being typed.
-      ref={useValueOfLink(textIn(visit, name) ?? "")}
-      placeholder={hint}
-      autocomplete="off"
-      spellcheck={false}
-      onChange={({ currentTarget }) => setParams({ [name]: currentTarget.value.trim() })}
-    />
-  </label>
-)
-
-const useValueOfLink = (value: string): ((input: HTMLInputElement | null) => void) =>
-  useCallback(
-    (input) => {
-      if (input !== null) input.value = value
-    },
-    [value],
+export const TextField = ({ visit, name, label, hint }: FieldProps & { readonly hint: string }): VNode => {
+  const input = useRef<HTMLInputElement>(null)
+  const value = textIn(visit, name) ?? ""
+  // Set only when the link changes, so that a refresh does not undo what is being typed.
+  useLayoutEffect(() => {
+    if (input.current !== null) input.current.value = value
+  }, [value])
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input
+        ref={input}
+        type="text"
+        placeholder={hint}
+        autocomplete="off"
+        spellcheck={false}
+        onChange={({ currentTarget }) => setParams({ [name]: currentTarget.value.trim() })}
+      />
+    </label>
   )
+}
+
+interface ChoiceProps extends FieldProps {
+  readonly among: ReadonlyArray<string>
+}
 
 /** A filter that is chosen. */
-export const ChoiceField = ({
-  visit,
-  name,
-  label,
-  among,
-}: FieldProps & { readonly among: ReadonlyArray<string> }): VNode => {
+export const ChoiceField = ({ visit, name, label, among }: ChoiceProps): VNode => {
   const chosen = textIn(visit, name) ?? ""
   const choices = chosen === "" || among.includes(chosen) ? among : [chosen, ...among]
   return (

@@ -8,6 +8,7 @@ import { isWide } from "../../lib/screen.ts"
 import { useQuery } from "../../lib/useQuery.ts"
 import { useTitle } from "../../lib/useTitle.ts"
 import { EmptyMemory } from "../../parts/EmptyMemory.tsx"
+import type { FieldProps } from "../../parts/Field.tsx"
 import { Folded } from "../../parts/Folded.tsx"
 import { Answer } from "../../parts/Problem.tsx"
 import { SessionList } from "../../parts/SessionList.tsx"
@@ -22,15 +23,7 @@ const projectsOf = ({ projects }: Stats): ReadonlyArray<Count> =>
 const appsOf = ({ sources }: Stats): ReadonlyArray<Count> =>
   sources.flatMap(({ source, sessions }) => (source === undefined ? [] : { value: source, sessions }))
 
-const Chip = ({
-  visit,
-  name,
-  label,
-}: {
-  readonly visit: Visit
-  readonly name: string
-  readonly label: string
-}): VNode => (
+const Chip = ({ visit, name, label }: FieldProps): VNode => (
   <a class="chip" href={hrefWith(visit, { [name]: undefined })}>
     <span class="unseen">Drop the filter </span>
     <Name>{label}</Name> <span aria-hidden="true">×</span>
