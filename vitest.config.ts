@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os"
 import { fileURLToPath } from "node:url"
 import { defineConfig } from "vitest/config"
 
@@ -17,6 +18,8 @@ export default defineConfig({
     include: ["packages/*/test/**/*.test.ts", "test/e2e/**/*.test.ts"],
     globalSetup: ["test/support/skips.ts"],
     setupFiles: ["test/support/setup.ts"],
+    // The default leaves a core free, which on a machine with two doubles the time.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     // Only a guard against hangs: no test measures speed.
     testTimeout: 300_000,
     hookTimeout: 300_000,

@@ -93,6 +93,8 @@ describe.skipIf(!postgresBin)("on PostgreSQL", () => {
         .tamper("SELECT pid FROM pg_stat_activity WHERE application_name = 'forkleaf'")
         .split("\n")
         .map(Number)
+      // An empty answer reads as 0, which would stop the tests themselves.
+      expect(backends).not.toContain(0)
       const signal = (name: string) => Effect.sync(() => backends.forEach((pid) => process.kill(pid, name)))
       yield* signal("SIGSTOP")
       const error = yield* Effect.ensuring(Effect.flip(found("topics0x")), signal("SIGCONT"))

@@ -24,8 +24,10 @@ const hasGroups = process.platform !== "win32"
 
 /** Signals the program and all that it started. They may have ended already. */
 const signalAll = (child: ChildProcess, signal: NodeJS.Signals): void => {
+  // A program that could not start has no id, and a signal to it would go to our own group.
+  if (child.pid === undefined) return
   try {
-    if (hasGroups && child.pid !== undefined) process.kill(-child.pid, signal)
+    if (hasGroups) process.kill(-child.pid, signal)
     else child.kill(signal)
   } catch {}
 }
