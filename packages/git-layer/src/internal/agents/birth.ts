@@ -144,11 +144,21 @@ const ownFiles = ({ goal, name, soul, pins = {} }: StartOptions, layout: Layout)
     ...Object.entries(pins).map(([file, content]) => ({ path: `.pins/${file}`, content })),
   ].flatMap(({ path, content }) => (content === undefined ? [] : [{ path: inLayout(path, layout), content }]))
 
-/** Builds the dispatch commit from objects, and only then gives it a worktree and a branch. */
-export const giveBirth = Effect.fnUntraced(function* (repo: Repository, birth: Birth, options: StartOptions) {
-  const { id, forkPoint, layout, cleared } = birth
+/** Builds the dispatch commit from objects alone, so that a failure up to here leaves no agent. */
+export const writeDispatch = Effect.fnUntraced(function* (repo: Repository, birth: Birth, options: StartOptions) {
+  const { forkPoint, layout, cleared } = birth
   const edits = [...deleting(cleared), ...ownFiles(options, layout)]
-  const commit = yield* writeCommit(repo, { parents: [forkPoint], edits, message: dispatchMessage(birth) })
+  return yield* writeCommit(repo, { parents: [forkPoint], edits, message: dispatchMessage(birth) })
+})
+
+/** Gives a dispatch commit its worktree and its branch. */
+export const giveBirth = Effect.fnUntraced(function* (
+  repo: Repository,
+  birth: Birth,
+  commit: string,
+  options: StartOptions,
+) {
+  const { id } = birth
   const worktree = options.worktree === false ? null : join(repo.agentsDir, id)
   yield* recordBirth(repo, id)
   yield* withLock(repo, LIVE + id, createBranch(repo, LIVE + id, commit, worktree, birth.parentsWorktree))

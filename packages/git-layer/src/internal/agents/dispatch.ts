@@ -4,6 +4,7 @@ import { join } from "node:path"
 import * as Data from "effect/Data"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Schema from "effect/Schema"
 import { type DialogOptions, type ForkLimits, type ForkRefusal, makeAgentId, parseAgentId } from "forkleaf/core"
 import { ancestorsOf, forkRefusal, inLayout, isKeeper, pathsClearedAtBirth } from "#core/rules"
@@ -26,6 +27,7 @@ import {
   resolveForkPoint,
   StartInput,
   type StartOptions,
+  writeDispatch,
 } from "./birth.ts"
 
 /** A limit on forking was reached. The limits stop a model that spawns without end. */
@@ -67,7 +69,8 @@ export const start = Effect.fn("Agents.start")(function* (repo: Repository, give
     layout,
     cleared: point.isAgents ? ["name", ".pins"].map((path) => inLayout(path, layout)) : repo.ownPaths(layout),
   }
-  return yield* withLineageLock(repo, giveBirth(repo, birth, options))
+  const commit = yield* writeDispatch(repo, birth, options)
+  return yield* withLineageLock(repo, giveBirth(repo, birth, commit, options))
 })
 
 /** Whether an agent is a child that was rightly born with its parent's dialog. */
@@ -106,10 +109,10 @@ const forkAlone = Effect.fnUntraced(function* (
   const live = known.filter(isLive)
   const parent = yield* pickAgent(repo, live, wanted)
 
-  const [parentLayout, leftOut] = yield* Effect.all(
-    [layoutAt(repo, parent.commit), from === undefined ? uncommittedWork(repo, parent) : Effect.succeed({})],
-    { concurrency: "unbounded" },
-  )
+  // This is the one step that grows with the parent, so it runs beside the others.
+  const uncommitted = from === undefined ? uncommittedWork(repo, parent) : Effect.succeed({})
+  const looking = yield* Effect.forkScoped(uncommitted, { startImmediately: true })
+  const parentLayout = yield* layoutAt(repo, parent.commit)
 
   const nonce = key === undefined ? randomNonce() : nonceOf(parent.id, key)
   const earlier = (options.once ? known : live).find(
@@ -117,6 +120,7 @@ const forkAlone = Effect.fnUntraced(function* (
   )
   if (earlier !== undefined) {
     const { commit } = (yield* findDispatch(repo, earlier)) ?? earlier
+    const leftOut = yield* Fiber.join(looking)
     return { id: earlier.id, branch: branchNameOf(earlier.id), commit, worktree: earlier.worktree, ...leftOut }
   }
 
@@ -140,8 +144,10 @@ const forkAlone = Effect.fnUntraced(function* (
     layout,
     cleared: [...pathsClearedAtBirth(role, { keepers, layout }), ...repo.morePaths(layout)],
   }
-  return { ...(yield* giveBirth(repo, birth, options)), ...leftOut }
-})
+  const commit = yield* writeDispatch(repo, birth, options)
+  const leftOut = yield* Fiber.join(looking)
+  return { ...(yield* giveBirth(repo, birth, commit, options)), ...leftOut }
+}, Effect.scoped)
 
 const count = Schema.optional(Schema.Number.check(Schema.isGreaterThanOrEqualTo(0)))
 
