@@ -1,24 +1,31 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Schema from "effect/Schema"
+import { AgentContext } from "../src/AgentContext.ts"
 import { Block } from "../src/Block.ts"
 import { Conversation } from "../src/Conversation.ts"
 import { Entry, MalformedEntry } from "../src/Entry.ts"
+import { Footprint } from "../src/Footprint.ts"
 import { Turn } from "../src/Turn.ts"
 import { call, model, result, say, text, tool } from "./support.ts"
 
 const timestamp = "2026-01-02T03:04:05.000Z"
 const names = { project: "p", title: "t", source: "s", parentSessionId: "parent" }
+const footprint = { files: ["a.ts"], commands: ["ls"], commits: ["4be1f09"] }
+const context = { goal: "G", soul: "", pins: [], summaries: [], skills: [], transcript: [], pending: [] }
+const sdk = { effect: {} }
 
 /** Each row has the JSON that a schema needs, and the JSON that it may also have. */
 describe.each([
   ["a turn", Turn, { role: "user", content: "hi" }, { toolCallsJson: "[]", timestamp }],
-  ["a conversation", Conversation, { sessionId: "s", turns: [] }, { ...names, timestamp, forgotten: true }],
+  ["a conversation", Conversation, { sessionId: "s", turns: [] }, { ...names, timestamp, footprint, forgotten: true }],
+  ["a footprint", Footprint, footprint, { branch: "main", cwd: "/shop" }],
+  ["a context", AgentContext, context, { inherited: { goal: "P", through: 2 } }],
   ["a message", Entry, say(0, "hi"), { from: "child", depositedAt: timestamp }],
   ["a model's entry", Entry, model(1, text("hi")), { usage: { tokens: 1 } }],
   ["a tool entry", Entry, tool(999_999_999_999_999), { usage: null }],
-  ["a text block", Block, text("hi"), {}],
-  ["a call", Block, call("a"), {}],
-  ["a result", Block, result("a"), { is_error: true }],
+  ["a text block", Block, text("hi"), { sdk }],
+  ["a call", Block, call("a"), { signature: "g", sdk }],
+  ["a result", Block, result("a"), { is_error: true, result: 1, resolved: true, sdk }],
   ["a block of another type", Block, { type: "image" }, { source: { data: "…" } }],
   ["MalformedEntry", MalformedEntry, { _tag: "MalformedEntry", path: "p", problem: "it is empty" }, {}],
 ] as const)("%s", (_, schema: Schema.Codec<unknown, unknown>, required, optional) => {
@@ -50,3 +57,12 @@ it.each([
 ])("%j is no entry", (value) => expect(Schema.is(Entry)(value)).toBe(false))
 
 it("a block's type is a string", () => expect(Schema.is(Block)({ type: 1 })).toBe(false))
+
+it.each(Object.keys(footprint))("a footprint's %s are text", (key) => {
+  expect(Schema.is(Footprint)({ ...footprint, [key]: [1] })).toBe(false)
+})
+
+it("a keeper was born at a whole number, and its parent may have had no goal", () => {
+  const births = [{ through: 2 }, { through: 1.5 }, { through: 2, goal: 1 }]
+  expect(births.map((inherited) => Schema.is(AgentContext)({ ...context, inherited }))).toEqual([true, false, false])
+})
