@@ -273,3 +273,37 @@ it("entries are shown in the order of their numbers, and a blank message not at 
   const blank: Entry = { kind: "message", seq: 2, sender: "ann", text: " " }
   expect(shown(say(3, "c"), say(1, "a"), blank).chat.map(({ content }) => content)).toEqual(["a", "c"])
 })
+
+it("the soul is the system prompt, beside the messages", () => {
+  const context = contextFromEntries([], [{ path: "soul.md", text: "Be brief." }])
+  expect(contextToMessages(context, "anthropic")).toStrictEqual({ system: "# Soul\n\nBe brief.", messages: [] })
+})
+
+describe("what an SDK attached goes back to it", () => {
+  const options = { provider: { n: 1 } }
+
+  it("on a call, to Chat Completions", () => {
+    const sdk = { effect: { "openai-compat": { extraContent: options } }, chat: { priority: 1 } }
+    expect(shown(model(1, { ...call("a"), sdk })).chat[0]).toMatchObject({
+      tool_calls: [{ extra_content: options, priority: 1 }],
+    })
+  })
+
+  it("on reasoning and a request for approval, to Effect AI", () => {
+    const sdk = { effect: options }
+    const ask = { type: "tool_approval_request", id: "ask", tool_use_id: "a", sdk }
+    const [message] = shown(model(1, { type: "redacted_thinking", data: "r", sdk }, ask)).effect
+    expect(message.content).toMatchObject([{ options }, { options }])
+  })
+
+  it("on a result, its files and its message, to Vercel's", () => {
+    const sdk = { vercel: options }
+    const content = [png, { type: "image", source: { url } }].map((block) => ({ ...block, sdk }))
+    const answer = { ...result("a"), content, sdk: { ...sdk, vercelMessage: options } }
+    const attached = { providerOptions: options }
+    expect(shown(model(1, call("a")), tool(2, answer)).vercel[1]).toMatchObject({
+      ...attached,
+      content: [{ ...attached, output: { value: [attached, attached] } }],
+    })
+  })
+})

@@ -276,3 +276,25 @@ describe("litany's spelling", () => {
     { type: "note", respelled: "json", content: `${"[".repeat(300)}${"]".repeat(300)}` },
   ])("keeps a block whose mark does not fit it: %#", (block) => expect(read(JSON.stringify([block]))).toEqual([block]))
 })
+
+it("a message with nothing but its content is stored as a list of blocks", () => {
+  expect(store("model", assistant({ content: "Hi." }))).toEqual(Result.succeed(`${JSON.stringify([text("Hi.")])}\n`))
+})
+
+it("a list that mixes blocks with messages is refused", () => {
+  expect(store("tool", [{ role: "tool", tool_call_id: "a" }, result("b")])).toEqual(
+    Result.fail('its role is null, and not "tool"'),
+  )
+})
+
+const nested = (depth: number) => `${"[".repeat(depth)}${"]".repeat(depth)}`
+
+it.each(["not JSON", nested(50_000)])("what cannot be read as a message is left for parseEntry: %#", (file) => {
+  expect(toStored("model", file, true)).toEqual(Result.succeed(file))
+})
+
+it("a result's bytes become base64, and one that nests too deep for an entry becomes text", () => {
+  const values = [new Uint8Array([1, 2]).buffer, JSON.parse(nested(190)), JSON.parse(nested(191))]
+  const { content } = entryFromToolResults(values.map((value) => ({ id: "a", result: value })))
+  expect(content.map((block) => block.content)).toEqual(["AQI=", JSON.parse(nested(190)), nested(191)])
+})

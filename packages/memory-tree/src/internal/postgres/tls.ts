@@ -53,7 +53,10 @@ const checkName = (host: string, certificate: PeerCertificate): Error | undefine
   const others = certificate.subjectaltname?.split(", ") ?? []
   const listsAddresses = others.some((name) => name.startsWith("IP Address:"))
   const isNamed = others.includes(`DNS:${host}`) || (!listsAddresses && certificate.subject?.CN === host)
-  return isIP(host) !== 0 && isNamed ? undefined : checkServerIdentity(host, certificate)
+  if (isIP(host) !== 0 && isNamed) return undefined
+  const mismatch = checkServerIdentity(host, certificate)
+  // The error holds the certificate, whose root is its own issuer. Whoever logged it as JSON would crash.
+  return mismatch && Object.assign(mismatch, { cert: undefined })
 }
 
 const optionsFor = (
