@@ -19,6 +19,7 @@ export const ifThere = <A>(action: () => A): A | undefined => {
     return action()
   } catch (error) {
     if (isAbsence(error)) return undefined
+    // Callers run inside `onDisk`, which makes a RepositoryFileError of it, or catch it themselves.
     throw error
   }
 }

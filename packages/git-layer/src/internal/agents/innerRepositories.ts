@@ -61,10 +61,9 @@ const tipsOfTwin = (repo: Repository, gitDir: string, record: string) => {
   return Effect.map(tips, (text) => text.split("\n").filter((tip) => tip !== ""))
 }
 
-const holdsWork = Effect.fnUntraced(function* (repo: Repository, inner: Inner, worktree: string) {
+const holdsWork = Effect.fnUntraced(function* (repo: Repository, inner: Inner, worktree: string, record: string) {
   const status = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"]
   if (inner.folder !== undefined && (yield* ask(repo, inner, status)) !== "") return true
-  const record = gitDirOf(worktree)
   const commonDir = yield* ask(repo, inner, ["rev-parse", "--path-format=absolute", "--git-common-dir"])
   const isDoomed = isInside(commonDir, worktree) || isInside(commonDir, record)
   // Of a repository that lives elsewhere, only a detached HEAD can be lost.
@@ -76,14 +75,15 @@ const holdsWork = Effect.fnUntraced(function* (repo: Repository, inner: Inner, w
 /** The repositories in a worktree that have uncommitted files, or commits that no remote is known to have. */
 export const innerRepositoriesWithWork = Effect.fnUntraced(function* (repo: Repository, worktree: string | null) {
   if (worktree === null) return []
-  const modules = join(gitDirOf(worktree), "modules")
+  const record = yield* onDisk(() => gitDirOf(worktree))
+  const modules = join(record, "modules")
   const all = yield* onDisk(() => [...repositoriesBelow(worktree), ...repositoriesBelow(modules)])
   const names: Array<string> = []
   for (const inner of all) {
     if (all.find(({ gitDir }) => gitDir === inner.gitDir) !== inner && inner.folder === undefined) continue
     // What git cannot read may hold anything.
     const isAtRisk = yield* Effect.catchIf(
-      holdsWork(repo, inner, worktree),
+      holdsWork(repo, inner, worktree, record),
       ({ reason }) => reason._tag === "NonZeroExit",
       () => Effect.succeed(true),
     )
