@@ -18,6 +18,7 @@ interface StatusLine {
 export const statusLine = Effect.fnUntraced(function* (
   text: () => string,
 ): Effect.fn.Return<StatusLine | undefined, never, Scope.Scope> {
+  // Any text will do for this setting, so reading it cannot fail.
   if (!process.stderr.isTTY || (yield* Effect.orDie(setting("TERM"))) === "dumb") return undefined
   const clear = Effect.sync(() => void process.stderr.write(CLEAR_LINE))
   const draw = Effect.sync(() => {

@@ -18,6 +18,7 @@ const launch = ([program = "", ...args]: ReadonlyArray<string>): Effect.Effect<b
 
 /** Opens a link with the program that `$BROWSER` names, else with the system's launcher. False if that failed. */
 export const openInBrowser = Effect.fnUntraced(function* (url: string) {
+  // Any text will do for this setting, so reading it cannot fail.
   const chosen = yield* Effect.orDie(setting("BROWSER"))
   const launcher = chosen === undefined ? (LAUNCHERS[process.platform] ?? ["xdg-open"]) : [chosen]
   return yield* launch([...launcher, url])

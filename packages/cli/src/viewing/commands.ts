@@ -13,6 +13,7 @@ const flag = (name: string, value: string | undefined): ReadonlyArray<string> =>
 const storeFlag = Effect.gen(function* () {
   const location = yield* storeLocation
   if (isServerUrl(location)) return flag("store", (yield* Store) ? "URL" : undefined)
+  // Any text will do for this setting, so reading it cannot fail.
   const isDefault = !(yield* Store) && (yield* Effect.orDie(setting("FORKLEAF_STORE"))) === undefined
   return flag("store", isDefault ? undefined : resolve(location))
 })

@@ -18,6 +18,7 @@ import { memoryLayer } from "../../store.ts"
  * project that ends in it, else a folder here, else a project that is yet to come.
  */
 const rulesFor = Effect.fnUntraced(function* (typed: string) {
+  // Any text will do for the home folder, so reading it cannot fail.
   const text = yield* Effect.orDie(expandHome(typed))
   const folder = resolve(text)
   const asFolder = existsSync(folder) ? [...new Set([folder, realpathSync(folder)])] : [folder]
