@@ -5,11 +5,10 @@ import { json } from "node:stream/consumers"
 import { expect, it } from "vitest"
 import { serve } from "../support/loopback.ts"
 import { bin, root, sandbox } from "../support/sandbox.ts"
+import { embedByTopic } from "../support/topicModel.ts"
 import { turnsLine } from "./sessions.ts"
 
 const key = "a-key-for-the-mock"
-const topics = [/heron|bird/, /oak|tree/, /violin/, /loaf/, /Glaciers/, /savings/, /goalkeeper/, /^/]
-const vectorOf = (text: string) => topics.map((topic) => Number(topic === topics.find((one) => one.test(text))))
 
 /** A memory, and an endpoint on loopback that answers in reverse order, unless `endpoint.answer` is replaced. */
 const setUp = async () => {
@@ -20,7 +19,7 @@ const setUp = async () => {
   const url = await serve(async (request, response) => {
     const { input } = (await json(request)) as { input: Array<string> }
     endpoint.sent.push(...input)
-    const data = input.map((text, index) => ({ index, embedding: vectorOf(text) }))
+    const data = embedByTopic(input)
     endpoint.answer(data, response.setHeader("content-type", "application/json").setHeader("retry-after", "0"), input)
   })
   const box = sandbox()

@@ -6,22 +6,17 @@ import { expect, it, onTestFinished } from "vitest"
 import { serve } from "../support/loopback.ts"
 import { pgvectorBin, startPostgres } from "../support/postgres.mjs"
 import { root, sandbox, tempDir } from "../support/sandbox.ts"
+import { embedByTopic } from "../support/topicModel.ts"
 import { turnsLine } from "./sessions.ts"
 
 const released = join(root, "test/fixtures/memory-format-2")
 const backup = readFileSync(`${released}.jsonl`, "utf8")
 
-/** The model that made the samples' vectors: each topic is one dimension. */
-const topics = [/heron|bird/, /oak|tree/, /violin/, /loaf/, /Glaciers/, /savings/, /goalkeeper/, /^/]
-const embed = (text: string, index: number) => {
-  const topic = topics.find((one) => one.test(text))
-  return { index, embedding: topics.map((one) => Number(one === topic)) }
-}
-
 const opensWhole = async (store: string) => {
   const url = await serve(async (request, response) => {
     const { input } = (await readJson(request)) as { input: Array<string> }
-    response.setHeader("content-type", "application/json").end(JSON.stringify({ model: "m", data: input.map(embed) }))
+    const data = embedByTopic(input)
+    response.setHeader("content-type", "application/json").end(JSON.stringify({ model: "m", data }))
   })
   const { forkleaf, json } = sandbox()
   const env = { FORKLEAF_STORE: store, OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "for-the-mock" }

@@ -16,6 +16,7 @@ const blocksOf = (kind: "model" | "tool", json: unknown) => read(Result.getOrThr
 const assistant = (fields: object) => ({ role: "assistant", ...fields })
 const inline = (media_type: string) => ({ type: "base64", media_type, data: "AQI=" })
 const linked = (media_type: string, url: string) => ({ type: "url", media_type, url })
+const nested = (depth: number) => `${"[".repeat(depth)}${"]".repeat(depth)}`
 const google = { google: { thoughtSignature: "g" } }
 const extraContent = { google: { thought_signature: "g" } }
 
@@ -273,7 +274,7 @@ describe("litany's spelling", () => {
     { type: "note", respelled: "blocks", source, content: "1" },
     { type: "note", respelled: "json", content: 1 },
     { type: "note", respelled: "json", content: "{" },
-    { type: "note", respelled: "json", content: `${"[".repeat(300)}${"]".repeat(300)}` },
+    { type: "note", respelled: "json", content: nested(300) },
   ])("keeps a block whose mark does not fit it: %#", (block) => expect(read(JSON.stringify([block]))).toEqual([block]))
 })
 
@@ -286,8 +287,6 @@ it("a list that mixes blocks with messages is refused", () => {
     Result.fail('its role is null, and not "tool"'),
   )
 })
-
-const nested = (depth: number) => `${"[".repeat(depth)}${"]".repeat(depth)}`
 
 it.each(["not JSON", nested(50_000)])("what cannot be read as a message is left for parseEntry: %#", (file) => {
   expect(toStored("model", file, true)).toEqual(Result.succeed(file))
