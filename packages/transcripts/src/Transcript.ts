@@ -19,6 +19,8 @@ export interface Transcript {
   readonly conversation: Conversation
   /** The working directory, which `findProject` in `forkleaf/git-layer` turns into a project. */
   readonly cwd?: string | undefined
+  /** Every working directory that the session's records name, `cwd` first. */
+  readonly folders?: ReadonlyArray<string> | undefined
   /** The git remote that the file recorded. It may hold credentials. */
   readonly remote?: string | undefined
   /** The first and last time of any record in an agent's log, kept or not, in milliseconds since 1970. */
@@ -27,6 +29,8 @@ export interface Transcript {
   readonly inheritedTurns?: number | undefined
   /** The id under which release 0.1 stored these turns, if it was another one. */
   readonly formerSessionId?: string | undefined
+  /** For a conversation with no id of its own: the ids that it had in shorter copies, before its first reply. */
+  readonly earlierSessionIds?: ReadonlyArray<string> | undefined
   readonly dropped: Dropped
 }
 

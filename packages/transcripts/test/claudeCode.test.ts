@@ -277,3 +277,8 @@ describe("a fork", () => {
     expect(period).toEqual({ from: Date.parse(at(1).timestamp), to: Date.parse(at(7).timestamp) })
   })
 })
+
+it("lists every folder that a session ran in", async () => {
+  const { transcripts } = await read(log(user("Go"), assistant("Here", { cwd: "/diary" }), user("Back")))
+  expect(transcripts).toMatchObject([{ cwd: "/w", folders: ["/w", "/diary"] }])
+})

@@ -214,3 +214,8 @@ describe("in Codex's folder", () => {
     expect(conversations).toMatchObject([{ parentSessionId: "s", turns: [{ content: "new" }] }])
   })
 })
+
+it("lists the folder of each turn", async () => {
+  const { transcripts } = await read(jsonl(meta("c"), record("turn_context", { cwd: "/diary" }), message("user", "Go")))
+  expect(transcripts[0]?.folders).toEqual(["/w", "/diary"])
+})

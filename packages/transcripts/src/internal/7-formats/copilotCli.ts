@@ -49,7 +49,9 @@ class EventLog extends Log {
     const data = fieldsOf(event.data)
     const { actions } = this.dialog
     if (isStart(event)) this.start = data
-    this.branch = textOf(fieldsOf(data.context).branch) ?? this.branch
+    const context = type === "session.context_changed" ? data : fieldsOf(data.context)
+    this.dialog.enter(context.cwd)
+    this.branch = textOf(context.branch) ?? this.branch
     if (type === "tool.execution_start") actions.start(data.toolCallId, actionOf(data.toolName, data.arguments))
     if (type === "tool.execution_complete") actions.finish(data.toolCallId, () => outcomeOf(data))
     if (type === "session.shutdown") actions.add({ files: listOf(fieldsOf(data.codeChanges).filesModified) })

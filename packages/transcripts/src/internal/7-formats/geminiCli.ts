@@ -122,6 +122,7 @@ class ChatLog extends Log {
 
   private set({ messages, ...changes }: Fields): void {
     this.header = { ...this.header, ...changes }
+    for (const folder of listOf(changes.directories)) this.dialog.enter(folder)
     const list = listOf(messages).map(fieldsOf)
     if (list.length === 0) return
     const spoken = Array.from(this.messages).filter(([, message]) => message.turns.length > 0)

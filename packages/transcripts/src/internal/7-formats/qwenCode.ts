@@ -49,6 +49,7 @@ class ChatLog extends Log {
     else if (type === "assistant") this.readReply(parts, record.timestamp)
     else if (type === "tool_result") for (const part of parts) this.readResult(fieldsOf(part.functionResponse), record)
     else dialog.drop("other")
+    dialog.enter(record.cwd)
     if (record.subtype === "custom_title") this.title = textOf(fieldsOf(record.systemPayload).customTitle)
     if ("uuid" in record) this.entries.add(record.uuid, record.parentUuid, dialog)
 

@@ -30,6 +30,8 @@ export class Dialog {
   turns: Array<Turn> = []
   readonly dropped: Record<keyof Dropped, number> = nothingDropped()
   actions: Actions = new Actions()
+  /** The working directories that it has been in. */
+  readonly folders = new Set<string>()
   /** How many of the first turns are a fork's copy of its parent's. */
   inheritedTurns = 0
   readonly warn: Warn
@@ -92,6 +94,11 @@ export class Dialog {
     if (last === undefined) return
     this.bytes += Buffer.byteLength(more)
     this.turns.push({ ...last, content: last.content + more })
+  }
+
+  /** Notes the working directory that a record names, if it names one. */
+  enter(folder: unknown): void {
+    if (typeof folder === "string" && folder !== "") this.folders.add(folder)
   }
 
   /** Counts something that is left out. */

@@ -62,6 +62,7 @@ class SessionLog extends Log {
 
   push(record: Fields): void {
     const type = wordOf(record.type)
+    this.dialog.enter(record.cwd)
     if (isSidechain(record) && this.owner === "main") {
       noteActions(record, this.dialog.actions)
       return this.dialog.drop("other")
@@ -133,6 +134,7 @@ class SessionLog extends Log {
     if (this.owner === "sub-agent") {
       // What came so far was a sub-agent's traffic after all.
       this.dialog = new Dialog(this.dialog.warn)
+      this.dialog.enter(record.cwd)
       this.thread = new Thread(this.dialog)
       this.isIdSettled = false
     }

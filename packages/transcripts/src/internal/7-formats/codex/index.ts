@@ -82,6 +82,7 @@ class RolloutLog extends Log {
   private read(type: string, record: Fields): void {
     const { dialog, thread } = this
     const payload = fieldsOf(record.payload)
+    dialog.enter(payload.cwd)
     if (type === "event_msg") {
       if (wordOf(payload.type) === "task_started") this.noteTurn(textOf(payload.turn_id) ?? "")
       noteEvent(payload, dialog.actions)

@@ -49,6 +49,7 @@ const isSpoken = (part: Fields): boolean => wordOf(part.type) === "text" && !par
 const readMessage = ({ info, parts }: Message, dialog: Dialog): void => {
   const speaker = speakerOf(info.role)
   const time = fieldsOf(info.time).created
+  dialog.enter(fieldsOf(info.path).cwd)
   if (speaker !== "user" && speaker !== "assistant") return dropUnknownRole(dialog, info.role)
   if (speaker === "assistant" && info.summary === true) return dialog.drop("injected")
   if (speaker === "user") {
