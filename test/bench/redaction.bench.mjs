@@ -31,6 +31,7 @@ const nearMisses = [
     "\npassword: a b c1",
   ],
   ["Cookie: a=", "Authorization: A ", "curl -u ", " -u a:", "mysql -p", "mysql \\\n", " -p "],
+  ["пароль ", "密码", "senha: a "],
   // Replacing one of these can make a secret of the one before it.
   ["DB_PASS://$&*", `tokenpassphrase: "'`],
 ].flat()

@@ -4,6 +4,7 @@ import type { Conversation, Turn } from "forkleaf/core"
 import { loginPasswords, optionPasswords } from "./internal/secrets/commands.ts"
 import type { Finder } from "./internal/secrets/Finder.ts"
 import { headerFields } from "./internal/secrets/headers.ts"
+import { secretsInOtherLanguages } from "./internal/secrets/languages.ts"
 import { namedSecrets } from "./internal/secrets/named.ts"
 import { privateKeys, providerTokens, urlPasswords, urlTokens } from "./internal/secrets/shapes.ts"
 
@@ -15,6 +16,7 @@ const finders: ReadonlyArray<readonly [find: Finder, marker: string]> = [
   [optionPasswords, "[REDACTED password]"],
   [headerFields, "[REDACTED token]"],
   [namedSecrets, "[REDACTED token]"],
+  [secretsInOtherLanguages, "[REDACTED token]"],
   [urlTokens, "[REDACTED token]"],
   [providerTokens, "[REDACTED token]"],
 ]

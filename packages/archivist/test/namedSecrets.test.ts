@@ -278,3 +278,40 @@ describe("what is no secret stays", () => {
     expect(changed(lines(prose))).toEqual([])
   })
 })
+
+describe("in other languages", () => {
+  it("a password is known by its name", () => {
+    const places = String.raw`
+      зайди на сервер, пароль § порт 22
+      пароль от сервера db1: §⏎логин root
+      мой пароль — §
+      с паролем "§" заходи
+      密码是§，请登录
+      数据库密码：§
+      パスワードは§です
+      비밀번호는 § 입니다
+      Das Passwort lautet §
+      le mot de passe est : §
+      a senha do banco é §
+      DB_SENHA=§`
+    expect(misses(places, chosen)).toEqual([])
+    expect(misses("Пароль: §⏎логин root\n密码：§", ["heron", "480213"])).toEqual([])
+    expect(misses("вот токен § для бота\n密钥：§", generated)).toEqual([])
+  })
+
+  it("talk about one stays", () => {
+    const texts = lines(`
+      Этот пароль лучше сменить
+      пароль хешируется через sha256 и bcrypt
+      введите пароль для user01
+      пароль: $DB_PASSWORD
+      включи ${hex(40)}
+      密码使用AES256加密
+      密码错误返回 401
+      密码学 secp256k1 曲线
+      senha = request.form["senha"]
+      Passwort: erforderlich
+      desenha um grafico3d`)
+    expect(texts.map(redact)).toEqual(texts)
+  })
+})
