@@ -19,18 +19,18 @@ export interface Transcript {
   readonly conversation: Conversation
   /** The working directory, which `findProject` in `forkleaf/git-layer` turns into a project. */
   readonly cwd?: string | undefined
-  /** Every working directory that the session's records name, `cwd` first. */
+  /** Every working directory that the session's records name, `cwd` first. For Cursor, it may be only a slug. */
   readonly folders?: ReadonlyArray<string> | undefined
   /** The git remote that the file recorded. It may hold credentials. */
   readonly remote?: string | undefined
   /** The first and last time of any record in an agent's log, kept or not, in milliseconds since 1970. */
   readonly period?: { readonly from: number; readonly to: number } | undefined
+  /** The times of the records in an agent's log that could hold words, kept or not, as `toISOString` spells them. */
+  readonly recordTimes?: ReadonlyArray<string> | undefined
   /** How many of a fork's first turns are copies of its parent's. They are kept only if the parent was not found. */
   readonly inheritedTurns?: number | undefined
   /** The id under which release 0.1 stored these turns, if it was another one. */
   readonly formerSessionId?: string | undefined
-  /** For a conversation with no id of its own: the ids that it had in shorter copies, before its first reply. */
-  readonly earlierSessionIds?: ReadonlyArray<string> | undefined
   readonly dropped: Dropped
 }
 

@@ -165,12 +165,3 @@ it("keeps a huge turn whole, with a warning", async () => {
   const { said, warnings } = await read(JSON.stringify([{ role: "user", content: "ok\n".repeat(400_000) }]))
   expect([said[0]?.length, warnings]).toEqual([1_200_006, [expect.stringContaining("1200000 characters")]])
 })
-
-it("gives the ids that a conversation had before its first reply", async () => {
-  const roles = ["system", "user", "user", "assistant", "user"]
-  const messages = roles.map((role, place) => ({ role, content: `Turn ${place}` }))
-  const upTo = async (count: number) => (await read(JSON.stringify(messages.slice(0, count)))).transcripts[0]!
-  const earlier = [(await upTo(2)).conversation.sessionId, (await upTo(3)).conversation.sessionId]
-  expect((await upTo(5)).earlierSessionIds).toEqual(earlier)
-  expect((await upTo(2)).earlierSessionIds).toBeUndefined()
-})

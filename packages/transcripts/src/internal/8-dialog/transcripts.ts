@@ -18,34 +18,21 @@ export interface Draft extends Omit<Conversation, "sessionId" | "turns"> {
   readonly branch?: string | undefined
   readonly remote?: string | undefined
   readonly period?: Transcript["period"]
+  readonly recordTimes?: Transcript["recordTimes"]
   readonly formerSessionId?: string | undefined
   /** Whether a fork's parent can be read too, so that the fork's copy of its turns may go. */
   readonly isParentAtHand?: boolean | undefined
 }
 
-type Ids = Pick<Conversation, "sessionId"> & Pick<Transcript, "earlierSessionIds">
-
-/** A person sends only a few messages before the first reply. */
-const maxEarlierIds = 8
-
-/** The turns up to the first answer, which stay the same as a conversation grows. */
-const openingOf = (turns: ReadonlyArray<Turn>): ReadonlyArray<Turn> => {
+/** A hash of the turns up to the first answer, which stay the same as a conversation grows. */
+const hashOfOpening = (turns: ReadonlyArray<Turn>): string => {
   const asked = turns.findIndex(({ role }) => role === "user")
   const answered = turns.findIndex(({ role }, place) => role === "assistant" && place > asked)
-  return answered < 0 ? turns : turns.slice(0, answered + 1)
-}
-
-const hashOf = (turns: ReadonlyArray<Turn>): string => {
+  const opening = answered < 0 ? turns : turns.slice(0, answered + 1)
   const hash = createHash("sha256")
-  for (const { role, content } of turns) hash.update(`${role}\0${content.length}\0`).update(content)
+  for (const { role, content } of opening) hash.update(`${role}\0${content.length}\0`).update(content)
   return hash.digest().toString("hex", 0, 6)
 }
-
-/** What an opening was after each prompt before its last turn. A system message alone is every conversation's start. */
-const shorterOpenings = (opening: ReadonlyArray<Turn>): ReadonlyArray<ReadonlyArray<Turn>> =>
-  opening
-    .slice(0, Math.min(opening.length - 1, maxEarlierIds))
-    .flatMap(({ role }, place) => (role === "user" ? [opening.slice(0, place + 1)] : []))
 
 const withoutUndefined = <A extends object>(fields: A): A =>
   Record.filter(fields as Record<string, unknown>, Predicate.isNotUndefined) as A
@@ -54,24 +41,15 @@ const withoutUndefined = <A extends object>(fields: A): A =>
 export const transcriptMaker = ({ stem }: Place): ((draft: Draft) => Transcript) => {
   const timesSeen = new Map<string, number>()
 
-  const newIds = (turns: ReadonlyArray<Turn>): Ids => {
-    const opening = openingOf(turns)
-    const hash = hashOf(opening)
+  const newId = (turns: ReadonlyArray<Turn>): string => {
+    const hash = hashOfOpening(turns)
     const times = (timesSeen.get(hash) ?? 0) + 1
     timesSeen.set(hash, times)
-    // One that this input has given out is another conversation's.
-    const earlier = shorterOpenings(opening)
-      .map(hashOf)
-      .filter((each) => !timesSeen.has(each))
-    return {
-      sessionId: times === 1 ? `${stem}-${hash}` : `${stem}-${hash}-${times}`,
-      earlierSessionIds: earlier.length === 0 ? undefined : earlier.map((each) => `${stem}-${each}`),
-    }
+    return times === 1 ? `${stem}-${hash}` : `${stem}-${hash}-${times}`
   }
 
-  return ({ dialog, cwd, branch, remote, period, formerSessionId, isParentAtHand, ...details }) => {
-    const { sessionId, earlierSessionIds }: Ids =
-      details.sessionId === undefined ? newIds(dialog.turns) : { sessionId: details.sessionId }
+  return ({ dialog, cwd, branch, remote, period, recordTimes, formerSessionId, isParentAtHand, ...details }) => {
+    const sessionId = details.sessionId ?? newId(dialog.turns)
     const folders = [...new Set([cwd, ...dialog.folders])].filter(Predicate.isString)
     const copied = details.parentSessionId === undefined ? 0 : dialog.inheritedTurns
     if (isParentAtHand) dialog.keepOnly((_, place) => place >= copied, "other")
@@ -84,9 +62,9 @@ export const transcriptMaker = ({ stem }: Place): ((draft: Draft) => Transcript)
       folders: folders.length === 0 ? undefined : folders,
       remote,
       period,
+      recordTimes,
       inheritedTurns,
       formerSessionId,
-      earlierSessionIds,
       dropped: dialog.dropped,
     })
   }
