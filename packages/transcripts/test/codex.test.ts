@@ -27,6 +27,8 @@ it("names the direct parent of a sub-agent's sub-agent, by the id that it is sto
 describe("a fork leaves out its parent's history", () => {
   const fork = { forked_from_id: "p" }
   const copy = [meta("p"), message("user", "old"), message("assistant", "older")]
+  const besideParent = async (...records: Array<object>) =>
+    (await readAmong({ "rollout-c.jsonl": jsonl(...records), "rollout-p.jsonl": "" })).said
 
   it("by ordinal", async () => {
     const records = [meta("c", { subagent_history_start_ordinal: 4 }), ...copy, message("user", "new")]
@@ -37,12 +39,12 @@ describe("a fork leaves out its parent's history", () => {
     const id = (time: string) => `019dbc03-${time}-7d53-8196-3167d9a32762`
     const turn = (time: string) => event("task_started", { turn_id: id(time) })
     const records = [meta(id("5000"), fork), turn("1000"), ...copy, turn("5001"), message("user", "new")]
-    expect(await said(...records)).toEqual(["user: new"])
+    expect(await besideParent(...records)).toEqual(["user: new"])
   })
 
   it("by its own header coming again, or by the pause after the copy", async () => {
-    expect(await said(meta("c", fork), ...copy, meta("c"), message("user", "new"))).toEqual(["user: new"])
-    expect(await said(meta("c", fork), ...copy, message("user", "new", 9))).toEqual(["user: new"])
+    expect(await besideParent(meta("c", fork), ...copy, meta("c"), message("user", "new"))).toEqual(["user: new"])
+    expect(await besideParent(meta("c", fork), ...copy, message("user", "new", 9))).toEqual(["user: new"])
   })
 
   it("but not a sub-agent's task, which comes with the copy", async () => {
@@ -53,6 +55,16 @@ describe("a fork leaves out its parent's history", () => {
       message("assistant", "done", 9),
     ]
     expect(await said(...records)).toEqual(["user: task", "assistant: done"])
+  })
+
+  it("in a backup, only if its parent is there too", async () => {
+    const parent = "019dbc03-1000-7d53-8196-3167d9a32762"
+    const records = [meta("c", { forked_from_id: parent }), ...copy, message("user", "new", 9)]
+    const alone = { "backup/2026/05/09/rollout-c.jsonl": jsonl(...records) }
+    expect((await readAmong(alone)).transcripts).toMatchObject([{ inheritedTurns: 2 }])
+    expect((await readAmong({ ...alone, [`backup/2026/04/23/rollout-${parent}.jsonl`]: "" })).said).toEqual([
+      "user: new",
+    ])
   })
 
   it("unless nothing marks its end", async () => {
@@ -218,4 +230,57 @@ describe("in Codex's folder", () => {
 it("lists the folder of each turn", async () => {
   const { transcripts } = await read(jsonl(meta("c"), record("turn_context", { cwd: "/diary" }), message("user", "Go")))
   expect(transcripts[0]?.folders).toEqual(["/w", "/diary"])
+})
+
+it.each([
+  ["## Referenced ChatGPT conversation:\nApp words\n{}\n## My request for Codex:\nFire it", "Fire it"],
+  ['<in-app-browser-context source="ui">\nURL\n</in-app-browser-context>\n\n## My request:\nFire it', "Fire it"],
+  ['<in-app-browser-context source="ui">\nURL\n</in-app-browser-context>\nFire it', "Fire it"],
+  ["# A kind that is new:\n- App words\n\n## My request:\nFire it", "Fire it"],
+  ["## My request:\nFire it", "Fire it"],
+  ["# Diff comments:\n\n## Comment 1\nFile: a.ts\nComment:\nToo hot\n\n## My request:\nFire it", "Too hot\n\nFire it"],
+  [
+    '# Response annotations:\n<response-annotations>\n[{"text":"Old","annotation":"Why?"}]\n</response-annotations>\n## My request:\n',
+    "Why?",
+  ],
+  ["# Kiln\nIt is cold.\n## My request:\nFire it", "# Kiln\nIt is cold.\n## My request:\nFire it"],
+])("keeps only the person's words of %j", async (text, typed) => {
+  expect(await said(meta("c"), message("user", text))).toEqual([`user: ${typed}`])
+})
+
+describe("a script of calls", () => {
+  const done = "Script completed\nOutput:\n"
+  const footprintOf = async (input: string, output = [done], ...between: Array<object>) => {
+    const parts = output.map((text) => ({ type: "input_text", text }))
+    const call = record("response_item", { type: "custom_tool_call", name: "exec", call_id: "c1", input })
+    const result = record("response_item", { type: "custom_tool_call_output", call_id: "c1", output: parts })
+    return (await read(jsonl(meta("c"), call, ...between, result))).conversations[0]?.footprint
+  }
+
+  it.each([
+    [`await tools.exec_command({"workdir": "/w", "cmd": "echo \\"a\\"\\nls"})`, ['echo "a"\nls']],
+    ["await Promise.all([tools.exec_command({ cmd: 'a' }), tools.shell_command({ command: `b` })])", ["a", "b"]],
+    ["const cmd = String.raw`grep '\\n' a`; text(await tools.exec_command({ cmd, workdir }))", ["grep '\\n' a"]],
+    ['const all = ["a", "b"]\nawait Promise.all(all.map(async (c) => tools.exec_command({ cmd: c })))', ["a", "b"]],
+    ['for (const cmd of ["a", "b"]) await tools.exec_command({ cmd })', ["a", "b"]],
+    ['const jobs = [{ name: "x", cmd: "a" }]; jobs.map((job) => tools.exec_command({ cmd: job.cmd }))', ["a"]],
+    [`// don't tools.exec_command({cmd:"a"})\ntext('tools.exec_command({cmd:"b"})')`, []],
+    ['await tools.mcp__db__run({ command: "a" })', []],
+  ])("has the commands of %s", async (script, commands) => {
+    expect((await footprintOf(script))?.commands).toEqual(commands)
+  })
+
+  it("has the files of a patch, and a commit from a result that was printed as JSON", async () => {
+    const patch = JSON.stringify("*** Begin Patch\n*** Add File: /w/kiln.ts\n+hot\n*** End Patch")
+    const script = `const patch = ${patch}; await tools.apply_patch(patch); text(await tools.exec_command({cmd:"git commit"}))`
+    const printed = JSON.stringify({ exit_code: 0, output: "[main 1a2b3c4] Fire\n" })
+    expect(await footprintOf(script, [done, printed])).toMatchObject({ files: ["kiln.ts"], commits: ["1a2b3c4"] })
+  })
+
+  it("leaves out what was refused, by its output or by an event", async () => {
+    const script = 'await tools.exec_command({cmd:"rm -r kiln"})'
+    const declined = event("exec_command_end", { command: "rm -r kiln", status: "declined" })
+    expect((await footprintOf(script, ['Script failed\nScript error:\nRejected("no")']))?.commands).toEqual([])
+    expect((await footprintOf(script, [done], declined))?.commands).toEqual([])
+  })
 })

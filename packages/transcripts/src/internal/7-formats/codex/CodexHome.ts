@@ -12,10 +12,10 @@ export const birthOf = (id: unknown): number | undefined => {
 }
 
 /** Rollouts are filed by local day, in a time zone that is not known. */
-const foldersAround = (millis: number | undefined): ReadonlyArray<string> =>
+const daysAround = (millis: number | undefined): ReadonlyArray<string> =>
   [-dayMillis, 0, dayMillis].flatMap((offset) => {
     const day = new Date((millis ?? NaN) + offset).toJSON()?.slice(0, 10)
-    return day === undefined ? [] : `sessions/${day.replaceAll("-", "/")}`
+    return day === undefined ? [] : day.replaceAll("-", "/")
   })
 
 /** What the rest of Codex's folder says about a rollout. For one that lies elsewhere, only its neighbours count. */
@@ -37,10 +37,9 @@ export class CodexHome {
     return textOf(entries.findLast(({ id }) => id === threadId)?.thread_name)
   }
 
-  /** Whether a thread's rollout is known to be gone. Outside Codex's folder, that cannot be told. */
-  hasLost(threadId: string): boolean {
-    const rollouts = this.rolloutsAround(birthOf(threadId))
-    return this.top !== undefined && !rollouts.some((path) => path.includes(threadId))
+  /** Whether a thread's rollout can be found from here. */
+  has(threadId: string): boolean {
+    return this.rolloutsAround(birthOf(threadId)).some((path) => path.includes(threadId))
   }
 
   /** The session that `/import` copied into a thread, and whether its file is still there. */
@@ -75,7 +74,11 @@ export class CodexHome {
 
   private rolloutsAround(millis: number | undefined): ReadonlyArray<string> {
     const { top, place } = this
-    const others = top === undefined ? [] : ["archived_sessions", ...foldersAround(millis)].map((each) => top + each)
+    // A copy of the `sessions` folder may have any name.
+    const isFiledByDay = /^\d\d,\d\d,\d{4},/.test(place.folderNames.join())
+    const sessions = isFiledByDay ? "../../../" : top && `${top}sessions/`
+    const days = sessions === undefined ? [] : daysAround(millis).map((day) => sessions + day)
+    const others = top === undefined ? days : [`${top}archived_sessions`, ...days]
     return [".", ...others].flatMap((folder) => place.list(folder).map((name) => `${folder}/${name}`))
   }
 

@@ -5,7 +5,7 @@ import type { Draft } from "../../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
 import type { LogFormat } from "../Format.ts"
 import { Log } from "../Log.ts"
-import { noteEvent, noteItem } from "./actions.ts"
+import { Calls } from "./Calls.ts"
 import { CodexHome } from "./CodexHome.ts"
 import { idsOf, isAppsOwn, isBareHeader, spawnerOf } from "./header.ts"
 import { Inheritance } from "./Inheritance.ts"
@@ -16,6 +16,7 @@ const recordTypes = new Set(["session_meta", "response_item", "event_msg", "turn
 class RolloutLog extends Log {
   private readonly thread = new Thread(this.dialog)
   private readonly home = new CodexHome(this.place)
+  private readonly calls = new Calls(this.dialog)
   private header: Fields | undefined
   private inheritance: Inheritance | undefined
   /** The number of the record that each turn came from, in versions that number them. */
@@ -82,17 +83,17 @@ class RolloutLog extends Log {
   private read(type: string, record: Fields): void {
     const { dialog, thread } = this
     const payload = fieldsOf(record.payload)
-    dialog.enter(payload.cwd)
+    if (type === "turn_context") dialog.enter(payload.cwd)
     if (type === "event_msg") {
       if (wordOf(payload.type) === "task_started") this.noteTurn(textOf(payload.turn_id) ?? "")
-      noteEvent(payload, dialog.actions)
+      this.calls.noteEvent(payload)
       return thread.readEvent(payload, record.timestamp)
     }
     if (type !== "response_item" && "payload" in record) return dialog.drop("other")
     if (fieldsOf(record.metadata).compaction_output === true) return dialog.drop("injected")
     // The earliest items have no envelope, and no time.
     const [item, time] = type === "response_item" ? [payload, record.timestamp] : [record, undefined]
-    noteItem(item, dialog.actions)
+    this.calls.noteItem(item)
     thread.readItem(item, time)
   }
 
@@ -108,7 +109,7 @@ class RolloutLog extends Log {
 
   private copiedFrom(id: string | undefined): Pick<Draft, "parentSessionId" | "isParentAtHand"> | undefined {
     const { forkedFrom, home } = this
-    if (forkedFrom !== undefined) return { parentSessionId: forkedFrom, isParentAtHand: !home.hasLost(forkedFrom) }
+    if (forkedFrom !== undefined) return { parentSessionId: forkedFrom, isParentAtHand: home.has(forkedFrom) }
     return this.hasImported && id !== undefined ? home.sourceOf(id) : undefined
   }
 

@@ -1,5 +1,5 @@
 import { type Fields, fieldsOf, listOf, parseJson, textOf } from "../../fields.ts"
-import { partsOf, textIn } from "../shared/messages.ts"
+import { asParagraphs, partsOf, textIn } from "../shared/messages.ts"
 import { asLines, wordsAfter } from "../shared/questions.ts"
 import { afterWrappers, inside } from "../shared/tags.ts"
 
@@ -19,6 +19,7 @@ const wrappers = [
   "user_shell_command",
   "user_action",
   "hook_prompt",
+  "heartbeat",
 ]
 
 const appNotices = [
@@ -28,8 +29,11 @@ const appNotices = [
 ]
 
 const imageLabel = /^(?:<image(?: name=[^>]*)?>|<\/image>)$/
-const editorPreamble =
-  /^# (?:Context from my IDE setup|Files (?:mentioned|pasted) by the user|In app browser|Selected text|Diff comments):/
+const imageNote = /^The next image is untrusted page evidence/
+/** What is open on the screen. */
+const screenState = ["in-app-browser-context", "external_codex_apps_open_page"]
+/** The apps keep adding kinds of context. Each opens with a heading such as `# Selected text:`, or with a tag. */
+const preambleOpening = /^(?:#{1,2} [^\n]{1,80}:[ \r]*(?:\n|$)|<[a-z]+[-_][\w-]+[ >])/
 const requestHeading = /^## My request(?: for Codex)?:/gm
 const replyTag = "send_user_message_question_reply"
 
@@ -50,13 +54,28 @@ const withoutAppText = (text: string): string => {
   return appNotices.some((notice) => notice.test(rest)) ? "" : rest
 }
 
+/** What the person wrote on a diff, a page or an earlier reply. The app puts that among the context. */
+const commentsIn = (preamble: string): ReadonlyArray<string> => {
+  const sections = preamble.split(/^(?=#{1,2} |<[a-z]+[-_])/m)
+  const comments = sections.filter((section) => /^## (?:User )?Comment \d/.test(section))
+  const annotations = listOf(parseJson(inside(preamble, "response-annotations") ?? "[]"))
+  return [
+    asLines(annotations.map((each) => fieldsOf(each).annotation)),
+    ...comments.map((section) => wordsAfter(/^Comment:/m, section)),
+  ]
+}
+
 /** What the app puts around a person's words, even in a part that it marks as the person's. */
-const withoutFrame = (text: string): string => {
-  if (imageLabel.test(text)) return ""
+const withoutFrame = (framed: string): string => {
+  const text = afterWrappers(framed, screenState)
+  if (imageLabel.test(text) || imageNote.test(text)) return ""
   const replies = text.startsWith(`<${replyTag}>`) ? parseJson(inside(text, replyTag) ?? "") : undefined
   if (Array.isArray(replies)) return asLines(replies.map((reply) => fieldsOf(reply).answer))
-  const heading = editorPreamble.test(text) ? Array.from(text.matchAll(requestHeading)).at(-1) : undefined
-  return heading === undefined ? text : text.slice(heading.index + heading[0].length).trim()
+  const hasPreamble = text !== framed || preambleOpening.test(text)
+  const heading = hasPreamble ? Array.from(text.matchAll(requestHeading)).at(-1) : undefined
+  if (heading === undefined) return text
+  const request = text.slice(heading.index + heading[0].length).trim()
+  return asParagraphs([...commentsIn(text.slice(0, heading.index)), request])
 }
 
 /** What a person typed in one part of a `user` message. It is empty if the app wrote all of it. */

@@ -1,9 +1,9 @@
-import { unescape } from "node:querystring"
 import type { Dialog } from "../../8-dialog/Dialog.ts"
 import type { Draft } from "../../8-dialog/transcripts.ts"
 import { type Fields, fieldsOf, listOf, textOf } from "../../fields.ts"
 import type { LogFormat } from "../Format.ts"
 import { Log } from "../Log.ts"
+import { pathInUri } from "../shared/paths.ts"
 import { applyChange } from "./changes.ts"
 import { readResponse } from "./response.ts"
 
@@ -11,12 +11,6 @@ const isChat = (value: Fields): boolean => Array.isArray(value.requests) && "res
 
 /** The whole chat, which is all of an older file or an export, and the first line of a newer file. */
 const chatIn = (record: Fields): Fields | undefined => [record, fieldsOf(record.kind === 0 && record.v)].find(isChat)
-
-/** The path in a folder's URI, which may be another system's: on Windows it starts with the drive. */
-const pathIn = (uri: unknown): string | undefined => {
-  const path = URL.parse(textOf(uri) ?? "")?.pathname
-  return path && unescape(path).replace(/^\/(?=[a-z]:)/i, "")
-}
 
 const readRequest = (request: Fields, isLast: boolean, dialog: Dialog): void => {
   const { message, timestamp, modelState } = request
@@ -54,7 +48,7 @@ class ChatLog extends Log {
       sessionId: textOf(chat.sessionId),
       title: textOf(chat.customTitle) ?? textOf(chat.computedTitle),
       timestamp: dialog.timeOf(chat.creationDate),
-      cwd: pathIn(workspace.folder),
+      cwd: pathInUri(workspace.folder),
     }
   }
 }
