@@ -1,7 +1,7 @@
 // The calls here are synchronous because a sync with nothing to do is little but this walk, and a trip to the thread
 // pool for each file would take most of its time.
 import { existsSync, readdirSync, type Stats, statSync } from "node:fs"
-import { basename, join } from "node:path"
+import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { codeOf } from "./internal/1-open/fileBytes.ts"
@@ -47,7 +47,9 @@ const isPassedOver = (folder: string, name: string): boolean =>
   name === ".git" ||
   name === "node_modules" ||
   // Claude Code keeps long tool output here, and a tool may well have printed a transcript.
-  (name === "tool-results" && isSessionFolder(folder))
+  (name === "tool-results" && isSessionFolder(folder)) ||
+  // It lists the steps of a workflow here. What the agents said is in their own files.
+  (name === "journal.jsonl" && basename(dirname(folder)) === "workflows")
 
 const walk = (top: string, { exclude, include, isWhole }: FindOptions): ReadonlyArray<FoundFile> => {
   const found: Array<FoundFile> = []

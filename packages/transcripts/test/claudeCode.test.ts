@@ -282,3 +282,47 @@ it("lists every folder that a session ran in", async () => {
   const { transcripts } = await read(log(user("Go"), assistant("Here", { cwd: "/diary" }), user("Back")))
   expect(transcripts).toMatchObject([{ cwd: "/w", folders: ["/w", "/diary"] }])
 })
+
+describe("a slash command with no arguments", () => {
+  const command = (name: string) => user(`<command-message>x</command-message>\n<command-name>${name}</command-name>`)
+
+  it("is the person's turn if the model answers it", async () => {
+    const expansion = user("Follow the checklist.", { isMeta: true })
+    expect(await said(command("/review"), expansion, call("Read", {}), assistant("Off by one."))).toEqual([
+      "user: /review",
+      "assistant: Off by one.",
+    ])
+  })
+
+  it.each([
+    user("<local-command-stdout></local-command-stdout>"),
+    { type: "system", subtype: "local_command" },
+    user("<task-notification>Done</task-notification>"),
+  ])("is not if the app answered it, or the reply is to something else", async (between) => {
+    expect(await said(command("/clear"), between, assistant("Going on."))).toEqual(["assistant: Going on."])
+  })
+})
+
+it.each([
+  user('<cross-session-message from="a">\nBuilt\n</cross-session-message>'),
+  user('Another Claude session sent a message:\n<agent-message from="a">Built</agent-message>\nAdvice from the app'),
+  user("Your usage limit has reset.", { promptSource: "system" }),
+])("does not take $message.content for the person's words", async (record) => {
+  expect(await said(user("Watch"), record)).toEqual(["user: Watch"])
+})
+
+it("takes the planning session from the file that the hand-over names, and moves no turns", async () => {
+  const planner = "5e55a0a1-0000-4000-8000-000000000009"
+  const closing = `If you need specific details from before exiting plan mode, read the full transcript at: C:\\p\\${planner}.jsonl`
+  const { transcripts } = await read(
+    log(user(`Implement the following plan:\n\n# Pears\n\n${closing}`), assistant("On it")),
+  )
+  expect(transcripts[0]?.conversation).toMatchObject({ sessionId: "s", parentSessionId: planner })
+  expect(transcripts[0]?.formerSessionId).toBeUndefined()
+})
+
+it("gives the time of a record that is not kept", async () => {
+  const timestamp = "2026-03-10T09:00:00.000Z"
+  const { transcripts } = await read(log(user("Go"), user("Injected", { isMeta: true, timestamp })))
+  expect(transcripts[0]?.recordTimes).toEqual([timestamp])
+})

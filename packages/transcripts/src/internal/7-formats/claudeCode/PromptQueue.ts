@@ -13,7 +13,7 @@ interface Queued {
 
 const maxWaiting = 1000
 
-/** A slash command without arguments, such as `/exit`, waits in the queue as plain text. It says nothing. */
+/** A slash command without arguments, such as `/exit`, waits in the queue as plain text. It runs only if it is dequeued. */
 const queuedWordsIn = (content: unknown): string => typedInContent(content).replace(/^\/[\w:-]+\s*$/, "")
 
 /**

@@ -1,12 +1,13 @@
 import type { Dialog } from "../../8-dialog/Dialog.ts"
 import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
-import { asParagraphs, kindOf, partsOf, replyIn, wordsOf } from "../shared/messages.ts"
+import { asParagraphs, kindOf, partsOf, replyIn, textIn, wordsOf } from "../shared/messages.ts"
 import { headingOf } from "../shared/plans.ts"
 import { questionsIn } from "../shared/questions.ts"
 import { PromptQueue } from "./PromptQueue.ts"
 import { Rewinds } from "./Rewinds.ts"
 import {
   answersIn,
+  commandNameIn,
   handoverIn,
   isFromPerson,
   originOf,
@@ -43,6 +44,8 @@ export class Thread {
   private readonly calls = new Map<unknown, string>()
   /** The reply that the last turn came from: each of its blocks is a record of its own. */
   private reply: { readonly id: unknown; readonly turnCount: number } | undefined
+  /** A slash command with no arguments. It is the person's turn if the model answers it, and else was for the app. */
+  private bareCommand: { readonly name: string; readonly time: unknown } | undefined
 
   constructor(dialog: Dialog) {
     this.dialog = dialog
@@ -52,6 +55,7 @@ export class Thread {
     const uuid = textOf(record.uuid)
     if (uuid !== undefined && this.spokenUuids.has(uuid)) return this.dialog.drop("other")
     const before = this.dialog.turns.at(-1)
+    if (record.subtype === "local_command") this.bareCommand = undefined
     let isPrompt = false
     if (type === "user") isPrompt = this.readUser(record)
     else if (type === "assistant") this.readAssistant(record)
@@ -70,6 +74,8 @@ export class Thread {
     const parts = partsOf(fieldsOf(record.message).content)
     const hasResult = parts.some((part) => wordOf(part.type) === "tool_result")
     const handover = hasResult ? undefined : handoverIn(record)
+    // Only the text that the app expands a command to comes between it and its answer.
+    if (record.isMeta !== true || originOf(record) !== "") this.bareCommand = undefined
     if (handover !== undefined) {
       this.keepPlan(handover.plan, record.timestamp)
       this.dialog.say("user", handover.feedback, record.timestamp)
@@ -83,6 +89,8 @@ export class Thread {
     if (!isPrompt || !this.queue.wasKeptEarly(words)) this.dialog.say("user", words, record.timestamp)
     if (isPrompt) this.queue.notePrompt()
     else this.queue.noteNotice()
+    const name = isPersons && !isPrompt && !hasResult ? commandNameIn(textIn(parts)) : undefined
+    if (name !== undefined) this.bareCommand = { name, time: record.timestamp }
     return isPrompt
   }
 
@@ -113,6 +121,8 @@ export class Thread {
     if (model === "<synthetic>" || record.isApiErrorMessage === true || record.isMeta === true) {
       return this.dialog.drop("injected")
     }
+    if (this.bareCommand !== undefined) this.dialog.say("user", this.bareCommand.name, this.bareCommand.time)
+    this.bareCommand = undefined
     const words = replyIn(content, this.dialog).trim()
     if (words !== "") {
       const goesOn = textOf(id) && this.reply?.id === id && this.reply?.turnCount === this.dialog.turns.length

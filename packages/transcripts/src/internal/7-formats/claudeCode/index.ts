@@ -49,6 +49,8 @@ class SessionLog extends Log {
   private lastMessageSessionId: string | undefined
   /** The session that made the plan from which this one was begun. */
   private plannerId: string | undefined
+  /** The id on the record that hands the plan over, which in some versions is the planner's. */
+  private handoverSessionId: string | undefined
   private agentId: string | undefined
   private cwd: string | undefined
   private branch: string | undefined
@@ -85,9 +87,12 @@ class SessionLog extends Log {
     const session = { dialog, cwd, branch, sessionId, title: this.titles.best ?? this.thread.planHeading }
     if (this.owner === "sub-agent" && sessionId !== undefined) return this.asSubAgent(session, sessionId)
     if (fork.isUndecided) dialog.truncate(0, "other")
-    const plannerId = this.plannerId === sessionId ? undefined : this.plannerId
-    if (fork.parentId === undefined) return { ...session, parentSessionId: plannerId, formerSessionId: plannerId }
-    return { ...session, parentSessionId: fork.parentId, isParentAtHand: this.hasFileOf(fork.parentId) }
+    if (fork.parentId !== undefined) {
+      return { ...session, parentSessionId: fork.parentId, isParentAtHand: this.hasFileOf(fork.parentId) }
+    }
+    const unlessOwn = (id: string | undefined): string | undefined => (id === sessionId ? undefined : id)
+    const formerSessionId = unlessOwn(this.handoverSessionId)
+    return { ...session, parentSessionId: formerSessionId ?? unlessOwn(this.plannerId), formerSessionId }
   }
 
   private asSubAgent(session: Draft, parentSessionId: string): Draft {
@@ -113,10 +118,11 @@ class SessionLog extends Log {
    */
   private noteId(record: Fields): void {
     const { turns } = this.dialog
-    const isHandover = turns.length > 0 && this.owner === "main" && handoverIn(record) !== undefined
-    if (isHandover) {
-      this.plannerId = sessionOf(record)
-      this.sessionId = isUuid(this.place.stem) ? this.place.stem : this.plannerId
+    const handover = turns.length > 0 && this.owner === "main" ? handoverIn(record) : undefined
+    if (handover !== undefined) {
+      this.plannerId = handover.plannerId
+      this.handoverSessionId = sessionOf(record)
+      this.sessionId = isUuid(this.place.stem) ? this.place.stem : this.handoverSessionId
     } else if (turns.length === 0 || isMessage(wordOf(record.type)) || "operation" in record) {
       this.sessionId = sessionOf(record) ?? this.sessionId
       this.isIdSettled = turns.length > 0
