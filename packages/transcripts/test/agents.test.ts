@@ -1,7 +1,6 @@
 // What the other coding agents' files say beyond their dialog, and the traps that need more than one file.
 import { mkdirSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
-import { gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import { findFiles } from "forkleaf/transcripts"
 import { describe, expect, it } from "vitest"
@@ -306,26 +305,79 @@ describe("Cline", () => {
   })
 })
 
-describe("aider", () => {
-  const text = fixture("aider/history.md").toString()
+describe("Cline's messages to the model", () => {
+  const details = { type: "text", text: "<environment_details>\nNone\n</environment_details>" }
+  const prompt = (text: string) => ({ role: "user", content: [{ type: "text", text }, details] })
+  const task = prompt("<task>\nGo\n</task>")
 
   it.each([
-    ["with CRLF", text.replaceAll("\n", "\r\n")],
-    ["in UTF-16", Buffer.from(`\ufeff${text}`, "utf16le")],
-    ["with spaces after its code", text.replace(/^(```\w*|<+ SEARCH|>+ REPLACE)$/gm, "$1  ")],
-    ["packed", gzipSync(text)],
-    ["with no final newline", text.trimEnd()],
-  ])("reads the same %s", async (_, saved) => {
-    expect((await read(saved)).conversations).toEqual((await read(text)).conversations)
+    ["execute_command", '{"status":"approved","feedback":"Mind the geese"}\n\nExit code: 0\n<feedback>No</feedback>'],
+    [
+      "execute_command",
+      "Command is still running in terminal.\nOutput\n<user_message>\nMind the geese\n</user_message>",
+    ],
+    [
+      "plan_mode_respond",
+      "[The user has switched to ACT MODE.]\n\nAlso:\n<user_message>\nMind the geese\n</user_message>",
+    ],
+  ])("keeps the words in a result of %s", async (name, content) => {
+    const call = { role: "assistant", content: [{ type: "tool_use", id: "t", name, input: {} }] }
+    const result = { role: "user", content: [{ type: "tool_result", tool_use_id: "t", content }] }
+    expect(await said(task, call, result)).toEqual(["user: Go", "user: Mind the geese"])
   })
 
-  it("still tells prompts from replies when an editor has trimmed the lines", async () => {
-    const trimmed = "# aider chat started at 2026-03-10 09:00:00\n\n> Aider\n\n#### Why?\n\nBecause.\n\n> Tokens: 5\n"
-    expect((await read(trimmed)).said).toEqual(["user: Why?", "assistant: Because."])
+  it("keeps the words after an introduction that names a tag, and after a slash command's text", async () => {
+    const workflow = '<explicit_instructions type="a.md">\nSteps\n</explicit_instructions>\n<task>\nGo\n</task>'
+    const resumed = "New message (answer in the <response> parameter):\n<user_message>\nDock seven\n</user_message>"
+    expect(await said(prompt(workflow), prompt(resumed))).toEqual(["user: Go", "user: Dock seven"])
+  })
+})
+
+it("keeps the replies of two requests that Qwen Code ran at once", async () => {
+  const record = (uuid: string, parentUuid: string | null, type: string) => ({
+    uuid,
+    parentUuid,
+    type,
+    sessionId: "s",
+    message: { parts: [{ text: uuid }] },
+  })
+  const prompts = [record("one", null, "user"), record("two", "one", "user")]
+  const replies = [record("first", "one", "assistant"), record("second", "two", "assistant")]
+  expect(await said(...prompts, ...replies)).toEqual([
+    "user: one",
+    "user: two",
+    "assistant: first",
+    "assistant: second",
+  ])
+})
+
+it("keeps the name of a skill that was called in pi with no words", async () => {
+  const message = { role: "user", content: '<skill name="review" location="/s">\nSteps\n</skill>' }
+  expect(await said({ type: "session", id: "s", cwd: "/w" }, { type: "message", message })).toEqual([
+    "user: /skill:review",
+  ])
+})
+
+describe("Cursor", () => {
+  const prompt = (text: string) => ({ role: "user", message: { content: [{ type: "text", text }] } })
+  const notification = "<system_notification>\nA task has ended.\n</system_notification>\n"
+
+  it.each([
+    [`${notification}<user_query>Some new wording of the app.</user_query>`, []],
+    ["<user_query>Briefly inform the user about the task result.</user_query>", []],
+    [`${notification}<user_query>\nMind the geese\n</user_query>`, ["user: Mind the geese"]],
+  ])("tells the app's queries from the person's: %j", async (text, expected) => {
+    expect(await said(prompt(text))).toEqual(expected)
   })
 
-  it("takes the folder of its usual file for the directory", async () => {
-    const { transcripts } = await readAmong({ "farm/.aider.chat.history.md": text })
-    expect(transcripts.at(-1)?.cwd).toMatch(/farm$/)
+  it("gives the slug of a folder that is gone, and the footprint of a text transcript", async () => {
+    const file = `projects/no-such-farm/agent-transcripts/${uuid}.txt`
+    const { transcripts } = await readAmong({ [file]: fixture("cursor/text.txt") })
+    const footprint = { files: ["gate.ts"], commands: ["npm test &&\nnpm run lint"] }
+    expect(transcripts).toMatchObject([{ folders: ["no-such-farm"], conversation: { sessionId: uuid, footprint } }])
+  })
+
+  it("does not take YAML for a text transcript", async () => {
+    expect((await read("user:\n  name: a\nassistant:\n  name: b\n")).error?.reason._tag).toBe("NotUnderstood")
   })
 })

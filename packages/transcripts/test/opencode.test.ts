@@ -89,7 +89,7 @@ it("lists sessions by the ids that they are read with, and reads only those aske
 
 it.each([
   "UPDATE part SET time_updated = 5 WHERE id = 'prt_080'",
-  "UPDATE part SET time_updated = 5 WHERE id = 'prt_070'",
+  "UPDATE part SET time_updated = 5 WHERE id = 'prt_010'",
   "DELETE FROM part WHERE id = 'prt_010'",
   "UPDATE session SET title = 'Other' WHERE id = 'ses_gate'",
   "UPDATE session SET revert = NULL",
@@ -154,4 +154,8 @@ describe("a database that cannot be read says why", () => {
   it("if it comes as a stream", async () => {
     expect((await read(readFileSync(app("DELETE").path))).error?.message).toContain("SQLite database")
   })
+})
+
+it("says when the database is Kilo Code's", async () => {
+  expect((await readAt(app("WAL", "kilo.db").path)).conversations).toMatchObject([{ source: "kilo" }])
 })

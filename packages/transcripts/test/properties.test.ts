@@ -154,7 +154,7 @@ describe("a growing log only gains turns, or lengthens its last", () => {
   const realLogs = ["transcripts", "agents/public"].flatMap((folder) => (dataDir ? logsIn(join(dataDir, folder)) : []))
 
   const cutsOf = (file: string, bytes: Buffer) =>
-    file.endsWith(".md")
+    /\.(md|txt)$/.test(file)
       ? Array.from(bytes.keys()).filter((place) => bytes[place - 1] === 0x0a)
       : Array.from({ length: 40 }, (_, step) => Math.floor((bytes.length * step) / 40))
 

@@ -28,7 +28,7 @@ const ways: Record<string, (values: Array<unknown>) => string | Buffer> = {
 }
 
 const samples = expectationsIn(fixtures)
-  .filter(({ file, fails, warns }) => !fails && !warns && !/bom|\.md$/.test(file))
+  .filter(({ file, fails, warns }) => !fails && !warns && !/bom|\.(md|txt)$/.test(file))
   .map(({ file }) => {
     const text = fixture(file).toString()
     const values = file.endsWith(".jsonl") ? text.split("\n").filter((line) => line.trim()) : [text]

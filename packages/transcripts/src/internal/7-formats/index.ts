@@ -1,4 +1,4 @@
-import { aider } from "./aider.ts"
+import { aider } from "./aider/index.ts"
 import { anthropic } from "./anthropic.ts"
 import { chatgpt } from "./chatgpt.ts"
 import { claudeAi } from "./claudeAi.ts"
@@ -10,7 +10,7 @@ import { clineTask } from "./cline/task.ts"
 import { codex } from "./codex/index.ts"
 import { copilotChat } from "./copilotChat/index.ts"
 import { copilotCli } from "./copilotCli.ts"
-import { cursor } from "./cursor.ts"
+import { cursor, cursorText } from "./cursor/index.ts"
 import type { FolderFormat, Format } from "./Format.ts"
 import { gemini } from "./gemini.ts"
 import { geminiCli } from "./geminiCli.ts"
@@ -19,7 +19,7 @@ import { openaiChat } from "./openaiChat.ts"
 import { openaiResponses } from "./openaiResponses.ts"
 import { opencodeDatabase } from "./opencode/database.ts"
 import { opencodeExport } from "./opencode/export.ts"
-import { pi } from "./pi.ts"
+import { pi } from "./pi/index.ts"
 import { qwenCode } from "./qwenCode.ts"
 import { sharegpt } from "./sharegpt.ts"
 import { turns } from "./turns.ts"
@@ -40,6 +40,7 @@ const formats = [
   copilotCli,
   copilotChat,
   cursor,
+  cursorText,
   pi,
   clineTask,
   clineScreenLog,

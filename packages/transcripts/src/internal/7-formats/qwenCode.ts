@@ -3,7 +3,6 @@ import { type Fields, fieldsOf, listOf, textOf, wordOf } from "../fields.ts"
 import type { LogFormat } from "./Format.ts"
 import { typedParts } from "./gemini.ts"
 import { Log } from "./Log.ts"
-import { Entries } from "./shared/Entries.ts"
 import { actionOf, outcomeOf, outputOf, withoutReferencedFiles } from "./shared/geminiTools.ts"
 import { replyIn, wordsOf } from "./shared/messages.ts"
 import { headingOf } from "./shared/plans.ts"
@@ -29,7 +28,8 @@ const answersIn = (output: string): string =>
   wordsAfter(/^User has provided the following answers:/, output).replace(/^\*\*[^\n]*?\*\*: /gm, "")
 
 class ChatLog extends Log {
-  private readonly entries = new Entries()
+  /** How many turns there were after each record, by its id. The root's id is null. */
+  private readonly turnCounts = new Map<unknown, number>([[null, 0]])
   /** The first record that is the session's own, or failing that the last copied one. */
   private facts: Fields | undefined
   private forkedFrom: string | undefined
@@ -51,7 +51,9 @@ class ChatLog extends Log {
     else dialog.drop("other")
     dialog.enter(record.cwd)
     if (record.subtype === "custom_title") this.title = textOf(fieldsOf(record.systemPayload).customTitle)
-    if ("uuid" in record) this.entries.add(record.uuid, record.parentUuid, dialog)
+    // Only this record takes turns back. The chain of parents also forks when two requests run at once.
+    if (record.subtype === "rewind") dialog.truncate(this.turnCounts.get(record.parentUuid) ?? Infinity, "rewound")
+    if ("uuid" in record) this.turnCounts.set(record.uuid, dialog.turns.length)
 
     const source = textOf(fieldsOf(record.forkedFrom).sessionId)
     if (source !== undefined) dialog.markInherited()
@@ -62,7 +64,6 @@ class ChatLog extends Log {
 
   end(): Draft {
     const { dialog, place, forkedFrom, branch, facts = {} } = this
-    this.entries.dropAbandoned(dialog)
     const sessionId = textOf(facts.sessionId)
     const session = { dialog, sessionId, branch, title: this.title ?? this.planHeading, cwd: textOf(facts.cwd) }
     // A sub-agent's records have its parent's id.

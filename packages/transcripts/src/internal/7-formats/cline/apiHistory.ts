@@ -82,7 +82,7 @@ export const clineApiHistory: LogFormat<"cline"> = {
   kind: "log",
   recognises: ({ role, content }) =>
     speakerOf(role) === "user" &&
-    partsOf(content).some((part) => /^<(?:task|user_message)>/.test(wordsOf(part) ?? "")) &&
+    partsOf(content).some((part) => /^<(?:task>|user_message>|explicit_instructions )/.test(wordsOf(part) ?? "")) &&
     /^<environment_details>/m.test(textIn(content)),
   open: (warn, place) => new ApiHistory(warn, place),
 }

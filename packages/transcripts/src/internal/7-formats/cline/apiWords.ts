@@ -1,7 +1,6 @@
 // In Cline's messages to the model, what the person and the model said is wrapped in tags, among much else.
 import { type Fields, fieldsOf, parseJson, textOf } from "../../fields.ts"
-import { wordsAfter } from "../shared/questions.ts"
-import { inside, isInCodeBlock } from "../shared/tags.ts"
+import { afterWrappers, inside, isInCodeBlock } from "../shared/tags.ts"
 
 /** A tool call, native or written as XML. */
 export interface Call {
@@ -36,17 +35,26 @@ export const splitReply = (reply: string): { readonly words: string; readonly ca
   return { words: reply.slice(0, found.index), calls: [{ name: found[1], input: { ...input, path } }] }
 }
 
-const introduction =
-  /(?:The user (?:provided|has provided|denied|approved)|New (?:instructions|message)|\[TASK RESUMPTION\])[^<]*/
-const openingOfTyped = new RegExp(`^(?:${introduction.source})?<(task|feedback|answer|user_message)>`)
-const rooVerdict = /^\{"status":\s?"(?:approved|denied)"/
+const introductions = [
+  /The user (?:provided|has provided|denied|approved)/,
+  /\[The user has switched/,
+  /You seem to be having trouble/,
+  /New (?:instructions|message)/,
+  /\[TASK RESUMPTION\]/,
+]
+const introduction = introductions.map(({ source }) => source).join("|")
+const openingOfTyped = new RegExp(`^(?:(?:${introduction}).*?)?<(task|feedback|answer|user_message)>`, "s")
+/** One line of JSON. If the call was approved, its result follows. */
+const rooVerdict = /^\{"status":\s?"(?:approved|denied|guidance)"[^\n]*/
 
 /**
  * What a person typed in a text. Files hold these tags too, so they count only at its start, or after the app's
- * introduction. The contents of files that the person names follow the closing tag.
+ * introduction. What a slash command stands for comes before the tag, and the files that the person names follow it.
  */
-export const typedIn = (text: string): string => {
-  if (rooVerdict.test(text)) return textOf(fieldsOf(parseJson(text)).feedback) ?? ""
+export const typedIn = (whole: string): string => {
+  const verdict = rooVerdict.exec(whole)?.[0]
+  if (verdict !== undefined) return textOf(fieldsOf(parseJson(verdict)).feedback) ?? ""
+  const text = afterWrappers(whole, ["explicit_instructions"])
   const [opening, tag] = openingOfTyped.exec(text) ?? []
   if (opening === undefined) return ""
   const [typed = ""] = text.slice(opening.length).split(`</${tag}>`, 1)
@@ -56,6 +64,9 @@ export const typedIn = (text: string): string => {
 /** What a person typed in answer to a call. Most results are a file or an output, unless the app says otherwise. */
 export const typedInResult = ({ name }: Call, result: string): string => {
   if (speakingTools.has(name) || result.startsWith("The user ") || rooVerdict.test(result)) return typedIn(result)
-  const wasInterrupted = result.startsWith("Command is still running")
-  return wasInterrupted ? typedIn(wordsAfter(/^The user provided the following feedback:$/m, result)) : ""
+  // Words that interrupt a command come after its output.
+  const start = result.startsWith("Command is still running")
+    ? result.search(/^(?:The user provided the following feedback:|<user_message>)$/m)
+    : -1
+  return start < 0 ? "" : typedIn(result.slice(start))
 }

@@ -62,15 +62,12 @@ const sessionRows = (query: Query, sessionIds: ReadonlyArray<string> | undefined
   return rows.filter(({ id, parent_id }) => wanted.has(sessionIdOf(id, parent_id)))
 }
 
-// Parts change in place while a reply streams, later than the session's own time says. That reply is the newest
-// message, or the one before a prompt that waits. So only their rows are visited, and the counts come from indexes.
+// Any message or part may change in place, later than the session's own time says.
 const allStates = `
   SELECT id, parent_id, json_array(
     time_updated, title, revert,
-    (SELECT count(*) FROM message WHERE session_id = s.id),
-    (SELECT count(*) FROM part WHERE session_id = s.id),
-    (SELECT group_concat(m.id || ' ' || m.time_updated || ' ' || (SELECT total(time_updated) FROM part WHERE message_id = m.id))
-     FROM (SELECT id, time_updated FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 2) m)
+    (SELECT json_array(count(*), sum(time_updated)) FROM message WHERE session_id = s.id),
+    (SELECT json_array(count(*), sum(time_updated)) FROM part WHERE session_id = s.id)
   ) AS state
   FROM session s ORDER BY time_created, id`
 
@@ -126,10 +123,12 @@ export const opencodeDatabase: DatabaseFormat<"opencode"> = {
       Effect.gen(function* () {
         const snapshot = yield* open(path)
         const chosen = yield* snapshot((query) => sessionRows(query, sessionIds))
+        // Kilo Code is built on opencode, and has the same tables.
+        const source = /^kilo/i.test(basename(path)) ? "kilo" : "opencode"
         // A snapshot for each session: a long one would keep the app from emptying its journal.
         return Stream.fromArray(chosen).pipe(
           Stream.rechunk(1),
-          Stream.mapEffect((row) => snapshot((query) => readRow(row, query, warn))),
+          Stream.mapEffect((row) => snapshot((query) => ({ source, ...readRow(row, query, warn) }))),
         )
       }),
     ),

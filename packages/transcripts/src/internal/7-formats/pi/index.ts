@@ -1,14 +1,14 @@
-import type { Outcome } from "../8-dialog/Actions.ts"
-import type { Dialog } from "../8-dialog/Dialog.ts"
-import { millisOf } from "../8-dialog/time.ts"
-import type { Draft } from "../8-dialog/transcripts.ts"
-import { type Fields, fieldsOf, textOf, wordOf } from "../fields.ts"
-import type { LogFormat } from "./Format.ts"
-import { Log } from "./Log.ts"
-import { Entries } from "./shared/Entries.ts"
-import { joinWords, partsOf, replyIn, textIn } from "./shared/messages.ts"
-import { cutElements } from "./shared/tags.ts"
-import { edits, runs, toolsThatAct } from "./shared/tools.ts"
+import type { Outcome } from "../../8-dialog/Actions.ts"
+import type { Dialog } from "../../8-dialog/Dialog.ts"
+import { millisOf } from "../../8-dialog/time.ts"
+import type { Draft } from "../../8-dialog/transcripts.ts"
+import { type Fields, fieldsOf, textOf, wordOf } from "../../fields.ts"
+import type { LogFormat } from "../Format.ts"
+import { Log } from "../Log.ts"
+import { joinWords, partsOf, replyIn, textIn } from "../shared/messages.ts"
+import { cutElements } from "../shared/tags.ts"
+import { edits, runs, toolsThatAct } from "../shared/tools.ts"
+import { Entries } from "./Entries.ts"
 
 const actionOf = toolsThatAct({ write: edits("path"), edit: edits("path"), bash: runs("command") })
 
@@ -18,7 +18,11 @@ const isHeader = ({ type, id, cwd }: Fields): boolean =>
   wordOf(type) === "session" && typeof id === "string" && typeof cwd === "string"
 
 /** Attached files, and the text of a skill that the person called, stand before the person's words. */
-const typedIn = (prompt: string): string => cutElements(cutElements(prompt, "file", "name"), "skill", "name")
+const typedIn = (prompt: string): string => {
+  const words = cutElements(cutElements(prompt, "file", "name"), "skill", "name")
+  const skill = /^<skill name="([^"]+)"/.exec(prompt)?.[1]
+  return words === "" && skill !== undefined ? `/skill:${skill}` : words
+}
 
 const outcomeOf = ({ isError, content }: Fields): Outcome => ({
   status: isError === true ? "failed" : "done",

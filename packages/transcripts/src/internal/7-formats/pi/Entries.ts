@@ -1,5 +1,5 @@
 import type { Dialog } from "../../8-dialog/Dialog.ts"
-import { activeBranch, type TreeNode } from "./branch.ts"
+import { activeBranch, type TreeNode } from "../shared/branch.ts"
 
 /** The entries of a log that each name their parent. The dialog is the path from the last one back to the first. */
 export class Entries {
