@@ -38,11 +38,13 @@ it("finds each app's sessions in its usual place, and nothing that lies beside t
     ".qwen/projects/-shop/subagents/a/agent-1.jsonl",
     ".local/share/opencode/opencode.db",
     ".local/share/opencode/opencode-beta.db",
+    ".local/share/kilo/kilo.db",
     ".copilot/session-state/a/events.jsonl",
     ".copilot/session-state/b.jsonl",
     ".cursor/projects/shop/agent-transcripts/a/a.jsonl",
     ".cursor/projects/shop/agent-transcripts/a/subagents/b.jsonl",
     ".cursor/projects/shop/agent-transcripts/c.jsonl",
+    ".cursor/projects/shop/agent-transcripts/d.txt",
     ".pi/agent/sessions/--shop--/a.jsonl",
     ".cline/data/sessions/a/a.messages.json",
     ".cline/data/tasks/1/ui_messages.json",
@@ -55,7 +57,9 @@ it("finds each app's sessions in its usual place, and nothing that lies beside t
     ".local/share/opencode/auth.json",
     ".local/share/opencode/snapshot/opencode.db",
     ".copilot/session-state/a/files/printed.jsonl",
+    ".claude/projects/-shop/a/subagents/workflows/wf_1/journal.jsonl",
     ".cursor/projects/shop/agent-tools/a.jsonl",
+    ".cursor/projects/shop/agent-transcripts/a.txt",
     ".cline/data/sessions/a/a.json",
     ".cline/data/tasks/1/api_conversation_history.json",
     ".vscode-server/data/User/workspaceStorage/abc/workspace.json",
@@ -83,14 +87,29 @@ it.each([
   ["QWEN_RUNTIME_DIR", "moved/projects/-shop/chats/a.jsonl"],
   ["XDG_DATA_HOME", "moved/opencode/opencode.db"],
   ["OPENCODE_DB", "moved"],
+  ["KILO_DB", "moved"],
   ["COPILOT_HOME", "moved/session-state/a/events.jsonl"],
   ["CURSOR_CONFIG_DIR", "moved/projects/shop/agent-transcripts/a.jsonl"],
   ["PI_CODING_AGENT_DIR", "moved/sessions/--shop--/a.jsonl"],
+  ["PI_CODING_AGENT_SESSION_DIR", "moved/a.jsonl"],
+  ["CURSOR_DATA_DIR", "moved/projects/shop/agent-transcripts/a.jsonl"],
   ["CLINE_DIR", "moved/data/sessions/a/a.messages.json"],
   ["CLINE_DATA_DIR", "moved/tasks/1/ui_messages.json"],
   ["CLINE_SESSION_DATA_DIR", "moved/a/a.messages.json"],
 ])("follows %s", async (variable, file) => {
   expect(await taken([file], (home) => ({ [variable]: join(home, "moved") }))).toEqual([file])
+})
+
+it.each([
+  [".pi/agent", "sessionDir", "moved/a.jsonl"],
+  [".qwen", "runtimeOutputDir", "moved/projects/-shop/chats/a.jsonl"],
+  [".vscode-server/data/User", "roo-cline.customStoragePath", "moved/tasks/1/ui_messages.json"],
+])("follows %s/settings.json", async (folder, key, file) => {
+  const withSettings = (home) => {
+    save(join(home, folder, "settings.json"), `{ // Mine\n  "${key}": "~/moved",\n}`)
+    return sync(undefined)
+  }
+  expect(await taken([file], undefined, withSettings)).toEqual([file])
 })
 
 it("a hook that names Claude Code's file under a worktree's project finds it under the first one", async () => {

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { folderSetting } from "../home.ts"
 import { editorFolders } from "./editors.ts"
 import { filesLike } from "./files.ts"
+import { foldersInSettings } from "./settings.ts"
 import type { Source } from "./Source.ts"
 
 const dataFolder = Effect.flatMap(folderSetting("CLINE_DIR", "~/.cline"), (folder) =>
@@ -22,6 +23,12 @@ const taskFiles = "tasks/*/{ui_messages,api_conversation_history}.json"
 
 /** Earlier versions of Cline, and Roo Code and Kilo Code, which grew from it, keep a folder for each task. */
 export const clineTasks: Source = {
-  places: Effect.zipWith(dataFolder, editorFolders, (data, editors) => [data, ...editors]),
+  places: Effect.gen(function* () {
+    const editors = yield* editorFolders
+    const moved = yield* Effect.forEach(editors, (editor) =>
+      foldersInSettings(join(editor, "settings.json"), "customStoragePath"),
+    )
+    return [yield* dataFolder, ...editors, ...moved.flat()]
+  }),
   sessionsAt: filesLike(taskFiles, `globalStorage/${extensions}/${taskFiles}`),
 }

@@ -9,10 +9,13 @@ const applicationsFolder = Effect.suspend(() => {
 })
 
 const editors = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"]
+/** What they install for a remote window, or in WSL. */
+const servers = [".vscode-server", ".vscode-server-insiders", ".cursor-server", ".windsurf-server"]
 
-/** The `User` folders of VS Code and the editors that are built on it. The last is that of a remote window or WSL. */
+/** The `User` folders of VS Code and the editors that are built on it. */
 export const editorFolders: Effect.Effect<ReadonlyArray<string>, ConfigError> = Effect.gen(function* () {
   const applications = yield* applicationsFolder
   const local = editors.map((editor) => join(applications, editor, "User"))
-  return [...local, yield* expandHome("~/.vscode-server/data/User")]
+  const remote = yield* Effect.forEach(servers, (server) => expandHome(`~/${server}/data/User`))
+  return [...local, ...remote]
 })

@@ -5,7 +5,7 @@ import { copilotChat } from "./copilotChat.ts"
 import { copilotCli } from "./copilotCli.ts"
 import { cursor } from "./cursor.ts"
 import { geminiCli } from "./geminiCli.ts"
-import { opencode } from "./opencode.ts"
+import { kilo, opencode } from "./opencode.ts"
 import { pi } from "./pi.ts"
 import { qwenCode } from "./qwenCode.ts"
 import type { Source } from "./Source.ts"
@@ -17,6 +17,7 @@ export const sources: ReadonlyArray<Source> = [
   geminiCli,
   qwenCode,
   opencode,
+  kilo,
   copilotCli,
   copilotChat,
   cursor,

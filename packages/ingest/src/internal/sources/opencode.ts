@@ -34,14 +34,19 @@ const databaseInput = (file: Input): Input => ({
   parts: Effect.map(findSessions(file.name), (sessions) => sessions.map((each) => sessionInput(file.name, each))),
 })
 
-const databasesAt = filesLike("opencode.db", "opencode-*.db")
+const databasesAt = filesLike("{opencode,kilo}.db", "{opencode,kilo}-*.db")
 
-/** All sessions are in one SQLite database, or in one for each release channel. */
-export const opencode: Source = {
+/** All sessions are in one SQLite database, or in one for each release channel, unless `variable` names another. */
+const databasesOf = (app: string, variable: string): Source => ({
   places: Effect.gen(function* () {
-    const folder = join(yield* dataHome, "opencode")
-    const chosen = yield* setting("OPENCODE_DB")
+    const folder = join(yield* dataHome, app)
+    const chosen = yield* setting(variable)
     return [chosen === undefined ? folder : resolve(folder, yield* expandHome(chosen))]
   }),
   sessionsAt: (place) => Effect.map(databasesAt(place), (files) => files.map(databaseInput)),
-}
+})
+
+export const opencode: Source = databasesOf("opencode", "OPENCODE_DB")
+
+/** Today's Kilo Code is built on opencode. */
+export const kilo: Source = databasesOf("kilo", "KILO_DB")
