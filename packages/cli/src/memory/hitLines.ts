@@ -1,9 +1,11 @@
 import type { SearchHit } from "forkleaf/memory-tree"
 import { accent, bold, dim, oneLine, printable } from "../output.ts"
+import { projectLabels } from "./labels.ts"
 import { dayOf, shellWord, shortId } from "./render.ts"
 import { columns, fit, lineSpans, widthOf } from "./width.ts"
 
 type Span = readonly [start: number, end: number]
+type ToRun = (name: string, id: string, flags?: string) => string
 
 /** Who spoke and the passage, as one printable line, and where its highlights are in that. */
 const flattened = ({ role, passage, highlights }: SearchHit): { text: string; marks: ReadonlyArray<Span> } => {
@@ -39,11 +41,8 @@ const whereIs = ({ role, turn, passage, highlights: [first] }: SearchHit): strin
 }
 
 /** A hit: its title, its passage, and the command that shows more. */
-export const hitLines = (
-  hit: SearchHit,
-  toRun: (name: string, id: string, flags?: string) => string,
-): ReadonlyArray<string> => {
-  const allFacts = [dayOf(hit.timestamp), hit.weak ? "weak match" : "", oneLine(hit.project ?? "")]
+const linesOf = (hit: SearchHit, project: string, toRun: ToRun): ReadonlyArray<string> => {
+  const allFacts = [dayOf(hit.timestamp), hit.weak ? "weak match" : "", oneLine(project)]
   const facts = fit(allFacts.filter(Boolean).join("  "), Math.floor(columns() / 2))
   const { text, marks } = flattened(hit)
   return [
@@ -51,4 +50,11 @@ export const hitLines = (
     ...lineSpans(text, columns() - 2).map((span) => `  ${marked(text, marks, span)}`),
     `  ${dim(toRun("show", shortId(hit.sessionId), whereIs(hit)))}`,
   ]
+}
+
+/** The hits, with an empty line between them. On a terminal a project's whole name would be cut, and lose its end. */
+export const hitLines = (hits: ReadonlyArray<SearchHit>, toRun: ToRun): ReadonlyArray<string> => {
+  const labels = projectLabels(hits.map(({ project }) => project))
+  const projectOf = ({ project }: SearchHit): string => (process.stdout.isTTY ? labels.get(project) : project) ?? ""
+  return hits.flatMap((hit) => ["", ...linesOf(hit, projectOf(hit), toRun)]).slice(1)
 }

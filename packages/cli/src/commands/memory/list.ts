@@ -5,17 +5,22 @@ import { MemoryTree, type SessionNode } from "forkleaf/memory-tree"
 import { UsageError } from "../../failure.ts"
 import { optionalFlag } from "../../flags.ts"
 import { Json } from "../../globals.ts"
+import { noteNoneFound } from "../../memory/empty.ts"
 import { countFlag, filterFlags, filterOf } from "../../memory/filter.ts"
+import { projectLabels } from "../../memory/labels.ts"
 import { nodeLines } from "../../memory/render.ts"
 import { note, oneLine, printResult } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
+
+const DEFAULT_LIMIT = 20
 
 /** The project and the app are named only where they differ from one session to another. */
 const linesOf = (sessions: ReadonlyArray<SessionNode>): ReadonlyArray<string> => {
   const differ = (field: "project" | "source"): boolean => new Set(sessions.map((session) => session[field])).size > 1
   const [namesProject, namesSource] = [differ("project"), differ("source")]
+  const labels = projectLabels(sessions.map(({ project }) => project))
   return sessions.flatMap((session) => {
-    const facts = [namesProject && session.project?.split(/[/\\]/).at(-1), namesSource && session.source]
+    const facts = [namesProject && labels.get(session.project), namesSource && session.source]
     return nodeLines(session, "", oneLine(facts.filter(Boolean).join(", ")))
   })
 }
@@ -26,19 +31,23 @@ export const command = Command.make(
     ...filterFlags,
     file: optionalFlag("file", "F", "Only sessions that edited this file: its path, or the end of it"),
     commit: optionalFlag("commit", "SHA", "Only the session that made this commit"),
-    limit: countFlag("limit", 1, "The most sessions to print (default: 20)"),
+    limit: countFlag("limit", 1, `The most sessions to print (default: ${DEFAULT_LIMIT})`),
   },
-  Effect.fnUntraced(function* ({ file: typedFile, commit, limit, ...flags }) {
+  Effect.fnUntraced(function* ({ file: typedFile, commit, limit = DEFAULT_LIMIT, ...flags }) {
     if (commit !== undefined && !/^[\da-f]{4,64}$/i.test(commit)) {
       return yield* new UsageError({
         message: `--commit takes a hash of 4 digits or more, as "git rev-parse" prints it.`,
       })
     }
     const file = typedFile?.startsWith("../") ? resolve(typedFile) : typedFile
-    const options = { ...(yield* filterOf(flags)), file, commit, limit }
-    const sessions = yield* MemoryTree.use((memory) => memory.list(options))
-    yield* printResult({ sessions }, () => linesOf(sessions))
-    if (sessions.length === 0 && !(yield* Json))
-      yield* note('No session matches. "forkleaf stats" says what is archived.')
+    // One more than is wanted shows whether there are more.
+    const options = { ...(yield* filterOf(flags)), file, commit, limit: limit + 1 }
+    const found = yield* MemoryTree.use((memory) => memory.list(options))
+    const sessions = found.slice(0, limit)
+    const more = found.length > limit
+    yield* printResult({ sessions, more }, () => linesOf(sessions))
+    if (yield* Json) return
+    if (more) yield* note("There are older ones. A higher --limit shows them.")
+    if (sessions.length === 0) yield* noteNoneFound('No session matches. "forkleaf stats" says what is archived.')
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("List sessions, newest first: by time, project or app, or by a file or commit"))

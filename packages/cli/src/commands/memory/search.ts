@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { optionalFlag, switchFlag } from "../../flags.ts"
 import { Json } from "../../globals.ts"
+import { noteNoneFound } from "../../memory/empty.ts"
 import { countFlag, filterFlags, filterOf } from "../../memory/filter.ts"
 import { hitLines } from "../../memory/hitLines.ts"
 import { commandLine } from "../../memory/render.ts"
@@ -30,7 +31,7 @@ export const command = Command.make(
     if (isForPeople && result.corrected !== undefined) yield* note(`Searched for ${JSON.stringify(result.corrected)}.`)
 
     const toRun = yield* commandLine
-    yield* printResult(result, () => result.hits.flatMap((hit) => ["", ...hitLines(hit, toRun)]).slice(1))
-    if (isForPeople && result.hits.length === 0) yield* note("Nothing matches.")
+    yield* printResult(result, () => hitLines(result.hits, toRun))
+    if (isForPeople && result.hits.length === 0) yield* noteNoneFound("Nothing matches.")
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Find archived sessions, with the best passage of each"))

@@ -1,6 +1,7 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { MemoryTree, type Stats } from "forkleaf/memory-tree"
+import { EMPTY_MEMORY } from "../../memory/empty.ts"
 import { columns, fit, wrap } from "../../memory/width.ts"
 import { bold, dim, oneLine, plural, printResult } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
@@ -36,6 +37,7 @@ const linesOf = ({
 }: Stats): ReadonlyArray<string> => [
   ...wrap(`${oneLine(store)}, ${(bytes / 1e6).toFixed(1)} MB`),
   ...wrap([plural(sessions, "session"), plural(turns, "turn"), plural(summaries, "summary", "summaries")].join(", ")),
+  ...(sessions === 0 ? wrap(EMPTY_MEMORY) : []),
   ...section(
     "Sessions by project",
     projects.map(({ project = "(no project)", sessions }) => row(sessions, project)),

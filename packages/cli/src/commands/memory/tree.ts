@@ -3,6 +3,7 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { MemoryTree, type TreeNode } from "forkleaf/memory-tree"
+import { EMPTY_MEMORY } from "../../memory/empty.ts"
 import { projectOf } from "../../memory/filter.ts"
 import { commandLine, nodeLines } from "../../memory/render.ts"
 import { fit } from "../../memory/width.ts"
@@ -33,7 +34,7 @@ export const command = Command.make(
     const summary = nodes.find((node) => node.kind === "summary")
     yield* printResult({ nodes }, () => [
       ...(top ? [...nodeLines(top), ...branches(nodes)] : byProject(nodes)),
-      ...(top || nodes.length > 0 ? [] : ['Nothing is archived here. Run "forkleaf sync" or "forkleaf archive PATH".']),
+      ...(top || nodes.length > 0 ? [] : [EMPTY_MEMORY]),
       ...(summary ? ["", dim(`To go down: ${toRun("tree", summary.id)}`)] : []),
     ])
   }, Effect.provide(memoryLayer)),

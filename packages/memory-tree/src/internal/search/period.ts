@@ -23,17 +23,20 @@ const RELATIVE = /\b(?:yesterday|today|ago|(?:last|this) (?:week|month|year|\w+d
 /** The date parser is slow to load, and most queries name no date. */
 export const mayNamePeriod = (query: string): boolean => [CALENDAR, RELATIVE, YEAR].some((cue) => cue.test(query))
 
-const wholeYear = (year: number): Period => ({ from: Date.UTC(year, 0), to: Date.UTC(year + 1, 0) })
+/** In local time, as "yesterday" is the user's. */
+const startOf = (year: number, month: number, day = 1): number => new Date(year, month, day).getTime()
+
+const wholeYear = (year: number): Period => ({ from: startOf(year, 0), to: startOf(year + 1, 0) })
 
 /** The week, day, month or year around a date: as much as its text leaves open. */
 const spanOf = (date: Chrono.ParsedResult["start"], text: string, yearsBack: number): Period => {
   const year = (date.get("year") ?? 0) - yearsBack
   const month = (date.get("month") ?? 1) - 1
   const day = date.get("day") ?? 1
-  if (/\bweeks?\b/i.test(text)) return { from: Date.UTC(year, month, day - 3), to: Date.UTC(year, month, day + 4) }
+  if (/\bweeks?\b/i.test(text)) return { from: startOf(year, month, day - 3), to: startOf(year, month, day + 4) }
   if (date.isCertain("day") || date.isCertain("weekday"))
-    return { from: Date.UTC(year, month, day), to: Date.UTC(year, month, day + 1) }
-  return date.isCertain("month") ? { from: Date.UTC(year, month), to: Date.UTC(year, month + 1) } : wholeYear(year)
+    return { from: startOf(year, month, day), to: startOf(year, month, day + 1) }
+  return date.isCertain("month") ? { from: startOf(year, month), to: startOf(year, month + 1) } : wholeYear(year)
 }
 
 const periodsOf = ({ start, end, text }: Chrono.ParsedResult): ReadonlyArray<Period> => {
@@ -47,9 +50,7 @@ const periodsOf = ({ start, end, text }: Chrono.ParsedResult): ReadonlyArray<Per
 /** The periods that a query names. A full date wins: what happened "the week before 7 July" was told on 7 July. */
 export const periodsIn = (query: string, now: number, chrono: typeof Chrono): ReadonlyArray<Period> => {
   const read = (parser: Chrono.Chrono, cues: ReadonlyArray<RegExp>): ReadonlyArray<Chrono.ParsedResult> =>
-    parser
-      .parse(query.slice(0, MAX_CHARACTERS), { instant: new Date(now), timezone: 0 })
-      .filter(({ text }) => cues.some((cue) => cue.test(text)))
+    parser.parse(query.slice(0, MAX_CHARACTERS), new Date(now)).filter(({ text }) => cues.some((cue) => cue.test(text)))
   const exact = read(chrono.strict, [CALENDAR])
   const found = exact.length > 0 ? exact : read(chrono.casual, [CALENDAR, RELATIVE])
   if (found.length > 0) {
