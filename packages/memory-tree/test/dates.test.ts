@@ -2,9 +2,10 @@ import { expect, it } from "@effect/vitest"
 import * as chrono from "chrono-node/en"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
-import { readTimeBound } from "forkleaf/memory-tree"
+import { MemoryTree, readTimeBound } from "forkleaf/memory-tree"
 import { afterEach, vi } from "vitest"
 import { periodsIn } from "../src/internal/search/period.ts"
+import { archive, at, chat, using } from "./suite/support.ts"
 
 afterEach(() => void vi.unstubAllEnvs())
 
@@ -41,3 +42,16 @@ it("a day that a query names is the user's", () => {
     { from: Date.parse("2026-01-07T00:00+13:00"), to: Date.parse("2026-01-08T00:00+13:00") },
   ])
 })
+
+it.effect.each([
+  ["Pacific/Auckland", "2026-03-09T00:10:00+13:00", "2026-03-09"],
+  ["Pacific/Auckland", "2026-06-07T23:50:00+12:00", "2026-06-01"],
+  ["America/Los_Angeles", "2026-03-15T19:00:00-07:00", "2026-03-09"],
+  ["Asia/Kathmandu", "2026-03-09T00:05:00+05:45", "2026-03-09"],
+] as const)("in %s, %s is in the week of %s", ([zone, time, week]) =>
+  Effect.gen(function* () {
+    vi.stubEnv("TZ", zone)
+    yield* archive("one", chat("Check the invoice"), { timestamp: at(time) })
+    expect((yield* MemoryTree.use((memory) => memory.stats)).weeks).toEqual([{ week, sessions: 1 }])
+  }).pipe(using({ layer: MemoryTree.layerMemory })),
+)

@@ -42,7 +42,7 @@ export interface Stats {
   /** The largest first. Sessions that have no project, or no source, are counted in an entry without one. */
   readonly projects: ReadonlyArray<{ readonly project?: string | undefined; readonly sessions: number }>
   readonly sources: ReadonlyArray<{ readonly source?: string | undefined; readonly sessions: number }>
-  /** The weeks in which any session ended, oldest first. A week is named by its Monday, in UTC: `2025-03-31`. */
+  /** The weeks in which any session ended, oldest first. A week is named by its Monday, in local time: `2025-03-31`. */
   readonly weeks: ReadonlyArray<{ readonly week: string; readonly sessions: number }>
 }
 

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import type { Fragment } from "effect/sql/Statement"
 import type { SessionFilter } from "../../domain/nodes.ts"
 import { digest } from "../tree/Node.ts"
-import { escape, type Namespace, type Query, unescape, unescapeOptional } from "./Namespace.ts"
+import { escape, type Namespace, type Query, unescape } from "./Namespace.ts"
 
-const conditionsOf = (
+export const conditionsOf = (
   { sql }: Namespace,
   { project, since, until, source, parent }: SessionFilter,
 ): ReadonlyArray<Fragment> => [
@@ -83,42 +83,4 @@ export const idsStartingWith = ({ sql, mine }: Namespace, prefix: string): Query
     sql<{ name: string }>`SELECT coalesce(session_id, id) AS name FROM forkleaf_nodes
       WHERE ${mine} AND substr(coalesce(session_id, id), 1, length(${escape(prefix)})) = ${escape(prefix)}`,
     (rows) => rows.map((row) => unescape(row.name)).sort(),
-  )
-
-/** How many sessions of one project and source ended in one week. */
-export interface SessionCount {
-  readonly project: string | undefined
-  readonly source: string | undefined
-  /** The start of the week, in UTC. */
-  readonly monday: number
-  readonly sessions: number
-  readonly turns: number
-}
-
-const DAY_MS = 24 * 60 * 60 * 1000
-const WEEK_MS = 7 * DAY_MS
-/** 5 January 1970. */
-const FIRST_MONDAY = 4 * DAY_MS
-const MONDAY = `${FIRST_MONDAY} + floor((ended_at - ${FIRST_MONDAY}) / ${WEEK_MS}) * ${WEEK_MS}`
-
-/** Counts the sessions that pass a filter. The database does it, since a row for each takes several times as long. */
-export const countSessions = (db: Namespace, filter: SessionFilter): Query<ReadonlyArray<SessionCount>> => {
-  const { sql, mine } = db
-  return Effect.map(
-    sql<Omit<SessionCount, "project" | "source"> & { project: string | null; source: string | null }>`
-      SELECT project, source, ${sql.literal(MONDAY)} AS monday,
-        CAST(count(*) AS INTEGER) AS sessions, CAST(sum(size) AS INTEGER) AS turns
-      FROM forkleaf_nodes WHERE ${mine} AND ${sql.and([sql`level = 0`, ...conditionsOf(db, filter)])}
-      GROUP BY monday, project, source`,
-    (rows) =>
-      rows.map((row) => ({ ...row, project: unescapeOptional(row.project), source: unescapeOptional(row.source) })),
-  )
-}
-
-/** How many summaries there are, of any level. */
-export const countSummaries = ({ sql, mine }: Namespace): Query<number> =>
-  Effect.map(
-    sql<{ summaries: number }>`SELECT CAST(count(*) AS INTEGER) AS summaries FROM forkleaf_nodes
-      WHERE ${mine} AND session_key IS NULL`,
-    ([row]) => row?.summaries ?? 0,
   )
