@@ -1,4 +1,5 @@
-import { execFileSync } from "node:child_process"
+import { execFileSync, spawn } from "node:child_process"
+import { once } from "node:events"
 import { chownSync, mkdtempSync, rmSync, writeFileSync, readFileSync } from "node:fs"
 import { createServer } from "node:net"
 import { tmpdir } from "node:os"
@@ -9,6 +10,9 @@ export const postgresBin = process.env.FORKLEAF_POSTGRES_BIN
 
 /** The same for a server that has pgvector. */
 export const pgvectorBin = process.env.FORKLEAF_PGVECTOR_BIN
+
+/** The program `pgbouncer`. */
+export const pgbouncer = process.env.FORKLEAF_PGBOUNCER
 
 const freePort = () =>
   new Promise((resolve) => {
@@ -73,6 +77,21 @@ export const startPostgres = async ({ tls = false, rules = [], bin = postgresBin
     createDatabase: (options = "") => {
       psql(urlOf("postgres"), `CREATE DATABASE memory${++databases} ${options}`)
       return urlOf(`memory${databases}`)
+    },
+    /** Starts PgBouncer in front of it, which gives each transaction the next connection and keeps no statement. */
+    startPooler: async () => {
+      const pooled = await freePort()
+      const keepsStatements = !/ 1\.(?:1\d|20)\./.test(execFileSync(pgbouncer, ["--version"], options))
+      const lines = [
+        `[databases]\n* = host=127.0.0.1 port=${port} user=forkleaf password=${password}`,
+        `[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = ${pooled}\nunix_socket_dir =\nauth_type = any`,
+        "pool_mode = transaction\nserver_round_robin = 1\nlog_connections = 0\nlog_disconnections = 0",
+        keepsStatements ? "max_prepared_statements = 0" : "",
+      ]
+      writeFileSync(join(dir, "pooler.ini"), lines.join("\n"))
+      const pooler = spawn(pgbouncer, ["pooler.ini"], options)
+      for (let said = ""; !said.includes("process up");) said += await once(pooler.stderr, "data")
+      return { urlOf: (url) => url.replace(`:${port}/`, `:${pooled}/`), stop: () => pooler.kill("SIGKILL") }
     },
     remove: () => {
       try {

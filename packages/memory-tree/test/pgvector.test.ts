@@ -1,11 +1,11 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { layerPostgres } from "forkleaf/memory-tree/postgres"
-import { afterAll, beforeAll } from "vitest"
-import { pgvectorBin, startPostgres } from "../../../test/support/postgres.mjs"
+import { afterAll, beforeAll, onTestFinished } from "vitest"
+import { pgbouncer, pgvectorBin, startPostgres } from "../../../test/support/postgres.mjs"
 import { embed, testModel } from "./suite/embedding.ts"
 import { searchesByMeaning } from "./suite/meaning.ts"
-import { archive, chat, found, using } from "./suite/support.ts"
+import { archive, archiveMany, chat, found, problems, using } from "./suite/support.ts"
 
 describe.skipIf(!pgvectorBin)("on PostgreSQL with pgvector", () => {
   let server: Awaited<ReturnType<typeof startPostgres>>
@@ -19,6 +19,25 @@ describe.skipIf(!pgvectorBin)("on PostgreSQL with pgvector", () => {
   })
 
   searchesByMeaning(newStore)
+
+  it.skipIf(!pgbouncer)("works behind a transaction pooler, and leaves no lock there", async () => {
+    const pooler = await server.startPooler()
+    onTestFinished(() => void pooler.stop())
+    const direct = newStore()
+    const store = newStore(pooler.urlOf(direct.url))
+    const beside: Array<boolean> = []
+    const embedBeside = Effect.map(using(store)(embed()), ({ busy }) => beside.push(busy))
+    await Effect.gen(function* () {
+      yield* Effect.all([archiveMany(20), archive("garage", chat("My car is broken."))], { concurrency: 2 })
+      const thrice = Effect.orDie(Effect.repeat(embedBeside, { times: 2 }))
+      yield* testModel({ before: (inputs) => (inputs.includes("My car is broken.") ? thrice : Effect.void) }).use(
+        embed(),
+      )
+      expect(beside).toEqual([true, true, true])
+      expect(direct.tamper("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'")).toBe("0")
+      expect([yield* testModel().use(found("faulty automobile")), yield* problems]).toEqual([["garage"], []])
+    }).pipe(using(store), Effect.runPromise)
+  })
 
   it.effect("tells a plain user what a superuser must run, and then finds the extension in any schema", () => {
     const admin = newStore()

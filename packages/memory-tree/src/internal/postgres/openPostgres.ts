@@ -84,6 +84,8 @@ const poolOver = (server: Connection, ssl: Transport): Effect.Effect<SqlClient, 
     startupOptions: server.options,
     connectTimeout: server.connectSeconds && Duration.seconds(server.connectSeconds),
     ssl,
+    // A pooler may give each transaction another connection, so nothing is kept on one.
+    prepare: false,
     stream: () => connectWithDeadline(server.address),
     acquireTimeout: `${SILENCE_SECONDS} seconds`,
     // A turn may be as large as a conversation.

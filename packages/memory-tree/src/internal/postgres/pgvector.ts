@@ -10,7 +10,7 @@ import type { VectorSupport } from "../sql/VectorSupport.ts"
 /** "vect" in ASCII. */
 const EMBED_LOCK = 0x76656374
 /** Well within the silence after which a connection counts as dead. */
-const HEARTBEAT = "10 seconds"
+const HEARTBEAT_SECONDS = 10
 
 const missing = (detail: string, cause?: unknown): EmbedError =>
   new EmbedError({ reason: { _tag: "PgvectorMissing", detail }, cause })
@@ -43,18 +43,17 @@ const prepare = Effect.fnUntraced(function* (sql: SqlClient) {
   yield* sql.unsafe(`ALTER TABLE forkleaf_centres ADD COLUMN IF NOT EXISTS centre ${schema}.vector`)
 })
 
-/** An advisory lock belongs to a connection, which is kept out of the pool and alive for as long. */
+/** The lock lasts as long as a transaction that does nothing else. One that belongs to a connection would fail behind a pooler. */
 const tryLock = Effect.fnUntraced(function* (sql: SqlClient) {
   const connection = yield* sql.reserve
-  const call = (name: string) =>
-    connection.executeValues(`SELECT ${name}(${EMBED_LOCK}, 'forkleaf_centres'::regclass::oid::int)`, [])
-  const isMine = yield* Effect.acquireRelease(
-    Effect.map(call("pg_try_advisory_lock"), ([row]) => row?.[0] === true),
-    (wasTaken) => (wasTaken ? Effect.ignore(call("pg_advisory_unlock")) : Effect.void),
-  )
-  const beat = Effect.delay(connection.executeValues("SELECT 1", []), HEARTBEAT)
+  const run = (statement: string) => connection.executeValues(statement, [])
+  yield* Effect.acquireRelease(run("BEGIN ISOLATION LEVEL READ COMMITTED"), () => Effect.ignore(run("ROLLBACK")))
+  // A holder whose host has died must not keep it.
+  yield* run(`SET LOCAL idle_in_transaction_session_timeout = '${HEARTBEAT_SECONDS * 6}s'`)
+  const [row] = yield* run(`SELECT pg_try_advisory_xact_lock(${EMBED_LOCK}, 'forkleaf_centres'::regclass::oid::int)`)
+  const beat = Effect.delay(run("SELECT 1"), `${HEARTBEAT_SECONDS} seconds`)
   yield* Effect.forkScoped(Effect.ignore(Effect.forever(beat)))
-  return isMine
+  return row?.[0] === true
 })
 
 export const pgvector = (sql: SqlClient): VectorSupport => {
