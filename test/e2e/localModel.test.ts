@@ -1,8 +1,8 @@
 // The real runtime and the real default model, which is downloaded if the cache lacks it.
-import { cpSync, readdirSync, truncateSync } from "node:fs"
+import { cpSync, readdirSync, readFileSync, truncateSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { sandbox } from "../support/sandbox.ts"
+import { root, sandbox } from "../support/sandbox.ts"
 import { turnsLine } from "./sessions.ts"
 
 /** A cache folder, with onnxruntime-node installed in its `forkleaf`. */
@@ -15,6 +15,7 @@ const sessions = {
   kitchen: ["How long do I boil an egg?", "About seven minutes."],
   review: ["Start the review of the invoice table, please.", "The totals are in commit 3fa9c1b2."],
   tax: ["我们为什么删除了税率缓存？", "因为午夜之后它会返回过期的税率。"],
+  dinner: ["Qu'est-ce que je peux cuisiner pour le dîner ?"],
   weather: ["今天的天气很好，我们去公园吧。"],
 }
 
@@ -28,13 +29,34 @@ const setUp = async () => {
 describe.skipIf(!cache)("with the real model", () => {
   it("finds a paraphrase, nothing for an unrelated query, and by words what it cannot read", async () => {
     const { run } = await setUp()
-    expect(await run("embed")).toMatchObject({ model: "Xenova/all-MiniLM-L6-v2", embedded: 5, pending: 0 })
+    expect(await run("embed")).toMatchObject({
+      model: "Xenova/all-MiniLM-L6-v2",
+      embedded: 6,
+      pending: 0,
+      unreadable: 3,
+    })
     const { hits, meaning } = await run("search", "vehicle has no power to start")
     expect([meaning, hits[0]]).toMatchObject([true, { sessionId: "garage", turn: 3 }])
     expect(await run("search", "migrating whales")).toEqual({ hits: [], meaning: true })
-    for (const query of ["税率缓存", "他们的学校", "3fa9c1b2", "77d0e4a1", "Почему убрали кэш"]) {
+    for (const query of ["税率缓存", "他们的学校", "3fa9c1b2", "77d0e4a1", "Почему убрали кэш", "le site est lent"]) {
       expect(await run("search", query)).toEqual(await run("search", "--words", query))
     }
+  })
+
+  it("finds what the manual's opening says, and other short texts, and nothing that is unrelated", async () => {
+    const [, query = "", text = ""] = /"(.+?)" finds "(.+?)"/.exec(readFileSync(join(root, "docs/meaning.md"), "utf8"))!
+    const pairs = [
+      [query, text],
+      ["bike puncture", "The rear tyre of my bicycle lost its air."],
+      ["water dripping in kitchen", "The tap over the sink leaks."],
+      ["puppy is ill", "My dog has been vomiting since Tuesday."],
+    ] as const
+    const box = sandbox()
+    await box.json(["archive", "-"], { stdin: pairs.map(([, said]) => turnsLine(said, [said])).join("") })
+    await box.json(["embed"], { env })
+    const found = async (words: string) => (await box.json(["search", words], { env })).hits.map((hit) => hit.passage)
+    for (const [asked, said] of pairs) expect(await found(asked)).toEqual([said])
+    for (const asked of ["chess openings", "election results"]) expect(await found(asked)).toEqual([])
   })
 
   it("takes a folder as another model, and answers by words when its weights are damaged", async () => {
@@ -45,9 +67,9 @@ describe.skipIf(!cache)("with the real model", () => {
     cpSync(join(downloaded, readdirSync(downloaded)[0]!), folder, { recursive: true })
     const scoreOfEgg = async () => (await run("search", "egg")).hits[0].score
     const ofDownloaded = await scoreOfEgg()
-    expect(await run("embed", "--model", "my model")).toMatchObject({ model: folder, embedded: 5 })
+    expect(await run("embed", "--model", "my model")).toMatchObject({ model: folder, embedded: 6 })
     expect(await scoreOfEgg()).toBe(ofDownloaded)
-    expect(await run("embed", "--pooling", "cls")).toMatchObject({ model: folder, embedded: 5 })
+    expect(await run("embed", "--pooling", "cls")).toMatchObject({ model: folder, embedded: 6 })
     expect(await scoreOfEgg()).not.toBe(ofDownloaded)
 
     truncateSync(join(folder, "onnx/model_quantized.onnx"), 1000)

@@ -75,6 +75,16 @@ it("stores no part of an answer, and no reasoning, and reads content that is a l
   expect(JSON.stringify(requests.at(-1)?.body).length).toBeLessThan(4300)
 })
 
+it("asks again with less when the server has cut the prompt in silence", async () => {
+  const choices = [{ finish_reason: "stop", message: { content: "Made up." } }]
+  const cut = reply(200, JSON.stringify({ choices, usage: { prompt_tokens: 2050 } }))
+  const { box, requests, seal, summary } = await setUp(cut, answer("A bird, a tree."))
+  await box.json(["archive", "-"], { stdin: turnsLine("c", ["A long tale. ".repeat(2000)]) })
+  expect(await seal()).toMatchObject({ code: 0 })
+  expect(await summary()).toBe("A bird, a tree.")
+  expect(requests.map(({ body }) => JSON.stringify(body).length < 4400)).toEqual([false, true])
+})
+
 it("cuts an over-long answer to the budget, and needs no key for a local server", async () => {
   const { requests, seal, summary } = await setUp(answer("鷺 heron ".repeat(50_000)))
   expect(await seal({ OPENAI_API_KEY: undefined })).toMatchObject({ code: 0 })

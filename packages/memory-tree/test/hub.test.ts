@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto"
 import { readdirSync, readFileSync } from "node:fs"
+import { basename, dirname, join } from "node:path"
 import * as ConfigProvider from "effect/ConfigProvider"
 import * as Effect from "effect/Effect"
 import { expect, it } from "vitest"
@@ -59,6 +60,49 @@ it.each([
   await expect(find({ name: "new/model" })).rejects.toThrow(message)
   expect(kept().filter((name) => !name.endsWith(".json"))).toEqual([])
   await expect(find({ name: "new/model", revision: commit }, {})).rejects.toThrow("not on this machine")
+})
+
+/** A hub whose one model has its weights in these files. As a proxy, it answers for any host and forwards nothing. */
+const hubWithData = async (names: Array<string>, env: (url: string) => Record<string, string>) => {
+  const onnx = names.map((name) => `\n\blocation\x12${String.fromCodePoint(name.length)}${name}`).join("tensor")
+  const state = { isDown: false, asked: [] as Array<string> }
+  const hub = await serve(({ url = "" }, response) => {
+    state.asked.push(url)
+    if (url.includes("quantized")) response.writeHead(404).end()
+    else if (/\.(?:onnx|json)$/.test(url)) response.setHeader("x-repo-commit", commit).end(onnx)
+    else response.writeHead(state.isDown ? 503 : 200).end(url.split("/").at(-1))
+  })
+  const settings = ConfigProvider.fromEnvRecord({ XDG_CACHE_HOME: tempDir(), ...env(hub) })
+  const files = findModelFiles({ name: "big/model", revision: commit }, { download: { onProgress: () => Effect.void } })
+  return { state, find: () => Effect.runPromise(Effect.provideService(files, ConfigProvider.ConfigProvider, settings)) }
+}
+
+it("downloads the files that the weights refer to, also after a run that did not get them", async () => {
+  const names = ["model.onnx_data", "model.onnx_data_1", "./Constant_7_attr__value"]
+  const { state, find } = await hubWithData([...names, ...names], (url) => ({ HF_ENDPOINT: url }))
+  state.isDown = true
+  await expect(find()).rejects.toThrow("503")
+  state.isDown = false
+  const folder = dirname((await find()).weights)
+  for (const name of names) expect(readFileSync(join(folder, name), "utf8")).toBe(basename(name))
+  state.asked.length = 0
+  await find()
+  expect(state.asked).toEqual([])
+
+  const outside = await hubWithData(["../../elsewhere"], (url) => ({ HF_ENDPOINT: url }))
+  await expect(outside.find()).rejects.toThrow("need ../elsewhere")
+})
+
+it("goes through the proxy, unless NO_PROXY names the hub", async () => {
+  const hub = await serve((_, response) => response.writeHead(418).end())
+  const proxied = await hubWithData(["data"], (url) => ({ HF_ENDPOINT: hub, http_proxy: url.replace("http://", "") }))
+  await proxied.find()
+  expect(proxied.state.asked[0]).toContain(`${hub}/big/model/`)
+
+  const direct = await hubWithData([], (url) => ({ HF_ENDPOINT: hub, HTTP_PROXY: url, NO_PROXY: "127.0.0.1" }))
+  await expect(direct.find()).rejects.toThrow("418")
+  const malformed = await hubWithData([], () => ({ HF_ENDPOINT: hub, HTTP_PROXY: "http://me:secret@127.0.0.1:port" }))
+  await expect(malformed.find()).rejects.toThrow(/^(?!.*secret).*HTTP_PROXY/)
 })
 
 it("trusts only its own checksums for the default model, and refuses a name that is a path", async () => {

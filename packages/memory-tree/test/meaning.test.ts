@@ -3,9 +3,11 @@ import { expect, it } from "@effect/vitest"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Schema from "effect/Schema"
 import { Arbitraries } from "forkleaf/core"
+import { barAmong } from "../src/internal/meaning/fusion.ts"
 import { nearestAmong, toCentres } from "../src/internal/meaning/nearest.ts"
 import { passagesOf } from "../src/internal/meaning/passages.ts"
 import { meaningfulPart } from "../src/internal/meaning/queryText.ts"
+import { isInOtherLanguage } from "../src/models/languages.ts"
 import { readerOf } from "../src/models/scripts.ts"
 
 const turn = Arbitrary.all({
@@ -53,6 +55,32 @@ it("a model reads the scripts whose words it has", () => {
   const texts = ["Why the café tax?", "The word 税 means tax", "为什么删除 tax 缓存", "Почему убрали кэш", "ภาษี"]
   expect(texts.map(english)).toEqual([true, true, false, false, false])
   expect(texts.map(bilingual)).toEqual([true, true, true, false, false])
+})
+
+it.each(["ગુજરાતી", "ಕನ್ನಡ ಭಾಷೆ", "සිංහල", "မြန်မာစာ", "ភាសាខ្មែរ", "ພາສາລາວ", "አማርኛ ቋንቋ", "한국어 문장", "ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ"])(
+  "%s is read by a model that has words of its script, and not by one that has only its letters",
+  (text) => {
+    const letters = Array.from(text.normalize("NFD").replace(" ", ""))
+    const words = letters.flatMap((a) => letters.flatMap((b) => letters.map((c) => a + b + c)))
+    expect([readerOf(() => words)(text), readerOf(() => words)("Почему")]).toEqual([true, false])
+    expect(readerOf(() => letters)(text)).toBe(false)
+  },
+)
+
+it.each([
+  ["La batterie de ma voiture était à plat.", true],
+  ["Ich liege jede Nacht stundenlang wach.", true],
+  ["¿Por qué quitamos la caché?", true],
+  ["A weekend in La Paz", false],
+  ["el.style = der.encode(et, x.de)", false],
+  ["kubectl rollout restart", false],
+])("%j is in another language than English: %s", (text, is) => expect(isInOtherLanguage(text)).toBe(is))
+
+it("a faint likeness counts only where it stands out", () => {
+  expect(barAmong([0.32])).toBeLessThan(0.32)
+  expect(barAmong([0.1, 0.32, 0.2, 0.15, 0.31, 0.12])).toBeLessThan(0.31)
+  expect(barAmong([0.27, 0.32, 0.29, 0.28, 0.31, 0.26])).toBeGreaterThan(0.32)
+  expect(barAmong([0.5, 0.5, 0.5, 0.5, 0.5, 0.4])).toBeLessThan(0.4)
 })
 
 it.each([100, 384])("finds the one related centre among thousands, in %i dimensions", (outputLength) => {

@@ -1,17 +1,15 @@
-import * as OpenAiClient from "@effect/ai-openai-compat/OpenAiClient"
 import * as OpenAiLanguageModel from "@effect/ai-openai-compat/OpenAiLanguageModel"
 import * as Effect from "effect/Effect"
-import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
-import * as Redacted from "effect/Redacted"
+import type * as Redacted from "effect/Redacted"
 import { Summariser, SummariserError } from "forkleaf/memory-tree"
 import { layerModelSummariser } from "forkleaf/memory-tree/ai"
-import { discreetly, endpointSettings } from "#memory-tree/environment"
-import { plainCompletions } from "./plainCompletions.ts"
+import { discreetly, findEndpoint } from "#memory-tree/endpoint"
+import { plainCompletion } from "./plainCompletion.ts"
 
-const endpoint = Effect.mapError(endpointSettings, (message) => new SummariserError({ message }))
+const endpoint = Effect.mapError(findEndpoint(plainCompletion), (message) => new SummariserError({ message }))
 
-const discreet = (key: string | undefined, { name, summarise }: Summariser): Summariser => ({
+const discreet = (key: Redacted.Redacted | undefined, { name, summarise }: Summariser): Summariser => ({
   name,
   summarise: (request) =>
     Effect.mapError(summarise(request), ({ message }) => new SummariserError({ message: discreetly(message, key) })),
@@ -23,21 +21,14 @@ export const modelSummariser = (
   maxPromptTokens: number | undefined,
 ): Layer.Layer<never, SummariserError> =>
   Layer.unwrap(
-    Effect.map(endpoint, ({ url, key, timeout }) =>
+    Effect.map(endpoint, ({ client, key, timeout }) =>
       Layer.effect(
         Summariser,
         Summariser.useSync((summariser) => discreet(key, summariser)),
       ).pipe(
         Layer.provide(layerModelSummariser({ name: model, timeout, maxPromptTokens })),
         Layer.provide(OpenAiLanguageModel.layer({ model })),
-        Layer.provide(
-          OpenAiClient.layer({
-            apiUrl: url,
-            apiKey: key === undefined ? undefined : Redacted.make(key),
-            transformClient: plainCompletions,
-          }),
-        ),
-        Layer.provide(FetchHttpClient.layer),
+        Layer.provide(client),
       ),
     ),
   )

@@ -26,7 +26,7 @@ export interface ModelSummariserOptions {
   readonly name: string
   /** For each attempt. The default is 2 minutes. */
   readonly timeout?: Duration.Input | undefined
-  /** Further attempts after a time-out, an empty answer or a passing fault. The default is 2. */
+  /** Further attempts after a time-out, an empty answer or a passing fault. The default is 2. Unless it is 0, a rate limit is waited out. */
   readonly retries?: number | undefined
   /** Long children lose their middles to fit in this, and the answer is asked to keep to a third of it. The default is 24,000. */
   readonly maxPromptTokens?: number | undefined
@@ -54,17 +54,30 @@ const unfinished: Partial<Record<FinishReason, Effect.Effect<never, FailedAttemp
   error: failAndRetry("the server broke off its answer"),
 }
 
+/**
+ * Ollama drops the start of a prompt that is too long for its context, and answers as if it had read it all. The only sign
+ * is the number of tokens that it says it read: its context or half of it, and at most a few more.
+ */
+const looksCut = (tokensRead: number): boolean => tokensRead > 1000 && (tokensRead + 1) % 1024 <= 5
+
 const makeSummariser = Effect.fnUntraced(function* (options: ModelSummariserOptions) {
   const { name, timeout = "2 minutes", retries, maxPromptTokens = 24_000 } = options
   const model = yield* LanguageModel.LanguageModel
 
-  const attempt = Effect.fnUntraced(function* (request: SummaryRequest) {
-    const { system, user } = summaryPrompt(request, maxPromptTokens)
+  const ask = (request: SummaryRequest, promptTokens: number) => {
+    const { system, user } = summaryPrompt(request, promptTokens)
     const prompt = [
       { role: "system", content: system },
       { role: "user", content: user },
     ] as const
-    const { text, finishReason } = yield* model.generateText({ prompt }).pipe(Effect.catch(failedWith), within(timeout))
+    return model.generateText({ prompt }).pipe(Effect.catch(failedWith), within(timeout))
+  }
+
+  const attempt = Effect.fnUntraced(function* (request: SummaryRequest) {
+    const first = yield* ask(request, maxPromptTokens)
+    const read = first.usage.inputTokens.total ?? 0
+    // Half of that, since our count of tokens is rough and the answer needs room too.
+    const { text, finishReason } = looksCut(read) ? yield* ask(request, Math.min(maxPromptTokens, read / 2)) : first
     yield* unfinished[finishReason] ?? Effect.void
     const summary = clipBytes(withoutReasoning(text), request.maxTokens * 4)
     return summary === "" ? yield* failAndRetry("its answer was empty") : summary

@@ -36,6 +36,8 @@ export interface EmbedReport {
   readonly embedded: number
   /** Those that still lack a vector. They are found by their words as before. */
   readonly pending: number
+  /** Those in a script or a language that the model does not know. Only their words find them. */
+  readonly unreadable: number
   /** True if nothing was done because another process is embedding the store. */
   readonly busy: boolean
 }

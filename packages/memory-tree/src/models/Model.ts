@@ -62,8 +62,8 @@ export const attempt = <A>(
 ): Effect.Effect<A, EmbedError> =>
   Effect.tryPromise({ try: action, catch: (cause) => unavailable(model, `${step} failed (${whyOf(cause)}).`, cause) })
 
-/** `fetch` says only "fetch failed", and keeps the reason in its cause. */
-const whyOf = (thrown: unknown): string => {
+/** The deepest cause that says anything. `fetch` itself says only "fetch failed". */
+export const whyOf = (thrown: unknown): string => {
   if (!(thrown instanceof Error)) return String(thrown)
-  return (thrown.cause instanceof Error && thrown.cause.message) || thrown.message
+  return (thrown.cause instanceof Error && whyOf(thrown.cause)) || thrown.message
 }

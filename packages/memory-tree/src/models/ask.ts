@@ -1,9 +1,8 @@
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { identity } from "effect/Function"
-import * as Redacted from "effect/Redacted"
 import { EmbedError } from "../domain/EmbedError.ts"
-import { asSentence, type FailedAttempt, failedWith, failForGood, retried, within } from "./attempts.ts"
+import { asSentence, type FailedAttempt, failedWith, failForGood, type Patience, retried, within } from "./attempts.ts"
 import { discreetly } from "./environment.ts"
 import type { LoadedModel } from "./Model.ts"
 
@@ -14,7 +13,7 @@ interface Request {
   /** The size of the vectors that this model gave before. */
   readonly dimensions?: number | undefined
   readonly timeout?: Duration.Duration | undefined
-  readonly retries?: number | undefined
+  readonly patience?: Patience | undefined
 }
 
 const problemWith = (vectors: Vectors, count: number, dimensions = vectors[0]?.length): string | undefined => {
@@ -33,11 +32,11 @@ const wellFormed = (text: string): string => Buffer.from(text).toString()
 export const askForVectors = (
   { model, settings, key, timeout: ownTimeout }: LoadedModel,
   texts: ReadonlyArray<string>,
-  { as, dimensions, timeout = ownTimeout, retries }: Request,
+  { as, dimensions, timeout = ownTimeout, patience = retried() }: Request,
 ): Effect.Effect<Vectors, EmbedError> => {
   const prefix = (as === "query" ? settings.queryPrefix : settings.passagePrefix) ?? ""
   const toError = ({ message, cause }: FailedAttempt): EmbedError => {
-    const detail = asSentence(discreetly(message, key && Redacted.value(key)))
+    const detail = asSentence(discreetly(message, key))
     // The cause would quote a key that the server quoted.
     return new EmbedError({
       reason: { _tag: "ModelFailed", model: settings.name, detail },
@@ -54,7 +53,7 @@ export const askForVectors = (
       return problem === undefined ? Effect.void : failForGood(problem)
     }),
     timeout === undefined ? identity : within(timeout),
-    retried(retries),
+    patience,
     Effect.mapError(toError),
   )
 }

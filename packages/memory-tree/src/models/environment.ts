@@ -1,11 +1,11 @@
 import { homedir } from "node:os"
 import { isAbsolute, join } from "node:path"
 import * as Config from "effect/Config"
-import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Redacted from "effect/Redacted"
 
 /** A variable without the spaces around it. One that is empty counts as not set. */
-const setting = (name: string): Effect.Effect<string | undefined> =>
+export const setting = (name: string): Effect.Effect<string | undefined> =>
   Config.String(name).pipe(
     Effect.map((value) => value.trim() || undefined),
     Effect.orElseSucceed(() => undefined),
@@ -33,29 +33,8 @@ export const keySetting = Effect.fnUntraced(function* (name: string) {
   return yield* Effect.fail(`${name} has a character that no key has. Copy the key again.`)
 })
 
-/** The OpenAI-compatible endpoint that writes summaries and makes vectors. */
-export interface Endpoint {
-  readonly url: string | undefined
-  readonly key: string | undefined
-  readonly timeout: Duration.Duration
-}
-
-export const endpointSettings: Effect.Effect<Endpoint, string> = Effect.gen(function* () {
-  const url = yield* urlSetting("OPENAI_BASE_URL", "http://localhost:11434/v1")
-  const key = yield* keySetting("OPENAI_API_KEY")
-  const seconds = Number((yield* setting("FORKLEAF_MODEL_TIMEOUT")) ?? 120)
-  // With neither, conversations would go to a default server that is sure to refuse them.
-  if (url === undefined && key === undefined) {
-    return yield* Effect.fail(
-      "--model needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server that takes no key. Set one.",
-    )
-  }
-  if (!(seconds > 0)) return yield* Effect.fail("FORKLEAF_MODEL_TIMEOUT must be a number of seconds above 0.")
-  return { url, key, timeout: Duration.seconds(seconds) }
-})
-
 /** A server's complaint, fit to print. Servers quote a key that they refuse, and may answer with a whole page. */
-export const discreetly = (message: string, key: string | undefined): string => {
-  const safe = key === undefined ? message : message.replaceAll(key, "[REDACTED]")
+export const discreetly = (message: string, key: Redacted.Redacted | undefined): string => {
+  const safe = key === undefined ? message : message.replaceAll(Redacted.value(key), "[REDACTED]")
   return safe.length > 800 ? `${safe.slice(0, 600)} … ${safe.slice(-150)}` : safe
 }

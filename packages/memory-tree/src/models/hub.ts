@@ -8,6 +8,7 @@ import * as Effect from "effect/Effect"
 import type { EmbedError } from "../domain/EmbedError.ts"
 import { keySetting, urlSetting } from "./environment.ts"
 import { attempt, type Downloading, unavailable } from "./Model.ts"
+import { proxiedFetch } from "./proxy.ts"
 
 /** One file of a model at one revision. */
 export interface HubFile {
@@ -21,8 +22,14 @@ export interface HubFile {
 const MAX_RENAMES = 3
 
 const ask = Effect.fnUntraced(function* ({ model, revision, file }: HubFile, init: RequestInit) {
-  const settings = Effect.all([urlSetting("HF_ENDPOINT", "https://huggingface.co"), keySetting("HF_TOKEN")])
-  const [hub = "https://huggingface.co", token] = yield* Effect.mapError(settings, (why) => unavailable(model, why))
+  const settings = Effect.all([
+    urlSetting("HF_ENDPOINT", "https://huggingface.co"),
+    keySetting("HF_TOKEN"),
+    proxiedFetch(),
+  ])
+  const [hub = "https://huggingface.co", token, fetch] = yield* Effect.mapError(settings, (why) =>
+    unavailable(model, why),
+  )
   // `fetch` drops the token when it follows a redirect to another host.
   const headers = token === undefined ? {} : { authorization: `Bearer ${token}` }
   const request = (url: URL): Effect.Effect<Response, EmbedError> =>

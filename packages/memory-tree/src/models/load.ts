@@ -11,7 +11,7 @@ export const loadByName = Effect.fnUntraced(function* (
   options: LoadOptions,
 ): Effect.fn.Return<LoadedModel, EmbedError, Scope.Scope> {
   if (isAtEndpoint(settings)) {
-    const { loadFromEndpoint } = yield* Effect.promise(() => import("./endpoint.ts"))
+    const { loadFromEndpoint } = yield* Effect.promise(() => import("./remote.ts"))
     return yield* loadFromEndpoint(settings)
   }
   const { loadLocal } = yield* Effect.promise(() => import("./local.ts"))

@@ -5,7 +5,8 @@ import * as AiError from "effect/ai/AiError"
 import * as EmbeddingModel from "effect/ai/EmbeddingModel"
 import * as Effect from "effect/Effect"
 import type { InferenceSession, Tensor } from "onnxruntime-common"
-import { attempt, type LoadedModel, type LoadOptions, type ModelSettings } from "./Model.ts"
+import { isInOtherLanguage } from "./languages.ts"
+import { attempt, DEFAULT_MODEL, type LoadedModel, type LoadOptions, type ModelSettings } from "./Model.ts"
 import { findModelFiles, type ModelFiles } from "./modelFiles.ts"
 import { loadRuntime, type Runtime } from "./runtime.ts"
 import { readerOf } from "./scripts.ts"
@@ -26,6 +27,11 @@ const loadTokenizer = async (files: ModelFiles): Promise<{ tokenizer: Tokenizer;
   const config = JSON.parse(await readFile(files.tokenizerConfig, "utf8"))
   const tokenizer = new Tokenizer(JSON.parse(await readFile(files.tokenizer, "utf8")), config)
   return { tokenizer, maxTokens: Math.min(MAX_TOKENS, Number(config.model_max_length) || MAX_TOKENS) }
+}
+
+/** Decoded, since a tokenizer that works on bytes spells them as Latin letters. */
+function* vocabularyOf(tokenizer: Tokenizer): Iterable<string> {
+  for (const entry of tokenizer.get_vocab().keys()) yield tokenizer.decoder?.decode([entry]) ?? entry
 }
 
 /** A text that is too long keeps its last token, which marks the end. */
@@ -81,7 +87,8 @@ export const loadLocal = Effect.fn("loadLocalModel")(function* (settings: ModelS
     (opened) => Effect.promise(() => opened.release()),
   )
   const outputName = session.outputNames.find((one) => one === "sentence_embedding") ?? session.outputNames[0] ?? ""
-  const canRead = readerOf(() => tokenizer.get_vocab().keys())
+  const knowsScript = readerOf(() => vocabularyOf(tokenizer))
+  const canRead = (text: string): boolean => knowsScript(text) && !(name === DEFAULT_MODEL && isInOtherLanguage(text))
 
   const vectorOf = async (text: string): Promise<Array<number>> => {
     const isReadable = canRead(text)

@@ -1,8 +1,10 @@
-// Finds the three files of a local model: in a folder that the user names, or in the cache, which the hub fills.
+// Finds the files of a local model: in a folder that the user names, or in the cache, which the hub fills.
 import { existsSync } from "node:fs"
-import { isAbsolute, join } from "node:path"
+import { readFile } from "node:fs/promises"
+import { isAbsolute, join, posix, relative, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import type { EmbedError } from "../domain/EmbedError.ts"
+import { dataFilesOf } from "./dataFiles.ts"
 import { cacheFolder } from "./environment.ts"
 import { checksumOf, download, type HubFile, isIntact, lookUp } from "./hub.ts"
 import { attempt, DEFAULT_MODEL, type LoadOptions, type ModelSettings, unavailable } from "./Model.ts"
@@ -54,6 +56,22 @@ const onHub = Effect.fnUntraced(function* (model: string, revision: string) {
   return yield* unavailable(model, `the hub has no such model with ${NEEDED}.`)
 })
 
+/** The files beside the weights that they refer to, and that are not yet in the model's `folder`. */
+const missingData = Effect.fnUntraced(function* (model: string, revision: string, folder: string, weights: string) {
+  const onnx = yield* attempt(model, "reading its weights", () => readFile(weights))
+  const missing: Array<HubFile> = []
+  for (const name of dataFilesOf(onnx)) {
+    const file = posix.join(relative(folder, weights).replaceAll(sep, "/"), "..", name)
+    // It becomes part of a path and of a URL.
+    const isPlain = file.split("/").every((part) => /^\w[\w.-]*$/.test(part))
+    if (isPlain && existsSync(join(folder, file))) continue
+    const wanted = isPlain ? yield* lookUp({ model, revision, file }) : undefined
+    if (wanted === undefined) return yield* unavailable(model, `its weights need ${file}, which the hub does not have.`)
+    missing.push(wanted)
+  }
+  return missing
+})
+
 const inCache = Effect.fnUntraced(function* ({ name, revision = "main" }: ModelSettings, options: LoadOptions) {
   // Both become part of a path and of a URL.
   if (!/^\w[\w.-]*\/\w[\w.-]*$/.test(name) || !/^\w+$/.test(revision)) {
@@ -72,8 +90,14 @@ const inCache = Effect.fnUntraced(function* ({ name, revision = "main" }: ModelS
     }
   }
 
-  const files = filesIn(join(cache, commit))
+  const folder = join(cache, commit)
+  const files = filesIn(folder)
   if (files === undefined) return yield* unavailable(name, `it is not on this machine. Run "forkleaf embed" to get it.`)
+  if (options.download !== undefined) {
+    for (const wanted of yield* missingData(name, commit, folder, files.weights)) {
+      yield* download(wanted, join(folder, wanted.file), options.download.onProgress)
+    }
+  }
   return { ...files, revision: commit }
 })
 

@@ -20,7 +20,7 @@ export const searchesByMeaning = (newStore: NewStore) =>
         expect(yield* embed({ only: ["park"] })).toMatchObject({ model: null, embedded: 0 })
         expect(model.sent).toEqual([])
 
-        expect(yield* embed()).toEqual({ model: "test", embedded: 2, pending: 0, busy: false })
+        expect(yield* embed()).toEqual({ model: "test", embedded: 2, pending: 0, unreadable: 0, busy: false })
         const hits = [{ sessionId: "garage", turn: 3, role: "user", passage: "My car is broken." }]
         expect(yield* find("faulty automobile")).toMatchObject({ hits, meaning: true })
         expect(yield* find("volcanic glaciers")).toEqual({ hits: [], meaning: true })
@@ -124,6 +124,17 @@ export const searchesByMeaning = (newStore: NewStore) =>
         expect(warnings).toEqual([expect.stringContaining("Passages left out: 1")])
         expect([yield* found("faulty automobile"), yield* problems]).toEqual([["garage"], []])
       }).pipe(using(newStore()), testModel({ before }).use, logged)
+    })
+
+    it.effect("embeds all of a passage that is too long for the model, and counts the sessions it cannot read", () => {
+      const before = (inputs) => (inputs.some((text) => text.length > 200) ? Effect.fail(refusal) : Effect.void)
+      return Effect.gen(function* () {
+        yield* archive("long", chat(`${"Walk the dog. ".repeat(18)}${"A broken car. ".repeat(18)}`), { title: "Notes" })
+        yield* archive("empty words", chat("It is so."))
+        yield* archive("no words", chat("404"))
+        expect(yield* embed()).toMatchObject({ embedded: 3, pending: 0, unreadable: 1 })
+        for (const query of ["hound stroll", "faulty automobile"]) expect(yield* found(query)).toEqual(["long"])
+      }).pipe(using(newStore()), testModel({ before }).use)
     })
 
     it.effect("keeps its vectors when a new model fails, and answers by words with one warning", () => {

@@ -11,11 +11,17 @@ import { countFlag } from "../../memory/filter.ts"
 import { oneLine, plural, printResult } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"
 
-const sentenceOf = ({ model, embedded, pending, busy }: EmbedReport): string => {
+const sentenceOf = ({ model, embedded, pending, unreadable, busy }: EmbedReport): string => {
   if (busy) return "Another process is embedding this memory, so this one did nothing."
   if (model === null) return "Search by meaning was turned off meanwhile."
-  const rest = pending === 0 ? "Every session has its vectors." : `${plural(pending, "session")} still to do.`
-  return `Embedded ${plural(embedded, "session")} with ${oneLine(model)}. ${rest}`
+  const sentences = [
+    `Embedded ${plural(embedded, "session")} with ${oneLine(model)}.`,
+    pending + unreadable === 0 && "Every session has its vectors.",
+    pending > 0 && `${plural(pending, "session")} still to do.`,
+    unreadable > 0 &&
+      `It does not know the language of ${plural(unreadable, "session")}, which only words will find. A multilingual --model may.`,
+  ]
+  return sentences.filter(Boolean).join(" ")
 }
 
 const turnOff = Effect.gen(function* () {

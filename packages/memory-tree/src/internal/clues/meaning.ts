@@ -1,7 +1,7 @@
 // The nearest centres shortlist sessions. Every candidate, whichever clue found it, is then measured by its own vectors.
 import * as Effect from "effect/Effect"
 import { safeCut } from "../../text/clip.ts"
-import { CLOSE, type Likeness, likenessOf, meaningScores, RELATED } from "../meaning/fusion.ts"
+import { barAmong, CLOSE, type Likeness, likenessOf, meaningScores } from "../meaning/fusion.ts"
 import type { Vector } from "../meaning/vectors.ts"
 import { textOf } from "../sql/leafRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
@@ -32,7 +32,11 @@ const byMeaning = (model: StoredModel, queries: ReadonlyArray<Vector>): Clue => 
     const stored = yield* vectorsOf(db, unmeasured)
     for (const leaf of unmeasured) measured.set(leaf, likenessOf(queries, stored.get(leaf) ?? [], model.baseline))
   })
-  const isRelated = (leaf: number): boolean => (measured.get(leaf)?.ofBestPassage ?? 0) >= RELATED
+  const closenessOf = (leaf: number): number => measured.get(leaf)?.ofBestPassage ?? 0
+  const relatedAmong = (leaves: ReadonlyArray<number>): ReadonlyArray<number> => {
+    const bar = barAmong([...measured.keys()].map(closenessOf))
+    return leaves.filter((leaf) => closenessOf(leaf) >= bar)
+  }
 
   return {
     candidates: Effect.fnUntraced(function* ({ db, limit, within, isAllowed }) {
@@ -44,7 +48,7 @@ const byMeaning = (model: StoredModel, queries: ReadonlyArray<Vector>): Clue => 
         leaves.push(...[...nearest].filter(isAllowed).slice(0, wanted))
       }
       yield* measure(db, leaves)
-      return leaves.filter(isRelated)
+      return relatedAmong(leaves)
     }),
 
     scores: Effect.fnUntraced(function* ({ db, words }, leaves, soFar) {
@@ -67,7 +71,7 @@ const byMeaning = (model: StoredModel, queries: ReadonlyArray<Vector>): Clue => 
 
     quotesInPlaceOfWeak: Effect.fnUntraced(function* ({ db, passageLength }, hits) {
       const quotes = new Map<number, Quote>()
-      for (const leaf of hits.filter(isRelated)) {
+      for (const leaf of relatedAmong(hits)) {
         const likeness = measured.get(leaf)
         if (likeness !== undefined) quotes.set(leaf, yield* quoteOf(db, leaf, likeness, passageLength))
       }

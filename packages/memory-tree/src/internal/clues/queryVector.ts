@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import { askForVectors } from "../../models/ask.ts"
+import { retried } from "../../models/attempts.ts"
 import { isAtEndpoint, loadByName } from "../../models/load.ts"
 import { type LoadedModel, ProvidedModel, unavailable } from "../../models/Model.ts"
 import { identityOf } from "../meaning/choice.ts"
@@ -12,7 +13,7 @@ import { isReadable, quantise, type Vector } from "../meaning/vectors.ts"
 import type { StoredModel } from "../sql/vectorRows.ts"
 
 /** Someone is waiting, and words have an answer ready. */
-const PATIENCE = Duration.seconds(5)
+const LONGEST_WAIT = Duration.seconds(5)
 
 // Both outlive a Layer, since `mcp` opens one for each call.
 const localModels = new Map<string, LoadedModel>()
@@ -42,8 +43,8 @@ const vectorFrom = Effect.fnUntraced(function* (stored: StoredModel, text: strin
   if (identityOf(loaded.settings) !== identityOf(settings)) {
     return yield* unavailable(settings.name, `the model at hand is another. Run "forkleaf embed" to change to it.`)
   }
-  const timeout = loaded.timeout && Duration.min(loaded.timeout, PATIENCE)
-  const [values = []] = yield* askForVectors(loaded, [text], { as: "query", dimensions, timeout, retries: 0 })
+  const timeout = loaded.timeout && Duration.min(loaded.timeout, LONGEST_WAIT)
+  const [values = []] = yield* askForVectors(loaded, [text], { as: "query", dimensions, timeout, patience: retried(0) })
   return quantise(values)
 }, Effect.scoped)
 

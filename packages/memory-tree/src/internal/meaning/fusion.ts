@@ -3,10 +3,20 @@ import { closeness } from "./closeness.ts"
 import type { StoredVector } from "./stamps.ts"
 import { centreOf, isReadable, type Vector } from "./vectors.ts"
 
-/** A passage that is less close than this is about something else. Most true matches are above 0.4. */
-export const RELATED = 0.35
+/** A passage that is this close is related. Most true matches are above 0.4, and those between short texts from 0.3. */
+const RELATED = 0.35
+/** Among thousands of passages several are that near by chance, so a lower one must stand well clear of such `RIVALS`. */
+const BARELY_RELATED = 0.3
+const CLEARANCE = 0.1
+const RIVALS = 4
 /** One that is closer than this is about the same thing. */
 export const CLOSE = 0.45
+
+/** How close a session's best passage must be to count, given those of the sessions that are nearest to the query. */
+export const barAmong = (nearest: ReadonlyArray<number>): number => {
+  const byChance = nearest.toSorted((a, b) => b - a)[RIVALS] ?? 0
+  return Math.min(RELATED, Math.max(BARELY_RELATED, byChance + CLEARANCE))
+}
 
 /** A turn says what it is about in its opening, so a later passage counts for a little less. */
 const LATER_PASSAGE = 0.9

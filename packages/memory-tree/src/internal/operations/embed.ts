@@ -9,6 +9,7 @@ import { fullName } from "../../models/names.ts"
 import { chooseModel, identityOf } from "../meaning/choice.ts"
 import { baselineOf, PROBES } from "../meaning/closeness.ts"
 import { quantise } from "../meaning/vectors.ts"
+import { countUnreadable } from "../sql/countRows.ts"
 import { exclusively, type Namespace } from "../sql/Namespace.ts"
 import { leavesOfSessions } from "../sql/nodeRows.ts"
 import { deleteModel, insertModel, modelOf, pendingLeaves, type StoredModel } from "../sql/vectorRows.ts"
@@ -18,7 +19,8 @@ import { embedLeaves } from "./embedLeaves.ts"
 const reportOf = Effect.fnUntraced(function* (db: Namespace, embedded: number, busy = false) {
   const model = yield* modelOf(db)
   const pending = model === undefined ? 0 : (yield* pendingLeaves(db)).length
-  return { model: model?.settings.name ?? null, embedded, pending, busy } satisfies EmbedReport
+  const unreadable = model === undefined ? 0 : yield* countUnreadable(db)
+  return { model: model?.settings.name ?? null, embedded, pending, unreadable, busy } satisfies EmbedReport
 })
 
 /** The old model's vectors go only once the new one has shown that it works. */

@@ -1,13 +1,16 @@
 // Each batch is read, embedded with no transaction open, and then stored. Words may be corrected or forgotten in between,
 // so a vector is stored only if its very words are still there.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { EmbedEvent } from "../../domain/embedding.ts"
 import type { EmbedError } from "../../domain/EmbedError.ts"
 import { askForVectors } from "../../models/ask.ts"
+import { type Patience, waitingOutLimits } from "../../models/attempts.ts"
 import type { LoadedModel } from "../../models/Model.ts"
+import { safeCut } from "../../text/clip.ts"
 import { PROBES } from "../meaning/closeness.ts"
-import { quantise, type Vector } from "../meaning/vectors.ts"
+import { centreOf, isReadable, quantise, type Vector } from "../meaning/vectors.ts"
 import { partsOf, textOf } from "../sql/leafRows.ts"
 import { exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
 import { modelOf, type StoredModel } from "../sql/vectorRows.ts"
@@ -40,26 +43,31 @@ const nextBatch = Effect.fnUntraced(function* (
   return { leaves, texts: [...texts].slice(0, BATCH_SIZE) }
 })
 
-/** Embeds texts into `made`. A batch that fails is halved until the texts at fault are found, which go into `refused`. */
+/** Every model takes a text of this length, so one that is refused is not too long. */
+const SHORT_TEXT = 64
+
+/**
+ * Each text's vector, or why the model refuses it. Servers have limits on a request and on a text, and word them each in
+ * their own way. So a batch that fails is halved, and so is a single text, whose vector is then the mean of its halves'.
+ */
 const embedTexts = Effect.fnUntraced(function* (
   job: Job,
   texts: ReadonlyArray<string>,
-  made: Map<string, Vector>,
-  refused: Map<string, EmbedError>,
-): Effect.fn.Return<void, EmbedError> {
-  const ask = (some: ReadonlyArray<string>) =>
-    askForVectors(job.loaded, some, { as: "passage", dimensions: job.model.dimensions })
-  const answer = yield* Effect.result(ask(texts))
-  if (Result.isSuccess(answer)) {
-    for (const [index, text] of texts.entries()) made.set(text, quantise(answer.success[index] ?? []))
-    return
-  }
-  // If a harmless text fails too, the model is at fault, and that ends the run.
-  yield* ask([PROBES[0]])
-  if (texts.length <= 1) return texts.forEach((text) => refused.set(text, answer.failure))
-  const half = Math.ceil(texts.length / 2)
-  yield* embedTexts(job, texts.slice(0, half), made, refused)
-  yield* embedTexts(job, texts.slice(half), made, refused)
+  patience?: Patience,
+): Effect.fn.Return<ReadonlyArray<Result.Result<Vector, EmbedError>>, EmbedError> {
+  const request = { as: "passage", dimensions: job.model.dimensions } as const
+  const answer = yield* Effect.result(askForVectors(job.loaded, texts, { ...request, patience }))
+  if (Result.isSuccess(answer)) return answer.success.map((values) => Result.succeed(quantise(values)))
+  // If a harmless text fails too, the model is at fault, and that ends the run. If not, to ask the same again is no use.
+  yield* askForVectors(job.loaded, [PROBES[0]], request)
+  const again = (some: ReadonlyArray<string>) => embedTexts(job, some, waitingOutLimits)
+
+  if (texts.length > 1) return (yield* Effect.forEach(Arr.split(texts, 2), again)).flat()
+  const [text = ""] = texts
+  if (text.length <= SHORT_TEXT) return [Result.fail(answer.failure)]
+  const middle = safeCut(text, Math.floor(text.length / 2))
+  const halves = yield* again([text.slice(0, middle), text.slice(middle)])
+  return [Result.map(Result.all(halves), (vectors) => centreOf(vectors.filter(isReadable)))]
 })
 
 /** Gives the texts that each leaf still lacks, if it is still there. Nothing, if the model has gone meanwhile. */
@@ -99,7 +107,10 @@ export const embedLeaves = Effect.fnUntraced(function* (
     yield* onProgress({ _tag: "Embedding", done: done.size, total: done.size + queue.size })
     const { leaves, texts } = yield* nextBatch(job, queue, refused)
     const made = new Map<string, Vector>()
-    yield* embedTexts(job, texts, made, refused)
+    for (const [text, answer] of Arr.zip(texts, yield* embedTexts(job, texts))) {
+      if (Result.isSuccess(answer)) made.set(text, answer.success)
+      else refused.set(text, answer.failure)
+    }
     const lacking = yield* save(job, leaves, made)
     if (lacking === undefined) return 0
 

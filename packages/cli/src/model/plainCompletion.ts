@@ -1,10 +1,6 @@
-import * as Effect from "effect/Effect"
-import * as HttpClient from "effect/http/HttpClient"
-import * as HttpClientResponse from "effect/http/HttpClientResponse"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-
-// Servers that call themselves OpenAI-compatible differ in their answers, and Effect's client reads only OpenAI's own.
+import type { Reshape } from "#memory-tree/endpoint"
 
 const Part = Schema.Struct({
   type: Schema.optional(Schema.String),
@@ -23,8 +19,12 @@ const Choice = Schema.Struct({
   }),
 })
 
+const Usage = Schema.Struct({ prompt_tokens: Schema.optional(Schema.NullOr(Schema.Int)) })
+
 const decodeCompletion = Schema.decodeUnknownOption(
-  Schema.fromJsonString(Schema.Struct({ choices: Schema.NonEmptyArray(Choice) })),
+  Schema.fromJsonString(
+    Schema.Struct({ choices: Schema.NonEmptyArray(Choice), usage: Schema.optional(Schema.NullOr(Usage)) }),
+  ),
 )
 
 /** Only what is known to be the answer, so that no kind of reasoning gets by. */
@@ -52,16 +52,10 @@ const plainChoice = ({ finish_reason, message }: typeof Choice.Type): object => 
   }
 }
 
-/** Gives each completion OpenAI's own shape, with its text and how it ended. Any other response is left as it is. */
-export const plainCompletions = (client: HttpClient.HttpClient): HttpClient.HttpClient =>
-  HttpClient.transformResponse(
-    client,
-    Effect.flatMap(
-      Effect.fnUntraced(function* (response) {
-        const completion = response.status === 200 ? decodeCompletion(yield* response.text) : Option.none()
-        if (Option.isNone(completion)) return response
-        const plain = { id: "", model: "", created: 0, choices: [plainChoice(completion.value.choices[0])] }
-        return HttpClientResponse.fromWeb(response.request, Response.json(plain))
-      }),
-    ),
-  )
+/** A completion with only its text, how it ended, and how much of the prompt was read. */
+export const plainCompletion: Reshape = (body) =>
+  Option.map(decodeCompletion(body), ({ choices: [choice], usage }) => {
+    const read = usage?.prompt_tokens ?? 0
+    const plainUsage = { prompt_tokens: read, completion_tokens: 0, total_tokens: read }
+    return { id: "", model: "", created: 0, choices: [plainChoice(choice)], usage: plainUsage }
+  })
