@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process"
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import { expect, it } from "vitest"
+import { variables } from "../../packages/memory-tree/src/internal/postgres/connectionString.ts"
 import { commandHelp } from "../support/commandHelp.ts"
 import { bin, root, sandbox } from "../support/sandbox.ts"
 
@@ -34,6 +35,18 @@ it("every TypeScript block compiles, and the README's print what their comments 
 
 it("every JSON block parses", () => {
   for (const block of pages.flatMap((page) => blocks(page, "json"))) expect(JSON.parse(block)).toBeTypeOf("object")
+})
+
+it("the settings for Codex and Gemini CLI pass on every variable that a search reads", () => {
+  const ofProxy = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"]
+  const ofFiles = ["FORKLEAF_STORE", "XDG_DATA_HOME", "XDG_CACHE_HOME", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"]
+  const needed = [...Object.values(variables), ...ofProxy, ...ofFiles, "OPENAI_BASE_URL", "OPENAI_API_KEY"]
+  expect(blocks("docs/agent-setup.md", "toml")[0]!.split('"')).toEqual(expect.arrayContaining(needed))
+
+  const { mcpServers } = JSON.parse(blocks("docs/agent-setup.md", "json").find((one) => one.includes("mcpServers"))!)
+  // Gemini CLI withholds these names, and a URL with a password.
+  const withheld = needed.filter((name) => /KEY|PASSWORD|TOKEN|CERT|AUTH|PROXY/i.test(name))
+  expect(mcpServers.forkleaf.env).toEqual(Object.fromEntries(withheld.map((name) => [name, `$${name}`])))
 })
 
 it("the README's commands run as written", () => {
