@@ -44,9 +44,14 @@ describe.skipIf(!cache)("with the real model", () => {
   })
 
   it("finds what the manual's opening says, and other short texts, and nothing that is unrelated", async () => {
-    const [, query = "", text = ""] = /"(.+?)" finds "(.+?)"/.exec(readFileSync(join(root, "docs/meaning.md"), "utf8"))!
+    const manual = readFileSync(join(root, "docs/meaning.md"), "utf8")
+    const [, query = "", text = ""] = /"(.+?)" finds "(.+?)"/.exec(manual)!
     const pairs = [
       [query, text],
+      [
+        /forkleaf search "(.+)"/.exec(manual)![1]!,
+        "The tax cache served stale rates after midnight, so we dropped it.",
+      ],
       ["bike puncture", "The rear tyre of my bicycle lost its air."],
       ["water dripping in kitchen", "The tap over the sink leaks."],
       ["puppy is ill", "My dog has been vomiting since Tuesday."],
@@ -56,6 +61,9 @@ describe.skipIf(!cache)("with the real model", () => {
     await box.json(["embed"], { env })
     const found = async (words: string) => (await box.json(["search", words], { env })).hits.map((hit) => hit.passage)
     for (const [asked, said] of pairs) expect(await found(asked)).toEqual([said])
+    expect(await box.json(["search", "leaking kitchen snik"], { env })).toMatchObject({
+      corrected: "leaking kitchen sink",
+    })
     for (const asked of ["chess openings", "election results"]) expect(await found(asked)).toEqual([])
   })
 

@@ -31,6 +31,8 @@ export const ENDPOINT_PREFIX = "openai:"
 export interface LoadedModel {
   readonly settings: ModelSettings
   readonly model: EmbeddingModel
+  /** Whether its vocabulary has this word whole, if it shows its vocabulary. */
+  readonly knowsWord?: ((word: string) => boolean) | undefined
   /** For each request, if it may be on a server. */
   readonly timeout?: Duration.Duration | undefined
   /** What must not be quoted in an error. */

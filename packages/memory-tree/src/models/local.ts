@@ -90,6 +90,9 @@ export const loadLocal = Effect.fn("loadLocalModel")(function* (settings: ModelS
   const knowsScript = readerOf(() => vocabularyOf(tokenizer))
   const canRead = (text: string): boolean => knowsScript(text) && !(name === DEFAULT_MODEL && isInOtherLanguage(text))
 
+  // After a space, as in a sentence, since some tokenizers spell a word otherwise at the start of a text.
+  const knowsWord = (word: string): boolean => canRead(word) && tokenizer.tokenize(` ${word}`).length === 1
+
   const vectorOf = async (text: string): Promise<Array<number>> => {
     const isReadable = canRead(text)
     const ids = truncated(tokenizer.encode(isReadable ? text : "").ids, maxTokens)
@@ -105,5 +108,5 @@ export const loadLocal = Effect.fn("loadLocalModel")(function* (settings: ModelS
     embedMany: ({ inputs }) =>
       Effect.map(Effect.forEach(inputs, embedOne), (results) => ({ results, usage: { inputTokens: undefined } })),
   })
-  return { settings: { ...settings, revision: files.revision }, model } satisfies LoadedModel
+  return { settings: { ...settings, revision: files.revision }, model, knowsWord } satisfies LoadedModel
 })

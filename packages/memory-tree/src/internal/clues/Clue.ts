@@ -12,6 +12,8 @@ export type Quote = Pick<SearchHit, "turn" | "role" | "passage" | "highlights" |
 
 /** A clue has any of these steps. They run in this order, in one snapshot, and know a leaf by its key. */
 export interface Clue {
+  /** Whether it knows a word that no session has. Such a word is no slip, and is not mended. */
+  readonly knowsWord?: ((word: string) => boolean) | undefined
   /** The source: leaves that are worth ranking, beside those that earlier clues have `found`. */
   readonly candidates?: (search: Search, found: ReadonlySet<number>) => Query<ReadonlyArray<number>>
   /**

@@ -2,12 +2,11 @@
 import * as Effect from "effect/Effect"
 import { safeCut } from "../../text/clip.ts"
 import { barAmong, CLOSE, type Likeness, likenessOf, meaningScores } from "../meaning/fusion.ts"
-import type { Vector } from "../meaning/vectors.ts"
 import { textOf } from "../sql/leafRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
 import { completeAmong, modelOf, type StoredModel, vectorsOf } from "../sql/vectorRows.ts"
 import type { Clue, Quote } from "./Clue.ts"
-import { embedQuery } from "./queryVector.ts"
+import { type EmbeddedQuery, embedQuery } from "./queryVector.ts"
 
 const MORE_CANDIDATES = 10
 /** A long session has several centres, which may all be near. */
@@ -25,7 +24,8 @@ const quoteOf = Effect.fnUntraced(function* (db: Namespace, leaf: number, likene
 })
 
 /** Finds, scores and quotes sessions by their nearness to the query: as it was typed, and as it was mended. */
-const byMeaning = (model: StoredModel, queries: ReadonlyArray<Vector>): Clue => {
+const byMeaning = (model: StoredModel, embedded: ReadonlyArray<EmbeddedQuery>): Clue => {
+  const queries = embedded.map(({ vector }) => vector)
   const measured = new Map<number, Likeness | undefined>()
   const measure = Effect.fnUntraced(function* (db: Namespace, leaves: ReadonlyArray<number>) {
     const unmeasured = leaves.filter((leaf) => !measured.has(leaf))
@@ -39,6 +39,8 @@ const byMeaning = (model: StoredModel, queries: ReadonlyArray<Vector>): Clue => 
   }
 
   return {
+    knowsWord: embedded[0]?.knowsWord,
+
     candidates: Effect.fnUntraced(function* ({ db, limit, within, isAllowed }) {
       const wanted = Math.max(MORE_CANDIDATES, limit)
       const ask = { namespace: db.name, version: model.version, count: wanted * CENTRES_PER_CANDIDATE, within }
@@ -85,16 +87,16 @@ export type ReadMeaning = (query: string) => Effect.Effect<((db: Namespace) => Q
 
 /** For one search. What was taken for a slip may be a real word, so a mended query joins the first, and does not replace it. */
 export const readMeaningWith = (model: StoredModel): ReadMeaning => {
-  const queries: Array<Vector> = []
+  const queries: Array<EmbeddedQuery> = []
   let hasFailed = false
   const inSnapshot = (db: Namespace): Query<Clue | undefined> =>
     // Another process may have changed the model since the query was embedded.
     Effect.map(modelOf(db), (current) => (current?.id === model.id ? byMeaning(current, queries) : undefined))
 
   return Effect.fnUntraced(function* (query) {
-    const vector = hasFailed ? undefined : yield* embedQuery(model, query)
-    if (vector === undefined) hasFailed = true
-    else queries.push(vector)
+    const embedded = hasFailed ? undefined : yield* embedQuery(model, query)
+    if (embedded === undefined) hasFailed = true
+    else queries.push(embedded)
     return queries.length === 0 ? undefined : inSnapshot
   })
 }

@@ -9,7 +9,7 @@ import { mayBeMistyped, type Mending, mendingsOf, spellingAmong } from "../searc
 import { runsOfGuesses } from "../sql/indexRows.ts"
 import { partsAt, termsOf } from "../sql/leafRows.ts"
 import type { Namespace } from "../sql/Namespace.ts"
-import type { WordSearch } from "./Clue.ts"
+import type { Clue, Search, WordSearch } from "./Clue.ts"
 
 /** A query with more unknown words than this is about something else, or is a pasted log. */
 const MAX_SLIPS = 3
@@ -73,15 +73,15 @@ const meantBy = Effect.fnUntraced(function* (db: Namespace, word: Word, isAllowe
 
 /** The query with its slips mended, from the sessions that the search may see. Nothing, if it has none. */
 export const mended = Effect.fnUntraced(function* (
-  db: Namespace,
+  { db, words, isAllowed }: Search,
+  clues: ReadonlyArray<Clue>,
   text: string,
-  words: WordSearch,
-  isAllowed: (leaf: number) => boolean,
 ) {
   const unknown = words.query.words.filter((word) => isUnknown(words, word))
   if (unknown.length === 0 || unknown.length > MAX_SLIPS) return undefined
   const meant = new Map<string, string>()
   for (const word of unknown.filter(mayBeMistyped)) {
+    if (clues.some(({ knowsWord }) => knowsWord?.(word.folded))) continue
     const spelling = yield* meantBy(db, word, isAllowed)
     if (spelling !== undefined) meant.set(word.folded, spelling)
   }

@@ -36,6 +36,11 @@ const keptLoaded = Effect.fnUntraced(
   Semaphore.withPermit(oneAtATime),
 )
 
+/** A query's vector, and what the model that made it knows of words. */
+export interface EmbeddedQuery extends Pick<LoadedModel, "knowsWord"> {
+  readonly vector: Vector
+}
+
 const vectorFrom = Effect.fnUntraced(function* (stored: StoredModel, text: string) {
   const { settings, dimensions } = stored
   const byName = isAtEndpoint(settings) ? loadByName(settings, {}) : keptLoaded(stored)
@@ -45,15 +50,15 @@ const vectorFrom = Effect.fnUntraced(function* (stored: StoredModel, text: strin
   }
   const timeout = loaded.timeout && Duration.min(loaded.timeout, LONGEST_WAIT)
   const [values = []] = yield* askForVectors(loaded, [text], { as: "query", dimensions, timeout, patience: retried(0) })
-  return quantise(values)
+  return { vector: quantise(values), knowsWord: loaded.knowsWord }
 }, Effect.scoped)
 
-/** The query's vector. Nothing, if the model cannot be had or cannot read the query. */
-export const embedQuery = (model: StoredModel, query: string): Effect.Effect<Vector | undefined> => {
+/** Nothing, if the model cannot be had or cannot read the query. */
+export const embedQuery = (model: StoredModel, query: string): Effect.Effect<EmbeddedQuery | undefined> => {
   const text = meaningfulPart(query)
   if (text === undefined) return Effect.undefined
   return Effect.matchEffect(vectorFrom(model, text), {
-    onSuccess: (vector) => Effect.succeed(isReadable(vector) ? vector : undefined),
+    onSuccess: (embedded) => Effect.succeed(isReadable(embedded.vector) ? embedded : undefined),
     onFailure: Effect.fnUntraced(function* ({ message }) {
       const isNews = !warnedOf.has(model.id)
       warnedOf.add(model.id)

@@ -56,12 +56,12 @@ const attempt = Effect.fnUntraced(function* (
     Effect.gen(function* () {
       const filter = yield* filterOf(db, options)
       const words = yield* lookUpWords(db, query)
-      const corrected = mendsSlips ? yield* mended(db, query, words, filter.isAllowed) : undefined
-      if (corrected !== undefined) return { hits: [], meaning: false, corrected }
-
       const meaning = byMeaning && (yield* byMeaning(db))
       const clues = meaning === undefined ? byText : [...byText, meaning]
       const search = { db, limit, passageLength, words, ...filter }
+      const corrected = mendsSlips ? yield* mended(search, clues, query) : undefined
+      if (corrected !== undefined) return { hits: [], meaning: false, corrected }
+
       const candidates = yield* gather(search, clues)
       const ranked = yield* rank(search, clues, candidates)
       return { hits: yield* toHits(search, clues, ranked.slice(0, limit)), meaning: meaning !== undefined }
