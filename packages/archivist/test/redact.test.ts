@@ -98,6 +98,11 @@ describe("tokens", () => {
     expect(redact(place.replace("$", token)).text).toBe(place.replace("$", "[REDACTED token]"))
   })
 
+  it("leaves the address of a Discord webhook, but not its token", () => {
+    const address = `https://discord.com/api/webhooks/${"12".repeat(9)}/`
+    expect(redact(address + alnum(68)).text).toBe(`${address}[REDACTED token]`)
+  })
+
   it("redacts tool calls too, and changes nothing else", () => {
     const turn = { role: "assistant", content: "ok", toolCallsJson: `["${tokens.npm}"]` }
     expect(redactSecrets([turn])).toEqual({ turns: [{ ...turn, toolCallsJson: '["[REDACTED token]"]' }], redacted: 1 })

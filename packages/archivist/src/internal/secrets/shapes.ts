@@ -9,52 +9,53 @@ const { raw } = String
 const atLeast = (count: number, characters: string): string => `${characters}{${count}}${characters}*`
 const alnum = (count: number): string => atLeast(count, "[A-Za-z0-9]")
 const urlSafe = (count: number): string => atLeast(count, raw`[\w-]`)
+/** Looks back only once `prefix` is found. One pattern that opened with a look back would slow the search tenfold. */
+const notAfter = (before: string, prefix: string): string => `${prefix}(?<!${before}${prefix})`
 /** For a prefix that also ends ordinary words, as `sk-` does "task-". A word also starts after `\n` or `%20`. */
-const wordStart = raw`(?<![A-Za-z0-9](?<!\\[nrt]|%[0-9A-F]{2}))`
+const opening = (prefix: string): string => notAfter(raw`[A-Za-z0-9](?<!\\[nrt]|%[0-9A-F]{2})`, prefix)
 
 const providers = {
   age: `AGE-SECRET-KEY-1${alnum(50)}`,
-  anthropicAndOpenAi: `${wordStart}sk-(?:(?:ant|proj|svcacct|admin|or-v1|None|lf)-${urlSafe(20)}|${alnum(20)})`,
+  anthropicAndOpenAi: `${opening("sk-")}(?:(?:ant|proj|svcacct|admin|or-v1|None|lf)-${urlSafe(20)}|${alnum(20)})`,
   atlassian: `ATATT3${urlSafe(40)}`,
-  aws: `${wordStart}A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])`,
+  aws: `${opening("A[KS]IA")}[A-Z0-9]{16}(?![A-Za-z0-9])`,
   databricks: `dapi[0-9a-f]{32}${alnum(0)}`,
   digitalOcean: `do[por]_v1_${alnum(64)}`,
-  discord: raw`${wordStart}[MNO][\w-]{23,27}\.[\w-]{6}\.(?=[\w-]{0,37}\d)[\w-]{27,38}(?![\w-])`,
-  discordWebhook: raw`(?<=/api/webhooks/\d{17,20}/)${urlSafe(60)}`,
+  discord: raw`${opening(raw`[MNO][\w-]{23}`)}[\w-]{0,4}\.[\w-]{6}\.(?=[\w-]{0,37}\d)[\w-]{27,38}(?![\w-])`,
+  discordWebhook: raw`/api/webhooks/\d{17,20}/(?<secret>${urlSafe(60)})`,
   docker: `dckr_[po]at_${urlSafe(24)}`,
   gitHub: `gh[pousr]_${alnum(30)}|github_pat_${atLeast(40, raw`\w`)}`,
   gitLab: `gl(?:pat|ptt|dt|rt)-${urlSafe(20)}`,
   google: raw`AIza${urlSafe(35)}|GOCSPX-${urlSafe(24)}|ya29\.(?:[a-z]\.)?${urlSafe(30)}`,
   grafana: `glsa_${atLeast(40, raw`\w`)}`,
   groq: `gsk_${alnum(40)}`,
-  huggingFace: `${wordStart}hf_${alnum(30)}`,
-  jsonWebToken: raw`${wordStart}(?<![_-])eyJ${urlSafe(8)}\.eyJ${urlSafe(8)}\.${urlSafe(8)}`,
+  huggingFace: `${opening("hf_")}${alnum(30)}`,
+  jsonWebToken: raw`${opening("eyJ")}(?<![_-]eyJ)${urlSafe(8)}\.eyJ${urlSafe(8)}\.${urlSafe(8)}`,
   linear: `lin_api_${atLeast(32, raw`\w`)}`,
   notion: `ntn_${alnum(40)}`,
   npm: `npm_${alnum(36)}`,
   onePassword: `ops_eyJ${atLeast(40, raw`[\w+/-]`)}`,
   perplexity: `pplx-${alnum(40)}`,
   pyPi: `pypi-AgE${urlSafe(40)}`,
-  replicate: `${wordStart}r8_${alnum(37)}`,
+  replicate: `${opening("r8_")}${alnum(37)}`,
   sendGrid: raw`SG\.[\w-]{16,32}\.${urlSafe(32)}`,
   shopify: `shp(?:at|ca|pa|ss)_${alnum(32)}`,
   slack: raw`(?:xox[abeoprs]|xapp)-\d${urlSafe(10)}|hooks\.slack\.com/services/T${atLeast(24, "[A-Za-z0-9/]")}`,
   stripe: `[sr]k_(?:live|test)_${alnum(16)}|whsec_${alnum(24)}`,
   supabase: `sbp_${alnum(40)}|sb_secret_${urlSafe(24)}`,
-  telegram: raw`(?<![\d%](?<!%[0-9A-F]{2}))\d{6,12}:AA${urlSafe(30)}`,
+  telegram: raw`${notAfter(raw`[\d%](?<!%[0-9A-F]{2})`, raw`\d{6}`)}\d{0,6}:AA${urlSafe(30)}`,
   vault: raw`hv[sb]\.${urlSafe(24)}`,
   xAi: `xai-${alnum(40)}`,
 }
 
 const providerToken = new RegExp(Object.values(providers).join("|"), "g")
 
-// No token is shorter. Trying the providers on such words alone is several times faster than on the whole text.
-const longWord = /(?<![\w+/.:%\\-])[\w+/.:%\\-]{20}[\w+/.:%\\-]*/g
-
 /** Tokens that name their provider, such as `ghp_…`. */
 export const providerTokens: Finder = function* (text) {
-  for (const word of matchesOf(longWord, text)) {
-    for (const token of matchesOf(providerToken, word[0])) yield spanOf(token, word.index)
+  for (const token of matchesOf(providerToken, text)) {
+    const { end } = spanOf(token)
+    const secret = token.groups?.secret ?? token[0]
+    yield { start: end - secret.length, end }
   }
 }
 
