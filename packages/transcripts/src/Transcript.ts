@@ -25,7 +25,7 @@ export interface Transcript {
   readonly remote?: string | undefined
   /** The first and last time of any record in an agent's log, kept or not, in milliseconds since 1970. */
   readonly period?: { readonly from: number; readonly to: number } | undefined
-  /** The times of the records in an agent's log that could hold words, kept or not, as `toISOString` spells them. */
+  /** The times of the records in an agent's log, kept or not, as `toISOString` spells them. */
   readonly recordTimes?: ReadonlyArray<string> | undefined
   /** How many of a fork's first turns are copies of its parent's. They are kept only if the parent was not found. */
   readonly inheritedTurns?: number | undefined

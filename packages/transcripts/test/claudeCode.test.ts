@@ -326,3 +326,29 @@ it("gives the time of a record that is not kept", async () => {
   const { transcripts } = await read(log(user("Go"), user("Injected", { isMeta: true, timestamp })))
   expect(transcripts[0]?.recordTimes).toEqual([timestamp])
 })
+
+describe("the app's report beside a result", () => {
+  const long = 'a line, with "toolUseResult": and é\n'.repeat(100)
+  const reported = (id: string, report: object) => ({ ...result(id, "Done", report), sourceToolAssistantUUID: "u1" })
+
+  it("is not even parsed if it is a copy of a file", async () => {
+    const edit = reported("Edit", { filePath: "/w/a.ts", oldString: "MARK", originalFile: long })
+    const text = log(user("Go"), call("Edit", { file_path: "/w/a.ts" }), { ...edit, cwd: "/w", gitBranch: "pears" })
+    const { conversations, warnings } = await read(text.replace('"MARK"', "not JSON"))
+    expect(conversations[0]?.footprint).toMatchObject({ files: ["a.ts"], branch: "pears" })
+    expect(warnings).toEqual([])
+  })
+
+  it("is read if it holds a plan or a commit, however long", async () => {
+    const { conversations, said: turns } = await read(
+      log(
+        call("ExitPlanMode", {}),
+        reported("ExitPlanMode", { filePath: "/plan.md", plan: long }),
+        call("Bash", { command: "./ship" }),
+        reported("Bash", { stdout: long, gitOperation: { commit: { sha: "1a2b3c4" } } }),
+      ),
+    )
+    expect(turns).toEqual([`assistant: ${long.trim()}`])
+    expect(conversations[0]?.footprint?.commits).toEqual(["1a2b3c4"])
+  })
+})

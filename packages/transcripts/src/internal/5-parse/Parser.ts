@@ -80,9 +80,9 @@ export class Parser {
 
   /** Gives `undefined` if the bytes are not JSON. */
   private parse(bytes: Buffer): unknown {
-    const isWellFormed = isUtf8(bytes)
+    const decoded = this.recogniser.withoutBulk(bytes).toString()
+    const isWellFormed = !decoded.includes("\ufffd") || isUtf8(bytes)
     // Files that were joined have their byte order marks in the middle.
-    const decoded = bytes.toString()
     const text = decoded.startsWith("\ufeff") ? decoded.slice(1) : decoded
     release(bytes)
     const canRepair = text.length < maxRepairedLength

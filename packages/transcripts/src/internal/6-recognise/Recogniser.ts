@@ -57,6 +57,11 @@ export class Recogniser {
     return this.firstExcess ?? (this.log?.reader ?? this.messages).dialog.excess
   }
 
+  /** The part of the next value's JSON that is worth parsing. */
+  withoutBulk(json: Buffer): Buffer {
+    return this.log?.reader.withoutBulk(json) ?? json
+  }
+
   /** `wrapping` is the number of lists that the value is in. */
   push(value: unknown, wrapping = 0): void {
     if (Predicate.isObject(value)) return this.pushRecord(value, wrapping)

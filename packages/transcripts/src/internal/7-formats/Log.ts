@@ -18,6 +18,11 @@ export abstract class Log {
     return false
   }
 
+  /** A record's JSON without parts that are large and never read, so that they need not be decoded or parsed. */
+  withoutBulk(json: Buffer): Buffer {
+    return json
+  }
+
   abstract push(record: Fields): void
 
   /** Gives `undefined` if the log only opened like this app's, and its messages are in some other shape. */

@@ -5,6 +5,7 @@ import { type Fields, fieldsOf, isUuid, textOf, wordOf } from "../../fields.ts"
 import type { LogFormat } from "../Format.ts"
 import { Log } from "../Log.ts"
 import { noteActions } from "./actions.ts"
+import { withoutFileCopy } from "./fileCopies.ts"
 import { Fork } from "./Fork.ts"
 import { isWordless, Thread } from "./Thread.ts"
 import { Titles } from "./Titles.ts"
@@ -60,6 +61,10 @@ class SessionLog extends Log {
     if (!isRoot || this.dialog.turns.length === 0) return false
     const id = sessionOf(record)
     return id !== undefined && id !== this.sessionId && id !== this.lastMessageSessionId
+  }
+
+  override withoutBulk(json: Buffer): Buffer {
+    return withoutFileCopy(json)
   }
 
   push(record: Fields): void {
