@@ -1,9 +1,10 @@
-// V8's defaults suit a server. These are the two cases in which they cost a run of this command much.
+// V8's defaults suit a server. These are the cases in which they cost a run of this command much.
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { FileToRead } from "forkleaf/ingest"
 
 const mebibyte = 2 ** 20
+const nodeVersion = Number.parseInt(process.versions.node)
 
 const setFlags = (...flags: ReadonlyArray<string>): Effect.Effect<void> =>
   Effect.promise(async () => {
@@ -16,7 +17,7 @@ const setFlags = (...flags: ReadonlyArray<string>): Effect.Effect<void> =>
  * long run also grows each thread's young generation by another 100 MB. Holding both back costs a little time.
  */
 const keepHeapSmall = (largestFile: number): Effect.Effect<void> => {
-  if (Number.parseInt(process.versions.node) >= 24) {
+  if (nodeVersion >= 24) {
     return setFlags("--heap-growing-percent=20", "--semi-space-growth-factor=1")
   }
   return largestFile > 128 * mebibyte ? setFlags("--heap-growing-percent=20") : Effect.void
@@ -28,10 +29,20 @@ const keepHeapSmall = (largestFile: number): Effect.Effect<void> => {
  */
 const withoutOptimiser = Effect.acquireRelease(setFlags("--no-turbofan"), () => setFlags("--turbofan"))
 
+/** How hot code must be to be optimised, by the name and the default that this version of V8 has for it. */
+const [hotness, usualHotness] =
+  nodeVersion < 22 ? ["interrupt-budget", 67_584] : ["invocation-count-for-turbofan", 3000]
+
+/** A long run would optimise some 600 functions, on a core that reading needs, and most of them for no gain. */
+const withPatientOptimiser = Effect.acquireRelease(setFlags(`--${hotness}=${6 * usualHotness}`), () =>
+  setFlags(`--${hotness}=${usualHotness}`),
+)
+
 /** Sets V8 up for reading these files, until the scope closes. */
 export const tuneEngine = (files: ReadonlyArray<FileToRead>): Effect.Effect<void, never, Scope.Scope> => {
   const bytes = files.reduce((sum, { size }) => sum + size, 0)
-  if (bytes > 128 * mebibyte) return keepHeapSmall(files.reduce((most, { size }) => Math.max(most, size), 0))
+  const largestFile = files.reduce((most, { size }) => Math.max(most, size), 0)
+  if (bytes > 128 * mebibyte) return Effect.andThen(keepHeapSmall(largestFile), withPatientOptimiser)
   // A packed file may be of any size within.
   const isShort = bytes > mebibyte / 4 && bytes < 8 * mebibyte && files.every(({ path }) => path.endsWith(".jsonl"))
   return isShort ? withoutOptimiser : Effect.void
