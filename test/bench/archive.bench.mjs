@@ -43,7 +43,7 @@ for (const query of [
   "license",
 ]) {
   const searching = () => ms([bin, "search", query, "--store", latestStore()])
-  compare(`search "${query}" / node -e 0`, 21, searching, () => ms(["-e", "0"]), 3.5)
+  compare(`search "${query}" / node -e 0`, 21, searching, () => ms(["-e", "0"]), 3)
 }
 
 const archiving = (folder) => () => ms(archiveAnew(folder))

@@ -88,7 +88,7 @@ const running =
     runNode(args, { home })
 for (const args of [["list"], ["search", queries[0]]]) {
   const times = await timeEach(Array(21), [running(bin, ...args, "--store", largePath), running("-e", "0")])
-  ratio(`${args[0]} process / node -e 0, 25000 sessions`, times.map(median), 3.5)
+  ratio(`${args[0]} process / node -e 0, 25000 sessions`, times.map(median), 3)
 }
 
 // Format 2 only adds to format 1, so taking that away again gives a store as the first release wrote it.

@@ -87,8 +87,9 @@ it("on a terminal, lines fit its width", async () => {
     stdin: turnsLine("long", ["Plums and tax, and more. ".repeat(30)], { project: shop }),
   })
   await json(["seal", "--force"])
-  const terminal =
-    "data:text/javascript,Object.assign(process.stdout, { isTTY: true, columns: 60, hasColors: () => false })"
+  const terminal = `data:text/javascript,import { Stats } from "node:fs";
+    Object.assign(process.stdout, { isTTY: true, columns: 60, hasColors: () => false });
+    Stats.prototype.isCharacterDevice = () => true`
   for (const args of [["list"], ["tree"], ["search", "tax"], ["stats"]]) {
     const { stdout } = spawnSync(process.execPath, ["--import", terminal, bin, ...args], { env, encoding: "utf8" })
     const widths = stdout.split("\n").map((line) => line.replace(/[北京开会]/g, "xx").length)

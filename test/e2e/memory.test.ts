@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process"
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { DatabaseSync } from "@photostructure/sqlite"
@@ -157,6 +158,18 @@ describe("every command", () => {
     for (const cache of caches) writeFileSync(cache, "spoilt")
     expect([await run(), await run()]).toEqual([first, first])
     expect(new Set(caches.map((cache) => readFileSync(cache, "latin1") === "spoilt"))).toEqual(new Set([false]))
+  })
+
+  it("gives a slow reader all of a result, and fails if the result cannot be written", async () => {
+    const { env, home, json } = sandbox()
+    const said = "plums ".repeat(50_000)
+    await json(["archive", "-"], { stdin: JSON.stringify(session("long", "2026-03-02", said)) })
+    const shell = (line: string) =>
+      spawnSync("sh", ["-c", `"$0" "$1" ${line}`, process.execPath, bin], { env, cwd: home, encoding: "utf8" })
+    expect(shell("export | (sleep 0.5; cat)").stdout).toContain(said.trim())
+    // A file that is open only for reading stands for a full disk.
+    writeFileSync(join(home, "out"), "")
+    expect(shell("search plums 1< out")).toMatchObject({ status: 1, stderr: expect.stringContaining("cannot write") })
   })
 
   it("has --help and --version", async () => {

@@ -5,9 +5,13 @@ const fs = require("node:fs")
 const path = require("node:path")
 const { Script } = require("node:vm")
 
+// The command prints no stack, and Effect would capture one for each function and service that it defines.
+Error.stackTraceLimit = 0
+
 const modules = new Map()
 const scripts = new Map()
-let hasMissed = false
+// A cache holds only the functions that have run, and the first run may have done little. So now and then one adds its own.
+let savesCaches = Math.random() < 0.02
 
 const attempt = (action) => {
   try {
@@ -17,9 +21,9 @@ const attempt = (action) => {
   }
 }
 
-// After a miss, every chunk's cache gets the functions that this run compiled. A rename lets no one read half of one.
+// Every chunk's cache gets the functions that this run compiled. A rename lets no one read half of one.
 process.once("exit", () => {
-  for (const [cacheFile, script] of hasMissed ? scripts : []) {
+  for (const [cacheFile, script] of savesCaches ? scripts : []) {
     const partial = `${cacheFile}.${process.pid}${Math.random()}`
     attempt(() => {
       fs.accessSync(__dirname, fs.constants.W_OK)
@@ -31,6 +35,8 @@ process.once("exit", () => {
 })
 
 const load = (name) => {
+  // The same class, without the loader of ES modules that comes with it.
+  if (name === "node:module") return module.constructor
   if (!name.startsWith("./")) return require(name)
   if (modules.has(name)) return modules.get(name).exports
   // A chunk's name holds a hash of its code, so a cache is never stale.
@@ -41,11 +47,11 @@ const load = (name) => {
   const script = new Script(source, { filename, cachedData })
   scripts.set(cacheFile, script)
   // V8 rejects a cache that was made under other flags, such as those of a large archive.
-  hasMissed ||= cachedData === undefined || script.cachedDataRejected
-  const module = { exports: {} }
-  modules.set(name, module)
-  script.runInThisContext()(module.exports, load, module, filename, __dirname)
-  return module.exports
+  savesCaches ||= cachedData === undefined || script.cachedDataRejected
+  const chunk = { exports: {} }
+  modules.set(name, chunk)
+  script.runInThisContext()(chunk.exports, load, chunk, filename, __dirname)
+  return chunk.exports
 }
 
-load("./ENTRY_CHUNK")
+load(process.argv[2] === "search" ? "./SEARCH_CHUNK" : "./ENTRY_CHUNK")

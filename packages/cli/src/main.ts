@@ -8,10 +8,11 @@ import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as References from "effect/References"
 import manifest from "../../../package.json" with { type: "json" }
 import { commandNameIn, keepTextAsText } from "./args.ts"
-import { isCommand, loadCommands } from "./commands/index.ts"
 import { type Failure, UsageError } from "./failure.ts"
+import { isCommand, loadCommands, type Loaders } from "./loaders.ts"
 import { loggerLayer } from "./logger.ts"
 import { jsonLine, note, write } from "./output.ts"
 
@@ -25,6 +26,8 @@ const environment = Layer.mergeAll(
     present: (event) => (event._tag === "InvalidInvocation" ? Effect.void : CliOutput.defaultPresenter.present(event)),
   }),
   loggerLayer,
+  // Nothing collects spans here.
+  Layer.succeed(References.TracerEnabled, false),
 )
 
 /** The parser quotes what it did not expect, which may be a connection string that lacks its flag or its quotes. */
@@ -36,10 +39,14 @@ const usageErrorOf = ({ errors, commandPath }: CliError.ShowHelp): UsageError =>
   return new UsageError({ message: `${problems.join("; ")} (see "${commandPath.join(" ")} --help")` })
 }
 
-const report = Effect.fnUntraced(function* ({ _tag, message }: Failure, args: ReadonlyArray<string>) {
+const report = Effect.fnUntraced(function* (
+  { _tag, message }: Failure,
+  commands: Loaders,
+  args: ReadonlyArray<string>,
+) {
   const name = commandNameIn(args)
   // A mistyped flag before the name may hide it.
-  const isHook = name === "hook" || (!isCommand(name) && args.includes("hook"))
+  const isHook = name === "hook" || (!isCommand(commands, name) && args.includes("hook"))
   // Claude Code takes exit code 2 from a hook as an order to block the agent.
   process.exitCode = _tag === "UsageError" && !isHook ? 2 : 1
   if (_tag === "AlreadyReported") return
@@ -47,27 +54,19 @@ const report = Effect.fnUntraced(function* ({ _tag, message }: Failure, args: Re
   yield* flags.includes("--json") ? write(jsonLine({ error: { _tag, message } })) : note(`forkleaf: ${message}`)
 })
 
-const onOutputError = (error: NodeJS.ErrnoException): never => {
-  // A reader that has seen enough, such as `head`, is no failure.
-  if (error.code === "EPIPE") return process.exit()
-  process.stderr.write(`forkleaf: cannot write the output: ${error.message}\n`)
-  return process.exit(1)
-}
-
 /** Runs one command line. Every failure ends as one message and an exit code. */
-export const main = (args: ReadonlyArray<string>): Effect.Effect<void> =>
-  Effect.sync(() => process.stdout.on("error", onOutputError)).pipe(
-    Effect.andThen(loadCommands(commandNameIn(args))),
+export const main = (commands: Loaders, args: ReadonlyArray<string>): Effect.Effect<void> =>
+  loadCommands(commands, commandNameIn(args)).pipe(
     Effect.flatMap((root) =>
       Command.runWith(root, { version: manifest.version })(keepTextAsText(args, Completions.fromCommand(root))),
     ),
     Effect.catch((error) => {
-      if (!(error instanceof CliError.ShowHelp)) return report(error, args)
-      return error.errors.length === 0 ? Effect.void : report(usageErrorOf(error), args)
+      if (!(error instanceof CliError.ShowHelp)) return report(error, commands, args)
+      return error.errors.length === 0 ? Effect.void : report(usageErrorOf(error), commands, args)
     }),
     Effect.catchDefect((defect) => {
       const message = Cause.prettyErrors(Cause.die(defect))[0]?.message ?? "unknown"
-      return report({ _tag: "Defect", message: `unexpected fault, please report it: ${message}` }, args)
+      return report({ _tag: "Defect", message: `unexpected fault, please report it: ${message}` }, commands, args)
     }),
     Effect.provide(environment),
   )

@@ -1,5 +1,8 @@
 import * as Effect from "effect/Effect"
 import { type Globals, Json } from "./globals.ts"
+import { isTerminal, write } from "./stdout.ts"
+
+export { write }
 
 // oxlint-disable-next-line no-control-regex -- these are the characters that a terminal would obey
 const controls = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g
@@ -21,7 +24,7 @@ const style =
   (on: number, off: number) =>
   (text: string): string =>
     // `hasColors` heeds NO_COLOR and TERM.
-    process.stdout.isTTY && process.stdout.hasColors() ? `\u001b[${on}m${text}\u001b[${off}m` : text
+    isTerminal() && process.stdout.hasColors() ? `\u001b[${on}m${text}\u001b[${off}m` : text
 
 export const bold = style(1, 22)
 export const dim = style(2, 22)
@@ -30,15 +33,9 @@ export const accent = style(33, 39)
 export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : nouns}`
 
-const writeTo = (stream: NodeJS.WriteStream, text: string): Effect.Effect<void> =>
-  Effect.callback((resume) => void stream.write(text, () => resume(Effect.void)))
-
-/** Writes to stdout as it is, and waits until it is taken. */
-export const write = (text: string): Effect.Effect<void> => Effect.suspend(() => writeTo(process.stdout, text))
-
 /** One line on stderr. */
 export const note = (message: string): Effect.Effect<void> =>
-  Effect.suspend(() => writeTo(process.stderr, `${printable(message)}\n`))
+  Effect.callback((resume) => void process.stderr.write(`${printable(message)}\n`, () => resume(Effect.void)))
 
 export const warn = (message: string): Effect.Effect<void> => note(`warning: ${message}`)
 

@@ -1,5 +1,6 @@
 import type { SearchHit } from "forkleaf/memory-tree"
 import { accent, bold, dim, oneLine, printable } from "../output.ts"
+import { isTerminal } from "../stdout.ts"
 import { projectLabels } from "./labels.ts"
 import { dayOf, shellWord, shortId } from "./render.ts"
 import { columns, fit, lineSpans, widthOf } from "./width.ts"
@@ -55,6 +56,6 @@ const linesOf = (hit: SearchHit, project: string, toRun: ToRun): ReadonlyArray<s
 /** The hits, with an empty line between them. On a terminal a project's whole name would be cut, and lose its end. */
 export const hitLines = (hits: ReadonlyArray<SearchHit>, toRun: ToRun): ReadonlyArray<string> => {
   const labels = projectLabels(hits.map(({ project }) => project))
-  const projectOf = ({ project }: SearchHit): string => (process.stdout.isTTY ? labels.get(project) : project) ?? ""
+  const projectOf = ({ project }: SearchHit): string => (isTerminal() ? labels.get(project) : project) ?? ""
   return hits.flatMap((hit) => ["", ...linesOf(hit, projectOf(hit), toRun)]).slice(1)
 }

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Resumption, TreeNode } from "forkleaf/memory-tree"
 import { type Globals, Namespace, Store } from "../globals.ts"
 import { bold, dim, oneLine, plural } from "../output.ts"
+import { isTerminal } from "../stdout.ts"
 import { isServerUrl } from "../store.ts"
 import { columns, fit, widthOf, wrap } from "./width.ts"
 
@@ -39,7 +40,7 @@ const uuidStart = /^[\da-f]{8}-[\da-f]{4}(?=-7)|^[\da-f]{8}/
 /** On a terminal, as much of a UUID as `show` needs. Any other id, and any in a pipe, stays whole. */
 export const shortId = (id: string): string => {
   const isUuid = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.test(id)
-  return isUuid && process.stdout.isTTY ? (uuidStart.exec(id)?.[0] ?? id) : id
+  return isUuid && isTerminal() ? (uuidStart.exec(id)?.[0] ?? id) : id
 }
 
 /** Makes commands to paste, for the memory and namespace in use. A URL is left out, as it may hold a password. */

@@ -1,7 +1,8 @@
 // Fits lines to a terminal. Into a pipe or a file, nothing is cut or wrapped.
+import { isTerminal } from "../stdout.ts"
 
 /** How many columns a line may take. */
-export const columns = (): number => (process.stdout.isTTY && process.stdout.columns) || Infinity
+export const columns = (): number => (isTerminal() && process.stdout.columns) || Infinity
 
 const widthOfCharacter = (character: string): number => {
   if (character <= "~") return 1

@@ -10,6 +10,7 @@ import manifest from "../../../../../package.json" with { type: "json" }
 import type { Globals } from "../../globals.ts"
 import { countFlag, projectOf } from "../../memory/filter.ts"
 import { projectFlag, projectNamed } from "../../project.ts"
+import { watchStdout } from "../../stdout.ts"
 import { memoryLayer } from "../../store.ts"
 
 const instructions =
@@ -46,6 +47,7 @@ export const command = Command.make(
     maxTokens: countFlag("max-tokens", 500, "The size of one tool result (default: 4000)"),
   },
   Effect.fnUntraced(function* ({ project, maxTokens }) {
+    watchStdout()
     const memory = Layer.provide(memoryLayer, Layer.succeedContext(yield* Effect.context<Globals>()))
     const handlers = layerMemoryToolkitPerCall(memory, { project: yield* confinement(project), maxTokens })
     return yield* Layer.launch(

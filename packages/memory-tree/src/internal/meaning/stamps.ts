@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto"
 import type { LeafText } from "../tree/parts.ts"
 import { type Passage, passagesOf, type Place } from "./passages.ts"
 import type { Vector } from "./vectors.ts"
@@ -14,10 +13,14 @@ export interface StoredVector extends Stamp {
 
 export type StampedPassage = Passage & Stamp
 
+/** The module is fetched here and not imported, since it is slow to load and a search does not need it. */
+const checksumOf = (text: string): number =>
+  process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest().readInt32LE()
+
 export const stampedPassages = (text: LeafText, modelId: string): ReadonlyArray<StampedPassage> =>
   passagesOf(text).map((passage) => ({
     ...passage,
-    digest: createHash("sha256").update(modelId).update(passage.text).digest().readInt32LE(),
+    digest: checksumOf(modelId + passage.text),
   }))
 
 const keyOf = ({ turn, start, end, digest }: Stamp): string => `${turn} ${start} ${end} ${digest}`
