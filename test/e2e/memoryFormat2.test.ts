@@ -2,12 +2,13 @@
 import { copyFileSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { json as readJson } from "node:stream/consumers"
+import { DatabaseSync } from "@photostructure/sqlite"
 import { expect, it, onTestFinished } from "vitest"
 import { serve } from "../support/loopback.ts"
 import { pgvectorBin, startPostgres } from "../support/postgres.mjs"
 import { root, sandbox, tempDir } from "../support/sandbox.ts"
 import { embedByTopic } from "../support/topicModel.ts"
-import { turnsLine } from "./sessions.ts"
+import { save, turnsLine } from "./sessions.ts"
 
 const released = join(root, "test/fixtures/memory-format-2")
 const backup = readFileSync(`${released}.jsonl`, "utf8")
@@ -22,7 +23,8 @@ const opensWhole = async (store: string) => {
   const env = { FORKLEAF_STORE: store, OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "for-the-mock" }
   const run = (...args: Array<string>) => json(args, { env })
 
-  expect((await forkleaf(["export"], { env })).stdout).toBe(backup)
+  // An export of format 2 had no lines of rules.
+  expect((await forkleaf(["export"], { env })).stdout.replace(/^\{"sessionId":"","rules".*\n/gm, "")).toBe(backup)
   expect(await run("check")).toEqual({ sessions: 4, summaries: 1, tombstones: 1, problems: [] })
   expect(await run("exclude")).toEqual({ excluded: ["acme"] })
   for (const query of ["cafe", "retry count", "npm run census", "4be1f09"])
@@ -53,6 +55,34 @@ it.skipIf(!pgvectorBin)("opens on PostgreSQL", async () => {
   const url = server.createDatabase()
   server.psql(url, `\\i ${released}.sql`)
   await opensWhole(url)
+})
+
+it("joins a project that was split when it gained an origin, and knows a chat that had no reply yet", async () => {
+  const { forkleaf, json, home } = sandbox()
+  const store = join(tempDir(), "memory.db")
+  const run = (...args: Array<string>) => json([...args, "--store", store])
+  const chat = (...texts: Array<string>) =>
+    save(
+      join(home, "chat.json"),
+      JSON.stringify(texts.map((content, at) => ({ role: at ? "assistant" : "user", content }))),
+    )
+  const footprint = { files: [], commands: [], commits: [], cwd: "/srv/shop" }
+  const stdin =
+    turnsLine("before", ["A heron"], { project: "/srv/shop" }) +
+    turnsLine("after", ["An egret"], { project: "https://example.com/shop", footprint })
+  await forkleaf(["archive", "-", chat("An ibis?"), "--store", store], { stdin })
+  await run("seal", "--force")
+  // Format 3 only adds to format 2, so this is what the last release would have written.
+  const old = new DatabaseSync(store)
+  old.exec(`DROP TABLE forkleaf_names; DROP TABLE forkleaf_kept_out; DROP TABLE forkleaf_settings;
+    ALTER TABLE forkleaf_tombstones DROP COLUMN fingerprint; DELETE FROM forkleaf_chunks WHERE id LIKE 'opening:%';
+    PRAGMA user_version = 2`)
+  old.close()
+
+  for (const project of ["shop", "/srv/shop"])
+    expect((await run("list", "--project", project)).sessions).toHaveLength(2)
+  expect(await run("archive", chat("An ibis?", "Yes."))).toMatchObject({ added: 0, updated: 1 })
+  expect(await run("check")).toMatchObject({ sessions: 3, problems: [] })
 })
 
 it("restores its export", async () => {

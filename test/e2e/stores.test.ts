@@ -65,7 +65,7 @@ const opensWhole = async (store: string) => {
   const again = await json(["archive", `${released}.jsonl`, "--store", store])
   expect(again).toMatchObject({ added: 0, updated: 0, unchanged: 54 })
 
-  // It has become format 2: a session gains its footprint, and the summaries can be made anew.
+  // It has been migrated: a session gains its footprint, and the summaries can be made anew.
   const grown = lines(readFileSync(`${released}.jsonl`, "utf8"))
     .map((line) => JSON.parse(line))
     .find(({ sessionId }) => sessionId === "grown")
@@ -185,7 +185,7 @@ describe.skipIf(!postgresBin)("PostgreSQL", () => {
     await opensWhole(url)
   })
 
-  it("lets a role that may only read use format 1 as it is, and format 2 once its owner has migrated it", async () => {
+  it("lets a role that may only read use format 1 as it is, and format 3 once its owner has migrated it", async () => {
     const { forkleaf, json } = sandbox()
     const url = server.createDatabase()
     server.psql(url, `\\i ${released}.sql`)
@@ -194,7 +194,7 @@ describe.skipIf(!postgresBin)("PostgreSQL", () => {
       `CREATE ROLE "a reader" LOGIN PASSWORD '${server.password}'; GRANT SELECT ON ALL TABLES IN SCHEMA public TO "a reader"`,
     )
     const asReader = ["--store", url.replace("//forkleaf:", "//a%20reader:")]
-    for (const format of ["1", "2"]) {
+    for (const format of ["1", "3"]) {
       expect((await forkleaf(["export", ...asReader])).stdout).toBe(readFileSync(`${released}.jsonl`, "utf8"))
       expect((await json(["search", "retry count", ...asReader])).hits).toMatchObject([{ sessionId: "odd" }])
       expect((await forkleaf(["exclude", "shop", ...asReader])).stderr).toContain("No access")

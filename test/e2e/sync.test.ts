@@ -123,17 +123,20 @@ it("goes on where it stopped after being killed", async () => {
   expect(await box.json(["check"])).toMatchObject({ sessions: total, problems: [] })
 })
 
-it("leaves the footprint out with --no-footprint, in sync, hook and archive", async () => {
+it("leaves the footprint out with --no-footprint, in sync, hook and archive, until --with-footprint", async () => {
   const box = sandbox()
   const path = save(claudeFile(box.home, "a.jsonl"), claudeSession("a", ["heron", ...ranCommand("make nest")]))
   const stdin = JSON.stringify({ transcript_path: path })
   const exportAfter = async (args, index) => {
     await box.forkleaf([...args, "--store", `${index}.db`], { stdin })
-    return JSON.parse((await box.forkleaf(["export", "--store", `${index}.db`])).stdout)
+    // A later run that does not ask for them to be left out must not add them.
+    await box.forkleaf(["archive", path, "--store", `${index}.db`])
+    return JSON.parse((await box.forkleaf(["export", "--store", `${index}.db`])).stdout.split("\n")[0])
   }
   const without = [["sync"], ["hook"], ["archive", path]].map((args) => [...args, "--no-footprint"])
   const [usual, ...others] = await Promise.all([["sync"], ...without].map(exportAfter))
   const { footprint, ...rest } = usual
   expect(footprint.commands).toEqual(["make nest"])
   expect(others).toEqual([rest, rest, rest])
+  expect(await exportAfter(["sync", "--with-footprint"], 1)).toEqual(usual)
 })

@@ -2,17 +2,24 @@ import * as Context from "effect/Context"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Predicate from "effect/Predicate"
+import * as Record from "effect/Record"
+import * as Struct from "effect/Struct"
 import { cleanConversation, composeConversationMd, type Conversation, type Turn } from "forkleaf/core"
 import { chunkIdForSession } from "./chunkId.ts"
 import { checkAnswer, checkIsConversation, checkOptions, checkSession } from "./internal/input.ts"
 import { redactDetails, redactSecrets } from "./redact.ts"
 import { estimateTokens } from "./tokens.ts"
-import { type LeafStatus, type SessionDetails, type SinkError, TreeLeafSink } from "./TreeLeafSink.ts"
+import { type LeafMeta, type LeafStatus, type SessionDetails, type SinkError, TreeLeafSink } from "./TreeLeafSink.ts"
 
-/** What `archiveToTree` may be told about a session: its project, title, source, parent, footprint and time. */
+/** What the Archivist may be told about a session. The details given here replace a conversation's own. */
 export interface ArchiveOptions extends SessionDetails {
   /** The leaf's time if its last turn has none. The default is now. */
   readonly timestamp?: DateTime.Utc | undefined
+  /** Whether secrets are replaced with markers. The default is true. */
+  readonly redact?: boolean | undefined
+  /** With `false`, the files, commands and commits of the session are left out. */
+  readonly keepFootprint?: boolean | undefined
 }
 
 /** What became of an archived session: its leaf's id, what the sink did, and which summaries that sealed. */
@@ -23,15 +30,10 @@ export interface ArchiveOutcome {
   readonly sealPending: boolean
 }
 
-/** The options of `archiveConversation`. The details given here replace the conversation's own. */
-export interface ArchiveConversationOptions extends ArchiveOptions {
-  /** Whether secrets are replaced with markers. The default is true. */
-  readonly redact?: boolean | undefined
-  /** With `false`, the files, commands and commits of the session are left out. */
-  readonly keepFootprint?: boolean | undefined
-}
+/** The options of `archiveConversation`, which are those of `archiveToTree`. */
+export type ArchiveConversationOptions = ArchiveOptions
 
-/** The outcome of `archiveConversation`, which also counts the secrets that it replaced. */
+/** An outcome that also counts the secrets that were replaced. */
 export interface ConversationOutcome extends ArchiveOutcome {
   /** How many secrets were replaced. */
   readonly redacted: number
@@ -41,13 +43,13 @@ export interface ConversationOutcome extends ArchiveOutcome {
 export class Archivist extends Context.Service<
   Archivist,
   {
-    /** Stores the words exactly as they are given, secrets included. */
+    /** Redacts the turns and archives them. With `redact: false` it stores the exact words. */
     readonly archiveToTree: (
       sessionId: string,
       turns: ReadonlyArray<Turn>,
       options?: ArchiveOptions,
     ) => Effect.Effect<ArchiveOutcome, SinkError>
-    /** Redacts the turns, the title and the footprint, then archives them with the session's details. */
+    /** The same for a conversation with its details, or for any line of an export. */
     readonly archiveConversation: (
       conversation: Conversation,
       options?: ArchiveConversationOptions,
@@ -59,59 +61,64 @@ export class Archivist extends Context.Service<
     Effect.gen(function* () {
       const sink = yield* TreeLeafSink
 
-      const append = Effect.fn("Archivist.archiveToTree")(function* (
-        sessionId: string,
-        rawTurns: ReadonlyArray<Turn>,
-        { timestamp: fallbackTime, ...details }: ArchiveOptions,
-      ) {
-        const turns = cleanConversation(rawTurns)
-        const markdown = composeConversationMd(turns)
-        const chunkId = chunkIdForSession(sessionId, markdown)
-        const timestamp = turns.at(-1)?.timestamp ?? fallbackTime ?? (yield* DateTime.now)
-        const meta = { ...details, chunkId, sessionId, tokenCount: estimateTokens(markdown), timestamp, turns }
-        const answer = yield* sink.appendLeaf(markdown, meta)
-        const { newSummaryIds = [], status = "added", sealPending = false } = yield* checkAnswer(answer)
-        return { chunkId, status, newSummaryIds, sealPending }
-      })
-
-      // These two are untraced: `append` has the span, and they run once for each session of a bulk archive.
-      const archiveToTree = Effect.fnUntraced(function* (
-        sessionId: string,
-        turns: ReadonlyArray<Turn>,
-        options: ArchiveOptions = {},
-      ) {
-        yield* checkOptions(options)
-        yield* checkSession({ ...options, sessionId, turns })
-        return yield* append(sessionId, turns, options)
-      })
-
-      const archiveConversation = Effect.fnUntraced(function* (
+      const archiveConversation = Effect.fn("Archivist.archiveToTree")(function* (
         conversation: Conversation,
-        options: ArchiveConversationOptions = {},
+        options: ArchiveOptions = {},
       ) {
         yield* checkIsConversation(conversation)
         yield* checkOptions(options)
-        const details = {
-          project: options.project ?? conversation.project,
-          title: options.title ?? conversation.title,
-          source: options.source ?? conversation.source,
-          parentSessionId: options.parentSessionId ?? conversation.parentSessionId,
-          timestamp: options.timestamp ?? conversation.timestamp,
-          footprint: options.keepFootprint === false ? undefined : (options.footprint ?? conversation.footprint),
-          replaces: options.replaces,
-        }
-        yield* checkSession({ ...conversation, ...details })
-        if (options.redact === false) {
-          return { ...(yield* append(conversation.sessionId, conversation.turns, details)), redacted: 0 }
-        }
+        const { sessionId } = conversation
+        const details = detailsOf(conversation, options)
+        yield* checkSession({ ...details, sessionId, turns: conversation.turns })
+
         // Cleaned first, so that a secret in a tool's output, which is never stored, is not counted.
-        const { turns, redacted: inTurns } = redactSecrets(cleanConversation(conversation.turns))
-        const { redacted: inDetails, ...safeDetails } = redactDetails(details)
-        const outcome = yield* append(conversation.sessionId, turns, { ...details, ...safeDetails })
-        return { ...outcome, redacted: inTurns + inDetails }
+        const exact = { ...details, turns: cleanConversation(conversation.turns), redacted: 0 }
+        const { redacted, ...leaf } = options.redact === false ? exact : withoutSecrets(exact)
+        const markdown = composeConversationMd(leaf.turns)
+        const chunkId = chunkIdForSession(sessionId, markdown)
+        const timestamp = leaf.turns.at(-1)?.timestamp ?? leaf.timestamp ?? (yield* DateTime.now)
+
+        const meta = { ...leaf, chunkId, sessionId, tokenCount: estimateTokens(markdown), timestamp }
+        const answer = yield* sink.appendLeaf(markdown, meta)
+        const { newSummaryIds = [], status = "added", sealPending = false } = yield* checkAnswer(answer)
+        return { chunkId, status, newSummaryIds, sealPending, redacted }
       })
 
-      return Archivist.of({ archiveToTree, archiveConversation })
+      return Archivist.of({
+        archiveToTree: (sessionId, turns, options) =>
+          Effect.map(archiveConversation({ sessionId, turns }, options), Struct.omit(["redacted"])),
+        archiveConversation,
+      })
     }),
   )
+}
+
+type Details = Partial<Omit<LeafMeta, "chunkId" | "sessionId" | "tokenCount" | "turns">>
+
+/** Only those that are given, so that a sink sees no empty keys. */
+const detailsOf = (conversation: Conversation, options: ArchiveOptions): Details =>
+  Record.filter(
+    {
+      project: options.project ?? conversation.project,
+      title: options.title ?? conversation.title,
+      source: options.source ?? conversation.source,
+      parentSessionId: options.parentSessionId ?? conversation.parentSessionId,
+      timestamp: options.timestamp ?? conversation.timestamp,
+      footprint: options.keepFootprint === false ? undefined : (options.footprint ?? conversation.footprint),
+      places: options.places ?? conversation.places,
+      log: options.log,
+      replaces: options.replaces,
+      forgotten: conversation.forgotten,
+      fingerprint: conversation.fingerprint,
+      rules: conversation.rules,
+    },
+    Predicate.isNotUndefined,
+  ) as Details
+
+type Words = Details & Pick<LeafMeta, "turns"> & { readonly redacted: number }
+
+const withoutSecrets = (words: Words): Words => {
+  const { turns, redacted: inTurns } = redactSecrets(words.turns)
+  const { title, footprint, redacted: inDetails } = redactDetails(words)
+  return { ...words, ...(title && { title }), ...(footprint && { footprint }), turns, redacted: inTurns + inDetails }
 }

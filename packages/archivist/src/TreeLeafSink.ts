@@ -2,7 +2,17 @@ import * as Context from "effect/Context"
 import type * as DateTime from "effect/DateTime"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Footprint, Turn } from "forkleaf/core"
+import type { Conversation, Footprint, Turn } from "forkleaf/core"
+
+/** The app's log that a session was read from. By it a sink can tell a turn that was misread from one that is missing. */
+export interface SourceLog {
+  /** Whether the log has a record of this very time, in epoch milliseconds, be it dialog or not. */
+  readonly hasRecordAt: (time: number) => boolean
+  /** Some of its records were dialog, and were left out because they had been rewound. */
+  readonly hasRewinds: boolean
+  /** The id under which an earlier reader stored these turns, if it was another one. */
+  readonly formerSessionId?: string | undefined
+}
 
 /** What a caller may say about a session, beside its turns. */
 export interface SessionDetails {
@@ -12,6 +22,9 @@ export interface SessionDetails {
   readonly parentSessionId?: string | undefined
   /** What the session did. It is no part of the Markdown or the `chunkId`. */
   readonly footprint?: Footprint | undefined
+  /** Where it ran, from its first folder on. */
+  readonly places?: Conversation["places"]
+  readonly log?: SourceLog | undefined
   /**
    * Marks a corrected reading: these turns take the place of all that are stored for this period, where they would
    * otherwise only add to them. The times are epoch milliseconds, and both are included.
@@ -19,8 +32,8 @@ export interface SessionDetails {
   readonly replaces?: { readonly from: number; readonly to: number } | undefined
 }
 
-/** What a sink is told about a leaf, beside its Markdown. */
-export interface LeafMeta extends SessionDetails {
+/** What a sink is told about a leaf, beside its Markdown. An export's tombstones and rules come as leaves with no turns. */
+export interface LeafMeta extends SessionDetails, Pick<Conversation, "forgotten" | "fingerprint" | "rules"> {
   readonly chunkId: string
   readonly sessionId: string
   readonly tokenCount: number
@@ -29,8 +42,8 @@ export interface LeafMeta extends SessionDetails {
   readonly turns: ReadonlyArray<Turn>
 }
 
-/** What a sink did with a leaf. `empty` had no turns to store, and `forgotten` is a session that must stay out. */
-export type LeafStatus = "added" | "updated" | "unchanged" | "empty" | "forgotten"
+/** What a sink did with a leaf. `empty` had no turns to store. `forgotten` and `excluded` must stay out. */
+export type LeafStatus = "added" | "updated" | "unchanged" | "empty" | "forgotten" | "excluded"
 
 /** A sink's answer: the summaries that the leaf caused to be sealed, and its status, which defaults to `added`. */
 export interface AppendResult {

@@ -18,5 +18,6 @@ export {
   type LeafStatus,
   type SessionDetails,
   SinkError,
+  type SourceLog,
   TreeLeafSink,
 } from "./TreeLeafSink.ts"

@@ -8,7 +8,7 @@ import { Archivist, chunkIdForSession, RecordingSink, SinkError } from "forkleaf
 
 const recording = (options?) => Effect.provide(Layer.provideMerge(Archivist.layer, RecordingSink.layer(options)))
 const leaves = RecordingSink.use((sink) => sink.leaves)
-const archiveToTree = (id, turns) => Archivist.use((archivist) => archivist.archiveToTree(id, turns))
+const archiveToTree = (id, turns, options?) => Archivist.use((archivist) => archivist.archiveToTree(id, turns, options))
 const archive = (conversation, options?) =>
   Archivist.use((archivist) => archivist.archiveConversation(conversation, options))
 
@@ -81,12 +81,13 @@ describe("archiveConversation", () => {
     }).pipe(recording()),
   )
 
-  it.effect("keeps secrets when told to, as archiveToTree always does", () =>
+  it.effect("keeps secrets when told to, as archiveToTree does", () =>
     Effect.gen(function* () {
       const { chunkId, redacted } = yield* archive(conversation, { redact: false })
       expect(redacted).toBe(0)
-      expect((yield* archiveToTree("s", conversation.turns)).chunkId).toBe(chunkId)
-      expect((yield* leaves)[0].markdown).toContain(token)
+      expect((yield* archiveToTree("s", conversation.turns, { redact: false })).chunkId).toBe(chunkId)
+      yield* archiveToTree("s", conversation.turns, { title: token })
+      expect((yield* leaves).map((leaf) => JSON.stringify(leaf).includes(token))).toEqual([true, true, false])
     }).pipe(recording()),
   )
 

@@ -1,5 +1,7 @@
 import * as Schema from "effect/Schema"
 import { Footprint } from "./Footprint.ts"
+import { MemoryRules } from "./MemoryRules.ts"
+import { Place } from "./Place.ts"
 import { Turn } from "./Turn.ts"
 
 /** A session's turns, and what is known about the session. Encoded, it is one line of the `turns` format. */
@@ -12,10 +14,16 @@ export const Conversation = Schema.Struct({
   /** Set on a sub-agent's conversation, so that forgetting the parent forgets it too. */
   parentSessionId: Schema.optional(Schema.String),
   footprint: Schema.optional(Footprint),
+  /** Where it ran, from its first folder on. By these a memory knows a renamed project, and what is excluded. */
+  places: Schema.optional(Schema.Array(Place)),
   /** When it took place. Used only if its last turn has no time. */
   timestamp: Schema.optional(Schema.DateTimeUtcFromString),
   /** Marks a tombstone in an export. It has no turns. */
   forgotten: Schema.optional(Schema.Boolean),
+  /** On the tombstone of a session that had no id of its own: a hash by which it is known under another name. */
+  fingerprint: Schema.optional(Schema.String),
+  /** Marks a line of an export that is no session. It has an empty id, and no turns. */
+  rules: Schema.optional(MemoryRules),
 })
 /** A session's turns, and what is known about the session: what readers give and the Archivist takes. */
 export type Conversation = typeof Conversation.Type

@@ -30,6 +30,6 @@ export {
   UncommittedChanges,
   UnsupportedGit,
 } from "./internal/errors.ts"
-export { findProject, resolveProject } from "./project.ts"
+export { findPlace, findProject, resolveProject } from "./project.ts"
 export { previewPrune, pruneInheritedDialog, type PrunePreview } from "./prune.ts"
 export { type GitScript, type RecordedGitCall, RecordingGitRunner, type ScriptedAnswer } from "./RecordingGitRunner.ts"

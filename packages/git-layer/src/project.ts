@@ -1,7 +1,9 @@
-import { existsSync } from "node:fs"
-import { basename, dirname, isAbsolute, resolve } from "node:path"
+import { existsSync, realpathSync, statSync } from "node:fs"
+import { basename, dirname, isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import type { Place } from "forkleaf/core"
 import type { GitError } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
 import { lineOf, wrongArgument } from "./runner/command.ts"
@@ -30,61 +32,100 @@ const isAnAnswer = ({ reason }: GitError): boolean => {
   return reason._tag === "CouldNotStart" && !reason.detail.startsWith(SYSTEM_REFUSED)
 }
 
-const projectOfRepository = Effect.fnUntraced(
+const nearestThat = (passes: (folder: string) => boolean, path: string): string =>
+  passes(path) || dirname(path) === path ? path : nearestThat(passes, dirname(path))
+
+/**
+ * A repository is known by the inode and the birth of its git folder. They cost no walk through history, as its first
+ * commit would, and they tell apart two projects that began from one template.
+ */
+const repositoryOf = (cwd: string, gitDir: string, main: string): Place["repository"] => {
+  const { ino, birthtimeNs, birthtimeMs } = statSync(gitDir, { bigint: true })
+  const top = nearestThat((folder) => folder === gitDir || existsSync(join(folder, ".git")), realpathSync(cwd))
+  return { id: `${ino} ${birthtimeNs || main}`, createdAt: Number(birthtimeMs), main, worktree: top }
+}
+
+const repositoryAround = Effect.fnUntraced(
   function* (cwd: string) {
     const git = yield* GitRunner
     const ask = (...args: Array<string>) =>
       Effect.map(git.run("resolve project", { cwd, args, okExitCodes: [NO_SUCH_REMOTE] }), lineOf)
-    const origin = projectOfRemote(yield* ask("remote", "get-url", "origin"))
-    if (origin !== undefined) return origin
+    const remote = yield* ask("remote", "get-url", "origin")
     const gitDir = yield* ask("rev-parse", "--path-format=absolute", "--git-common-dir")
-    return basename(gitDir) === ".git" ? dirname(gitDir) : gitDir
+    const main = basename(gitDir) === ".git" ? dirname(gitDir) : gitDir
+    // It may have been deleted just now.
+    const repository = Result.getOrUndefined(Result.try(() => repositoryOf(cwd, gitDir, main)))
+    return { project: projectOfRemote(remote) ?? main, repository }
   },
   Effect.catchIf(isAnAnswer, () => Effect.undefined),
 )
 
-const nearestExisting = (path: string): string =>
-  existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path))
+/** `shop.agents/a`, `shop.worktrees/fix`, `shop-worktrees/fix`, `shop/.worktrees/fix` and `shop/.claude/worktrees/fix`. */
+const BY_ITS_REPOSITORY =
+  /^(.*[^/\\])(?:\.agents|[._-]worktrees?|[._-]wt)[/\\]|^(.+?)[/\\]\.(?:\w+[/\\])?worktrees[/\\]/s
+/** `worktrees/shop/fix`, beside `shop`. */
+const AMONG_OTHERS = /^(.*[/\\])\.?worktrees[/\\]([^/\\]+)[/\\]/s
 
-const AGENTS_FOLDER = /^(.*[^/\\])\.agents[/\\]/s
+/** `shop-fix` or `shop.fix`, if its branch was `fix` or `bugs/fix`. The name alone could be another project's. */
+const besideByBranch = (cwd: string, branch: string): ReadonlyArray<string> =>
+  [branch.replaceAll("/", "-"), basename(branch)].flatMap((ending) =>
+    ending !== "" && cwd.endsWith(ending)
+      ? (/^(.*[^/\\._-])[._-]+$/s.exec(cwd.slice(0, -ending.length))?.[1] ?? [])
+      : [],
+  )
+
+/** The repository that a folder which is gone was a worktree of, going by where people and tools put those. */
+const ownerOfRemoved = (cwd: string, branch: string): string | undefined => {
+  const [, beside, around] = BY_ITS_REPOSITORY.exec(cwd) ?? []
+  const [, parent, name] = AMONG_OTHERS.exec(cwd) ?? []
+  const candidates = [beside, parent && `${parent}${name}`, around, ...besideByBranch(cwd, branch)]
+  return candidates.find((folder) => folder !== undefined && existsSync(folder))
+}
 
 /** Longer than any system allows, so it has no ancestors worth walking. */
 const MAX_PATH_LENGTH = 4096
 
-const Place = Schema.Struct({ cwd: Schema.String, remote: Schema.optional(Schema.NullOr(Schema.String)) })
+const recordedText = Schema.optional(Schema.NullOr(Schema.String))
+const isWhere = Schema.is(Schema.Struct({ cwd: Schema.String, remote: recordedText, branch: recordedText }))
+
+/** A working directory. `remote` and `branch` are those recorded at the time, and count only if it is gone. */
+interface Where {
+  readonly cwd: string
+  readonly remote?: string | undefined
+  readonly branch?: string | undefined
+}
 
 /**
- * The project that a working directory belongs to: its repository's origin, as `https://host/path`, else the path of
- * the main worktree, else the directory itself. `remote` is the origin recorded at the time, for a directory that is gone.
- * It fails if git gives no answer, as on a time-out.
+ * The project and the repository that a working directory belongs to. The project is the origin, as `https://host/path`,
+ * else the path of the main worktree, else the directory itself. It fails if git gives no answer, as on a time-out.
  */
-export const findProject = Effect.fn("findProject")(function* (place: {
-  readonly cwd: string
-  readonly remote?: string | undefined
-}): Effect.fn.Return<string, GitError<"resolve project">, GitRunner> {
-  if (!Schema.is(Place)(place)) return yield* wrongArgument("resolve project", "it needs { cwd }, the path of a folder")
-  const { cwd, remote } = place
-  if (existsSync(cwd)) return (yield* projectOfRepository(cwd)) ?? resolve(cwd)
+export const findPlace = Effect.fn("findPlace")(function* (
+  where: Where,
+): Effect.fn.Return<Place & { readonly project: string }, GitError<"resolve project">, GitRunner> {
+  if (!isWhere(where)) return yield* wrongArgument("resolve project", "it needs { cwd }, the path of a folder")
+  const { cwd, remote, branch } = where
+  const alone = { folder: resolve(cwd), project: resolve(cwd) }
+  if (existsSync(cwd)) return { ...alone, ...(yield* repositoryAround(cwd)) }
   const recorded = projectOfRemote(remote ?? "")
-  if (recorded !== undefined) return recorded
+  if (recorded !== undefined) return { folder: cwd, project: recorded }
   // A path from another system, such as C:\work, must not be looked up below this process's directory.
-  if (!isAbsolute(cwd) || cwd.length > MAX_PATH_LENGTH) return cwd
-  // A retired agent's worktree was beside its repository, in `<repository>.agents`.
-  const repository = AGENTS_FOLDER.exec(cwd)?.[1]
-  const nearest = repository !== undefined && existsSync(repository) ? repository : nearestExisting(cwd)
+  if (!isAbsolute(cwd) || cwd.length > MAX_PATH_LENGTH) return { folder: cwd, project: cwd }
+
+  const owner = ownerOfRemoved(cwd, branch ?? "")
   // An ancestor that is no repository, such as a home folder, would gather unrelated projects.
-  return (yield* projectOfRepository(nearest)) ?? resolve(cwd)
+  const found = yield* repositoryAround(owner ?? nearestThat(existsSync, cwd))
+  if (owner === undefined || found?.repository === undefined) return { ...alone, ...found }
+  return { ...alone, ...found, repository: { ...found.repository, worktree: alone.folder } }
 })
 
+/** Just the project of `findPlace`. */
+export const findProject = (where: Where): Effect.Effect<string, GitError<"resolve project">, GitRunner> =>
+  Effect.map(findPlace(where), ({ project }) => project)
+
 /** `findProject` that cannot fail: if git twice gives no answer, it warns and guesses. Do not store what it gives. */
-export const resolveProject = (place: {
-  readonly cwd: string
-  readonly remote?: string | undefined
-}): Effect.Effect<string, never, GitRunner> =>
-  findProject(place).pipe(
+export const resolveProject = (where: Where): Effect.Effect<string, never, GitRunner> =>
+  findProject(where).pipe(
     Effect.retry({ times: 1 }),
     Effect.tapError(({ message }) => Effect.logWarning(`The project is a guess. ${message}`)),
-    Effect.orElseSucceed(() =>
-      Schema.is(Place)(place) ? (projectOfRemote(place.remote ?? "") ?? resolve(place.cwd)) : "",
-    ),
+    Effect.orElseSucceed(() => (isWhere(where) ? (projectOfRemote(where.remote ?? "") ?? resolve(where.cwd)) : "")),
   )

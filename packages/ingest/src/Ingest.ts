@@ -1,6 +1,6 @@
 // Each method finds its inputs, and then they all take the same way, which is `internal/pipeline/run.ts`:
 //
-//   find inputs → read → find each conversation's project → Archivist, a batch at a time → bookmark
+//   find inputs → read → find each conversation's places → Archivist, a batch at a time → bookmark
 import type { ConfigError } from "effect/Config"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"

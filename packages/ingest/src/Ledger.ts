@@ -2,12 +2,12 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import type { Conversation } from "forkleaf/core"
+import type { Conversation, Place } from "forkleaf/core"
 import { MemoryTree, type StoreError } from "forkleaf/memory-tree"
 import { decodeArgument } from "./decode.ts"
 import type { IngestError } from "./IngestError.ts"
 
-/** What `Ingest` needs of a store beside the sink: bookmarks, tombstones, the rules of `exclude`, and a look at a session. */
+/** What `Ingest` needs of a store beside the sink: bookmarks, a look at a session, and what the store is to remember. */
 export class Ledger extends Context.Service<
   Ledger,
   {
@@ -18,18 +18,27 @@ export class Ledger extends Context.Service<
     readonly storedSession: (
       sessionId: string,
     ) => Effect.Effect<Pick<Conversation, "turns" | "parentSessionId"> | undefined, StoreError | IngestError>
-    /** The projects and folders that a sync leaves out. */
-    readonly exclusions: Effect.Effect<ReadonlyArray<string>, StoreError>
-    /** Takes a forgotten session from an export. It gives false if it refuses, because that session is stored here. */
-    readonly importTombstone: (
-      tombstone: Pick<Conversation, "sessionId" | "parentSessionId">,
-    ) => Effect.Effect<boolean, StoreError | IngestError>
+    /** The names of the stored projects. */
+    readonly projects: Effect.Effect<ReadonlyArray<string>, StoreError>
+    /** Tells the store what a folder belongs to, so that it can join projects that are one. */
+    readonly notePlace: (place: Place & { readonly project: string }) => Effect.Effect<void, StoreError>
+    /** Has the store leave out footprints from now on, whoever archives. */
+    readonly leaveOutFootprints: Effect.Effect<void, StoreError>
   }
 >()("forkleaf/ingest/Ledger") {
   /** In the memory, so that the bookmarks go when the conversations do. */
   static readonly layer: Layer.Layer<Ledger, never, MemoryTree> = Layer.effect(
     Ledger,
-    MemoryTree.useSync((memory) => checkingArguments({ ...memory, storedSession: (id) => sessionIn(memory, id) })),
+    MemoryTree.useSync((memory) =>
+      checkingArguments({
+        bookmarks: memory.bookmarks,
+        setBookmarks: memory.setBookmarks,
+        storedSession: (id) => sessionIn(memory, id),
+        projects: Effect.map(memory.frontier(), (nodes) => [...new Set(nodes.flatMap((node) => node.project ?? []))]),
+        notePlace: (place) => Effect.asVoid(memory.projectAt(place)),
+        leaveOutFootprints: Effect.asVoid(memory.keepFootprints(false)),
+      }),
+    ),
   )
 
   /** For a sink that is no `MemoryTree`. It keeps bookmarks, for as long as the Layer lasts, and nothing else. */
@@ -39,8 +48,9 @@ export class Ledger extends Context.Service<
       bookmarks: (prefix) => Effect.sync(() => new Map([...bookmarks].filter(([name]) => name.startsWith(prefix)))),
       setBookmarks: (entries) => Effect.sync(() => entries.forEach((stamp, name) => bookmarks.set(name, stamp))),
       storedSession: () => Effect.undefined,
-      exclusions: Effect.succeed([]),
-      importTombstone: () => Effect.succeed(true),
+      projects: Effect.succeed([]),
+      notePlace: () => Effect.void,
+      leaveOutFootprints: Effect.void,
     })
   })
 }
@@ -52,13 +62,10 @@ const sessionIn = (memory: MemoryTree["Service"], sessionId: string) =>
   )
 
 const Bookmarks = Schema.ReadonlyMap(Schema.String, Schema.String)
-const Tombstone = Schema.Struct({ sessionId: Schema.String, parentSessionId: Schema.optional(Schema.String) })
 
 const checkingArguments = (ledger: Ledger["Service"]): Ledger["Service"] => ({
+  ...ledger,
   bookmarks: (prefix) => Effect.flatMap(decodeArgument(Schema.String, "the prefix", prefix), ledger.bookmarks),
   setBookmarks: (entries) => Effect.flatMap(decodeArgument(Bookmarks, "the bookmarks", entries), ledger.setBookmarks),
   storedSession: (id) => Effect.flatMap(decodeArgument(Schema.String, "the id", id), ledger.storedSession),
-  exclusions: ledger.exclusions,
-  importTombstone: (tombstone) =>
-    Effect.flatMap(decodeArgument(Tombstone, "the tombstone", tombstone), ledger.importTombstone),
 })

@@ -14,7 +14,7 @@ export type Archivable =
 export interface IngestOptions {
   /** Whether secrets are replaced with markers. The default is true. */
   readonly redact?: boolean | undefined
-  /** Whether the files, commands and commits of each session are stored too. The default is true. */
+  /** With `false`, the memory stores no files, commands or commits from now on, until its `keepFootprints(true)`. */
   readonly keepFootprint?: boolean | undefined
   /** Hears of progress and of warnings. By default, warnings are logged. */
   readonly onEvent?: ((event: IngestEvent) => Effect.Effect<void>) | undefined

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
+import * as Struct from "effect/Struct"
 import { type ArchiveConversationOptions, Archivist, RecordingSink, type SinkError } from "forkleaf/archivist"
 import type { Conversation } from "forkleaf/core"
 import type { GitRunner } from "forkleaf/git-layer"
@@ -9,7 +10,7 @@ import { decodeArgument, decodeOptions } from "./decode.ts"
 import type { IngestError } from "./IngestError.ts"
 import { namedInput } from "./internal/Input.ts"
 import { warningsTo } from "./internal/pipeline/events.ts"
-import { makeProjectFinder } from "./internal/pipeline/projects.ts"
+import { makePlaceFinder } from "./internal/pipeline/places.ts"
 import { schemas } from "./internal/schemas.ts"
 import type { Archivable, PreviewOptions } from "./options.ts"
 import type { InputError } from "./reports.ts"
@@ -19,7 +20,8 @@ const asArchived = Effect.fnUntraced(
   function* (conversation: Conversation, options: ArchiveConversationOptions) {
     yield* Archivist.use((archivist) => archivist.archiveConversation(conversation, options))
     const leaves = yield* RecordingSink.use((sink) => sink.leaves)
-    return leaves.map(({ meta: { turns, title, footprint } }) => ({ ...conversation, turns, title, footprint }))
+    const details = Struct.omit(conversation, ["places"])
+    return leaves.map(({ meta: { turns, title, footprint } }) => ({ ...details, turns, title, footprint }))
   },
   Effect.provide(Layer.provideMerge(Archivist.layer, RecordingSink.layer()), { local: true }),
 )
@@ -36,7 +38,7 @@ export const preview = (
         schemas.PreviewOptions,
         options,
       )
-      const withProject = makeProjectFinder()
+      const withPlaces = makePlaceFinder()
       return namedInput(given, format)
         .read({ readFile, onWarning: warningsTo(onEvent) })
         .pipe(
@@ -44,7 +46,7 @@ export const preview = (
           Stream.rechunk(1),
           Stream.mapEffect(Effect.fromResult),
           Stream.mapEffect((found) =>
-            findProjects === false ? Effect.succeed(found.conversation) : withProject(found),
+            findProjects === false ? Effect.succeed(found.conversation) : withPlaces(found),
           ),
           Stream.mapEffect((conversation) => asArchived(conversation, { redact, keepFootprint })),
           Stream.flattenIterable,

@@ -26,12 +26,12 @@ export type InputError = TranscriptError | EpisodicStoreError | GitErrors<"resol
 /** What a run did. */
 export interface IngestReport {
   /** How many conversations were added, updated, and so on. */
-  readonly statuses: Readonly<Record<LeafStatus, number>>
+  readonly statuses: Readonly<Record<Exclude<LeafStatus, "excluded">, number>>
   /** The ids of those that were added or updated: the `only` of `MemoryTree.embed`. */
   readonly changedSessions: ReadonlyArray<string>
   /** How many secrets were replaced. */
   readonly redacted: number
-  /** How many conversations an `exclude` rule kept out. Only a sync heeds the rules. */
+  /** How many conversations an `exclude` rule kept out. */
   readonly excluded: number
   readonly dropped: Dropped
   /** Empty inputs, and files that were found in a folder and are no transcripts. */

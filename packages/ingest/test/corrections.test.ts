@@ -5,7 +5,8 @@ import { gunzipSync } from "node:zlib"
 import { expect, it } from "@effect/vitest"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import { Ingest } from "forkleaf/ingest"
+import * as Stream from "effect/Stream"
+import { Ingest, preview } from "forkleaf/ingest"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { claudeSession, ranCommand, save } from "../../../test/e2e/sessions.ts"
 import { tempDir } from "../../../test/support/sandbox.ts"
@@ -34,6 +35,7 @@ const test = (name, body) => it.effect(name, () => Effect.gen(() => body(tempDir
 
 for (const [how, read] of [
   ["sync", (home) => sync(home)],
+  ["archive", (home) => Effect.tap(archive([claudeFile(home, "a.jsonl")]), () => sync(home))],
   ["a hook", (home) => hook(claudeFile(home, "a.jsonl"))],
 ] as const) {
   test(`${how} reads a file of release 0.1 once more, and its text takes the old text's place`, function* (home) {
@@ -52,12 +54,63 @@ test("the first sync also corrects what was stored with no bookmark, and gives i
   expect(yield* stored).toMatchObject([{ turns: [{ content: "heron" }], footprint: { commands: ["make nest"] } }])
 })
 
-test("a session that turns out to hold no dialog goes, and one whose file has gone stays", function* (home) {
-  save(claudeFile(home, "a.jsonl"), claudeSession("a", ["A summary that the app wrote"], { isCompactSummary: true }))
-  yield* storedEarlier("a", { 0: "A summary that the app wrote" })
+test("a stored turn whose record is no dialog goes, and a session whose file has gone stays", function* (home) {
+  const summary = "A summary that the app wrote"
+  save(claudeFile(home, "a.jsonl"), claudeSession("a", [summary, "egret"]).replace("{", '{"isCompactSummary":true,'))
+  yield* storedEarlier("a", { 0: summary, 1: "egret" })
   yield* storedEarlier("gone", { 0: "<wrapped>heron</wrapped>" })
   yield* sync(home)
-  expect(yield* said).toEqual({ gone: ["<wrapped>heron</wrapped>"] })
+  expect(yield* said).toEqual({ a: ["egret"], gone: ["<wrapped>heron</wrapped>"] })
+})
+
+test("no start of a file takes anything away, even where records share a time", function* (home) {
+  const whole = claudeSession("a", ["heron", "Let me look.", ...ranCommand("ls").toReversed(), "ibis", "crane"])
+  const more = claudeSession("a", ["", "An egret."]).split("\n")[1].replace('"u1"', '"more"').replace('"u0"', '"u1"')
+  const exit = claudeSession("a", ["<command-name>/exit</command-name>"], { timestamp: "2025-04-01T00:00:00.000Z" })
+  const lines = whole
+    .replaceAll(/T10:0[345]/g, "T10:03")
+    .trim()
+    .split("\n")
+    .toSpliced(2, 0, more)
+  yield* archive([save(join(home, "whole.jsonl"), lines.join("\n"))])
+  const before = yield* said
+  expect(before.a).toEqual(["heron", "Let me look.\n\nAn egret.", "ibis", "crane"])
+  for (const count of lines.keys()) {
+    for (const ending of ["", exit.replace('"u0"', '"exit"')]) {
+      save(claudeFile(home, "a.jsonl"), [...lines.slice(0, count + 1), ending].join("\n"))
+      yield* sync(home)
+      expect(yield* said).toEqual(before)
+    }
+  }
+})
+
+test("a log with no times is corrected by its lines, and a new reply takes nothing away", function* (home) {
+  const history = (...lines) => ["# aider chat started at 2026-03-02 09:15:00", ...lines].join("\n\n")
+  const path = join(home, ".aider.chat.history.md")
+  const [{ sessionId }] = yield* Stream.runCollect(preview(save(path, history("#### heron", "egret"))))
+  const turns = ["heron", "egret\n\n> Tokens: 4k sent", "crane", "stork"].map((content, at) => ({
+    role: at % 2 === 0 ? "user" : "assistant",
+    content,
+  }))
+  yield* archive([{ sessionId, turns }])
+  yield* archive([save(path, history("#### heron", "egret", "#### ibis", "owl", "#### crane", "stork"))])
+  yield* archive([save(path, history("#### heron", "egret", "#### ibis", "owl", "#### crane", "a stork"))])
+  expect(yield* said).toEqual({ [sessionId]: ["heron", "egret", "ibis", "owl", "crane", "stork", "a stork"] })
+})
+
+test("a chat with no id is one session before, during and after its first reply", function* (home) {
+  const chat = (...texts) =>
+    save(
+      join(home, "chat.json"),
+      JSON.stringify(texts.map((content, at) => ({ role: at ? "assistant" : "user", content }))),
+    )
+  for (const texts of [["heron"], ["heron", "An"], ["heron", "An egret"], ["heron"]]) yield* archive([chat(...texts)])
+  expect(Object.values(yield* said)).toEqual([["heron", "An egret"]])
+  yield* archive([chat("heron", "An ibis")])
+  expect(Object.values(yield* said)).toEqual([
+    ["heron", "An egret"],
+    ["heron", "An ibis"],
+  ])
 })
 
 test("turns from before and after the file's period stay", function* (home) {

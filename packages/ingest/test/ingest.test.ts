@@ -182,7 +182,7 @@ it.effect.prop(
           ingest.sync(one),
           Stream.runDrain(preview(file, one)),
         ]),
-        ...["bookmarks", "setBookmarks", "storedSession", "importTombstone"].map((name) =>
+        ...["bookmarks", "setBookmarks", "storedSession", "notePlace"].map((name) =>
           Ledger.use((ledger) => ledger[name](value)),
         ),
       ]

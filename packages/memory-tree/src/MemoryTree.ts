@@ -7,7 +7,7 @@ import type * as Scope from "effect/Scope"
 import type { SqlError } from "effect/sql/SqlError"
 import * as Stream from "effect/Stream"
 import { SinkError, TreeLeafSink } from "forkleaf/archivist"
-import type { Conversation } from "forkleaf/core"
+import type { Conversation, Place } from "forkleaf/core"
 import type { EmbedOptions, EmbedReport } from "./domain/embedding.ts"
 import type { EmbedError } from "./domain/EmbedError.ts"
 import type { AmbiguousId, CannotResume, NodeNotFound, ProjectNotFound, StoreError } from "./domain/errors.ts"
@@ -36,11 +36,12 @@ import { makeAppend } from "./internal/operations/append.ts"
 import { brief } from "./internal/operations/brief.ts"
 import { children, frontier, read } from "./internal/operations/browse.ts"
 import { check } from "./internal/operations/check.ts"
-import { exclude, unexclude } from "./internal/operations/exclude.ts"
+import { exclude, keepFootprints, unexclude } from "./internal/operations/exclude.ts"
 import { exportAll } from "./internal/operations/export.ts"
 import { eraseNamespace, forget, forgetProject, importTombstone, unforget } from "./internal/operations/forget.ts"
 import { list } from "./internal/operations/list.ts"
 import { resolveId, resolveProject } from "./internal/operations/names.ts"
+import { projectAt, withCurrentName } from "./internal/operations/projects.ts"
 import { redact } from "./internal/operations/redact.ts"
 import { resume } from "./internal/operations/resume.ts"
 import { seal } from "./internal/operations/seal.ts"
@@ -49,7 +50,7 @@ import { stats, weeks } from "./internal/operations/stats.ts"
 import { deleteVectors } from "./internal/operations/vectors.ts"
 import { bookmarksUnder, saveBookmarks } from "./internal/sql/bookmarkRows.ts"
 import { type Database, explain, failuresOf } from "./internal/sql/Database.ts"
-import { exclusively, type Namespace, namespaceOf } from "./internal/sql/Namespace.ts"
+import { exclusively, type Namespace, namespaceOf, type Query } from "./internal/sql/Namespace.ts"
 import { allExclusions } from "./internal/sql/privacyRows.ts"
 import { IN_MEMORY } from "./internal/sqlite/file.ts"
 import { openSqlite } from "./internal/sqlite/openSqlite.ts"
@@ -85,6 +86,8 @@ export class MemoryTree extends Context.Service<
     readonly resolveId: (id: string) => Effect.Effect<string, AmbiguousId | NodeNotFound | StoreError>
     /** The whole name of the one project that ends in `name`, such as `shop`. The other methods take only whole names. */
     readonly resolveProject: (name: string) => Effect.Effect<string, ProjectNotFound | StoreError>
+    /** The project that a place's sessions are stored under. It notes a new origin or folder, if it may write. */
+    readonly projectAt: (place: Place & { readonly project: string }) => Effect.Effect<string, StoreError>
     /** The command that reopens a session in its app. For a sub-agent, it reopens the session that it worked for. */
     readonly resume: (id: string) => Effect.Effect<Resumption, CannotResume | NodeNotFound | StoreError>
     /** A few lines on the latest sessions, marked as quoted history, for a model's context. Empty if there are none. */
@@ -120,21 +123,23 @@ export class MemoryTree extends Context.Service<
     readonly unforget: (sessionId: string) => Effect.Effect<Pick<ForgetReport, "sessionIds">, StoreError>
     /** Puts a marker wherever this text is stored, and in every copy that is archived later. It cannot be undone. */
     readonly redact: (secret: string | Redacted.Redacted) => Effect.Effect<RedactReport, StoreError>
-    /** The projects and folders that `sync` and `hook` keep out. `isExcluded` applies them. */
+    /** The projects and folders whose sessions are kept out. */
     readonly exclusions: Effect.Effect<ReadonlyArray<string>, StoreError>
     /** Adds a project or an absolute folder to those rules, and gives them all. What is stored stays. */
     readonly exclude: (rule: string) => Effect.Effect<ReadonlyArray<string>, StoreError>
     /** Takes one of the rules back, and gives the rest. */
     readonly unexclude: (rule: string) => Effect.Effect<ReadonlyArray<string>, StoreError>
+    /** Says whether footprints are stored from now on, whoever archives. It gives whether that is a change. */
+    readonly keepFootprints: (isKept: boolean) => Effect.Effect<boolean, StoreError>
     /** Removes all that the namespace holds, its tombstones too. */
     readonly eraseNamespace: Effect.Effect<Pick<ForgetReport, "erased">, StoreError>
     /** Verifies the tree, the turns, the index and the vectors against each other. It changes nothing. */
     readonly check: Effect.Effect<CheckReport, StoreError>
-    /** Every session, then every tombstone as a conversation marked `forgotten`. */
+    /** Every session, tombstone and rule, as conversations that an `Archivist` restores if it is given them in order. */
     readonly export: Stream.Stream<Conversation, StoreError>
     /** Restores an exported tombstone. False, and nothing changes, if that session is stored here. */
     readonly importTombstone: (
-      tombstone: Pick<Conversation, "sessionId" | "parentSessionId">,
+      tombstone: Pick<Conversation, "sessionId" | "parentSessionId" | "fingerprint">,
     ) => Effect.Effect<boolean, StoreError>
     /** The notes of how far sources have been read, whose names start with `prefix`. They go when the memory does. */
     readonly bookmarks: (prefix: string) => Effect.Effect<ReadonlyMap<string, string>, StoreError>
@@ -217,6 +222,16 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
   ): Effect.Effect<A, E | StoreError> =>
     run<A, E | StoreError>(method, (db) => Effect.flatMap(decode(method, given), (decoded) => operation(db, decoded)))
 
+  /** The same for one whose options may name a project, which may have been renamed since. */
+  const runInProject = <M extends "list" | "weeks" | "frontier" | "brief", A>(
+    method: M,
+    options: unknown,
+    operation: (db: Namespace, decoded: Arguments<M>) => Query<A>,
+  ): Effect.Effect<A, StoreError> =>
+    runWith(method, withoutNulls(options), (db, decoded) =>
+      Effect.flatMap(withCurrentName(db, decoded), (current) => operation(db, current)),
+    )
+
   // A summariser counts whether it was provided to the Layer or to the call.
   const ofLayer = yield* Summariser
   const summariser = Summariser.useSync((ofCall) => (ofCall === extractive ? ofLayer : ofCall))
@@ -228,23 +243,24 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
 
   const find: MemoryTree["Service"]["find"] = (query, options) =>
     runWith("search", { query, options: withoutNulls(options) }, (db, { options }) =>
-      withModel(search(db, query, options)),
+      Effect.flatMap(withCurrentName(db, options), (current) => withModel(search(db, query, current))),
     )
 
   const memory = MemoryTree.of({
     search: (query, options) => Effect.map(find(query, options), ({ hits }) => hits),
     find,
-    list: (options) => runWith("list", withoutNulls(options), list),
+    list: (options) => runInProject("list", options, list),
     read: (id, options) =>
       runWith("read", { id, options: withoutNulls(options) }, (db, { options }) => read(db, id, options)),
-    frontier: (options) => runWith("frontier", withoutNulls(options), (db, { project }) => frontier(db, project)),
+    frontier: (options) => runInProject("frontier", options, (db, { project }) => frontier(db, project)),
     children: (id) => runWith("children", { id }, (db) => children(db, id)),
     resolveId: (id) => runWith("resolveId", { id }, (db) => resolveId(db, id)),
     resolveProject: (name) => runWith("resolveProject", { name }, (db) => resolveProject(db, name)),
+    projectAt: (place) => runWith("projectAt", place, projectAt),
     resume: (id) => runWith("resume", { id }, (db) => resume(db, id)),
-    brief: (options) => runWith("brief", withoutNulls(options), brief),
+    brief: (options) => runInProject("brief", options, brief),
     stats: run("stats", stats),
-    weeks: (filter) => runWith("weeks", withoutNulls(filter), weeks),
+    weeks: (filter) => runInProject("weeks", filter, weeks),
     revision: run<string>("revision", (db) => db.revisionOf(db.mine)),
     seal: (options) =>
       runWith("seal", withoutNulls(options), (db, decoded) =>
@@ -259,12 +275,15 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
     deleteVectors: run("deleteVectors", deleteVectors),
     forgetProject: (project, options) =>
       runWith("forgetProject", { project, options: withoutNulls(options) }, (db, { options }) =>
-        forgetProject(db, project, options.dryRun ?? false),
+        Effect.flatMap(withCurrentName(db, { project }), (current) =>
+          forgetProject(db, current.project, options.dryRun ?? false),
+        ),
       ),
     redact: (secret) => runWith("redact", { secret }, (db) => redact(db, revealed(secret))),
     exclusions: run("exclusions", allExclusions),
     exclude: (rule) => runWith("exclude", { rule }, (db) => exclude(db, rule)),
     unexclude: (rule) => runWith("unexclude", { rule }, (db) => unexclude(db, rule)),
+    keepFootprints: (isKept) => runWith("keepFootprints", { isKept }, (db) => keepFootprints(db, isKept)),
     forget: (sessionId) => runWith("forget", { sessionId }, (db) => forget(db, sessionId)),
     unforget: (sessionId) => runWith("unforget", { sessionId }, (db) => unforget(db, sessionId)),
     eraseNamespace: run("eraseNamespace", eraseNamespace),

@@ -62,7 +62,7 @@ export const checkLeaf = checkWith(
 /** What a sink answers. One that seals nothing may leave the ids out. */
 export const SinkAnswer = Schema.Struct({
   newSummaryIds: Schema.optional(Schema.Array(Schema.String)),
-  status: Schema.optional(Schema.Literals(["added", "updated", "unchanged", "empty", "forgotten"])),
+  status: Schema.optional(Schema.Literals(["added", "updated", "unchanged", "empty", "forgotten", "excluded"])),
   sealPending: Schema.optional(Schema.Boolean),
 })
 

@@ -39,8 +39,9 @@ const summaryLines = (report: IngestReport): ReadonlyArray<string> => {
   ].flat()
 }
 
-const summaryJson = ({ statuses, redacted, dropped, skipped, failures }: IngestReport): object => ({
+const summaryJson = ({ statuses, redacted, excluded, dropped, skipped, failures }: IngestReport): object => ({
   ...statuses,
+  excluded,
   redacted,
   skipped: skipped.length,
   failed: failures.length,
@@ -62,6 +63,7 @@ export const printReport = Effect.fnUntraced(function* (
 /** The failure of a run that was given one input and got nothing from it. A summary would only repeat it. */
 export const soleFailureOf = (report: IngestReport): InputError | undefined => {
   const [failure, ...others] = report.failures
-  const isAllThereWas = others.length === 0 && report.skipped.length === 0 && conversationCount(report) === 0
+  const isAllThereWas =
+    others.length === 0 && report.skipped.length === 0 && conversationCount(report) + report.excluded === 0
   return failure?.isNamed && isAllThereWas ? failure.error : undefined
 }

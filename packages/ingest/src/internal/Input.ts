@@ -15,14 +15,9 @@ import type { FileToRead } from "../FileReader.ts"
 import type { Archivable } from "../options.ts"
 import type { InputError } from "../reports.ts"
 
-/** From one time to another, both included, in epoch milliseconds. */
-export type Period = NonNullable<Transcript["period"]>
-
 /** A transcript, or a conversation that no reader has been through. */
 export interface Found extends Partial<Transcript> {
   readonly conversation: Conversation
-  /** The period whose stored turns give way to these. */
-  readonly replaces?: Period | undefined
 }
 
 /** What an input is given to read with. */

@@ -5,7 +5,7 @@ import * as Predicate from "effect/Predicate"
 import * as Record from "effect/Record"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
-import { Footprint } from "forkleaf/core"
+import { Footprint, Place, MemoryRules } from "forkleaf/core"
 import type { EmbedOptions } from "../domain/embedding.ts"
 import { StoreError } from "../domain/errors.ts"
 import { Pooling, Threads } from "../models/Model.ts"
@@ -81,6 +81,10 @@ const OnProgress = Schema.declare(
   { expected: "a function that gives an Effect" },
 )
 
+const HasRecordAt = Schema.declare((value): value is (time: number) => boolean => Predicate.isFunction(value), {
+  expected: "a function",
+})
+
 /** The options that every Layer takes. */
 export const layerOptions = { namespace: optionalText, autoSeal: optionalSwitch }
 
@@ -131,7 +135,13 @@ export const argumentsOf = {
   unexclude: Schema.Struct({ rule: Schema.String }),
   forget: Schema.Struct({ sessionId: Schema.String }),
   unforget: Schema.Struct({ sessionId: Schema.String }),
-  importTombstone: Schema.Struct({ sessionId: Schema.String, parentSessionId: optionalText }),
+  keepFootprints: Schema.Struct({ isKept: Schema.Boolean }),
+  projectAt: Schema.Struct({ ...Place.fields, project: Schema.String }),
+  importTombstone: Schema.Struct({
+    sessionId: Schema.String,
+    parentSessionId: optionalText,
+    fingerprint: optionalText,
+  }),
   bookmarks: Schema.Struct({ prefix: Schema.String }),
   setBookmarks: Schema.Union([
     Schema.ReadonlyMap(Schema.String, Schema.String),
@@ -150,5 +160,16 @@ export const argumentsOf = {
     parentSessionId: optionalText,
     footprint: Schema.optional(Footprint),
     replaces: Schema.optional(Schema.Struct({ from: Limit, to: Limit })),
+    places: Schema.optional(Schema.Array(Place)),
+    log: Schema.optional(
+      Schema.Struct({
+        hasRecordAt: HasRecordAt,
+        hasRewinds: Schema.Boolean,
+        formerSessionId: optionalText,
+      }),
+    ),
+    forgotten: optionalSwitch,
+    fingerprint: optionalText,
+    rules: Schema.optional(MemoryRules),
   }),
 }

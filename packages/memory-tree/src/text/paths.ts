@@ -16,3 +16,9 @@ export const endsWithNames = (path: string, end: string): boolean =>
 /** Whether a path is this folder, or lies below it. */
 export const isInFolder = (path: string, folder: string): boolean =>
   `${plainPath(path)}/`.startsWith(plainPath(folder).replace(/\/?$/, "/"))
+
+const slugOf = (path: string): string => `${path}/`.replace(/[^a-z\d]+/gi, "-").replace(/^-/, "")
+
+/** `isInFolder` for a place that an app may have recorded only as a slug, with hyphens for its slashes and dots. */
+export const liesIn = (place: string, folder: string): boolean =>
+  isRooted(place) ? isInFolder(place, folder) : slugOf(place).toLowerCase().startsWith(slugOf(folder).toLowerCase())

@@ -31,8 +31,9 @@ export const at = (iso: string) => DateTime.makeUnsafe(iso)
 export const chat = (...contents: Array<string>): Array<Turn> =>
   contents.map((content, index) => ({ role: index % 2 === 0 ? "user" : "assistant", content }))
 
+/** Stores the exact words, unless the options say otherwise. */
 export const archive = (sessionId: string, turns: ReadonlyArray<Turn>, options?: ArchiveOptions) =>
-  Archivist.use((archivist) => archivist.archiveToTree(sessionId, turns, options))
+  Archivist.use((archivist) => archivist.archiveToTree(sessionId, turns, { redact: false, ...options }))
 
 export const archiveMany = (count: number, options?: ArchiveOptions, prefix = "s") =>
   Effect.forEach(

@@ -9,7 +9,7 @@ import { layerMemoryToolkitPerCall, MemoryToolkit } from "forkleaf/memory-tree/a
 import manifest from "../../../../../package.json" with { type: "json" }
 import type { Globals } from "../../globals.ts"
 import { countFlag, projectOf } from "../../memory/filter.ts"
-import { projectFlag, projectNamed } from "../../project.ts"
+import { placeHere, projectFlag, projectNamed } from "../../project.ts"
 import { watchStdout } from "../../stdout.ts"
 import { memoryLayer } from "../../store.ts"
 
@@ -36,9 +36,11 @@ const registerTools = McpServer.registerToolkit(MemoryToolkit).pipe(
 
 /** The project's whole name. A store that cannot be opened is each call's error, and must not stop the server. */
 const confinement = (flag: string | undefined): Effect.Effect<string | undefined, never, Globals> =>
-  flag === undefined || flag === "."
-    ? projectNamed(flag)
-    : Effect.orElseSucceed(Effect.provide(projectOf(flag), memoryLayer), () => flag)
+  flag === undefined
+    ? Effect.undefined
+    : Effect.provide(flag === "." ? projectNamed(flag) : projectOf(flag), memoryLayer).pipe(
+        Effect.catch(() => (flag === "." ? Effect.map(placeHere, ({ project }) => project) : Effect.succeed(flag))),
+      )
 
 export const command = Command.make(
   "mcp",

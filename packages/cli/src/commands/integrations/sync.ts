@@ -2,6 +2,7 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Ingest } from "forkleaf/ingest"
 import { keepingFlags, optionsOf } from "../../archiving/flags.ts"
+import { rememberFootprints, withFootprintFlag } from "../../archiving/footprints.ts"
 import { ingestLayer } from "../../archiving/ingestLayer.ts"
 import { progressBar } from "../../archiving/progress.ts"
 import { printReport } from "../../archiving/summary.ts"
@@ -18,15 +19,16 @@ const nothingFound = (places: ReadonlyArray<string>): string =>
 
 export const command = Command.make(
   "sync",
-  keepingFlags,
+  { ...keepingFlags, withFootprint: withFootprintFlag },
   Effect.fnUntraced(function* (flags) {
+    yield* rememberFootprints(flags)
     const report = yield* progressBar.pipe(
       Effect.flatMap((onEvent) => Ingest.use((ingest) => ingest.sync({ ...optionsOf(flags), onEvent }))),
       Effect.scoped,
     )
     yield* embedIfOn(report.changedSessions)
-    const { changedFiles, unchangedFiles, excluded, places } = report
-    if (changedFiles > 0 || (yield* Json)) return yield* printReport(report, { unchangedFiles, excluded })
+    const { changedFiles, unchangedFiles, places } = report
+    if (changedFiles > 0 || (yield* Json)) return yield* printReport(report, { unchangedFiles })
     if (unchangedFiles > 0) return yield* write(`Nothing new in ${plural(unchangedFiles, "file")}.\n`)
     yield* note(nothingFound(places))
   }, Effect.provide(ingestLayer)),

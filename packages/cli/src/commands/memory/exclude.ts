@@ -11,6 +11,7 @@ import { switchFlag } from "../../flags.ts"
 import { Json } from "../../globals.ts"
 import { shellWord } from "../../memory/render.ts"
 import { note, oneLine, plural, printResult } from "../../output.ts"
+import { placeAt } from "../../placeAt.ts"
 import { memoryLayer } from "../../store.ts"
 
 /**
@@ -35,9 +36,14 @@ const exclude = Effect.fnUntraced(function* (typed: string) {
   const memory = yield* MemoryTree
   const rules = yield* rulesFor(typed)
   for (const rule of rules) yield* memory.exclude(rule)
+  // The memory learns now what the folder is, since it may be moved or deleted before a session of it comes.
+  const folders = rules.filter((rule) => isAbsolute(rule) && existsSync(rule))
+  const places = yield* Effect.forEach(folders, placeAt)
+  const wholeProjects = places.filter(({ folder, repository }) => repository?.main === folder)
+  const projects = yield* Effect.forEach(wholeProjects, memory.projectAt)
   if (yield* Json) return
   for (const { project, sessions } of (yield* memory.stats).projects) {
-    if (project === undefined || !isExcluded(rules, { project })) continue
+    if (project === undefined || !isExcluded([...rules, ...projects], { project })) continue
     const erase = `forkleaf forget --project ${shellWord(project)}`
     yield* note(`The memory still has ${plural(sessions, "session")} from before. To erase: ${erase}`)
   }
@@ -73,7 +79,7 @@ export const command = Command.make(
     yield* printResult({ excluded }, () =>
       excluded.length === 0
         ? ["Nothing is excluded."]
-        : ["Kept out of sync and hook:", ...excluded.map((rule) => `  ${oneLine(rule)}`)],
+        : ["Kept out of the memory:", ...excluded.map((rule) => `  ${oneLine(rule)}`)],
     )
   }, Effect.provide(memoryLayer)),
-).pipe(Command.withDescription("Keep a project or a folder out of sync and hook, or list those that are"))
+).pipe(Command.withDescription("Keep a project or a folder out of the memory, or list those that are"))

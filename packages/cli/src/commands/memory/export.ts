@@ -23,4 +23,4 @@ const print = Effect.fnUntraced(function* ({ turns, ...details }: Conversation) 
 
 export const command = Command.make("export", {}, () =>
   MemoryTree.use((memory) => Stream.runForEach(memory.export, print)).pipe(Effect.provide(memoryLayer)),
-).pipe(Command.withDescription("Print every session and tombstone as lines that archive reads back"))
+).pipe(Command.withDescription("Print every session, tombstone and rule as lines that archive reads back"))

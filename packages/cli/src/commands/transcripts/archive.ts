@@ -3,6 +3,7 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Ingest } from "forkleaf/ingest"
 import { keepingFlags, optionsOf } from "../../archiving/flags.ts"
+import { rememberFootprints, withFootprintFlag } from "../../archiving/footprints.ts"
 import { ingestLayer } from "../../archiving/ingestLayer.ts"
 import { formatFlag, inputAt } from "../../archiving/input.ts"
 import { progressBar } from "../../archiving/progress.ts"
@@ -21,6 +22,7 @@ const parameters = {
   project: optionalFlag("project", "PROJECT", "Store everything under this project (default: by working directory)"),
   format: formatFlag,
   ...keepingFlags,
+  withFootprint: withFootprintFlag,
 }
 
 /** The agents' code is loaded only now, since archiving files needs none of it. */
@@ -44,7 +46,8 @@ export const command = Command.make(
 
     const inputs = hasAgent ? [yield* conversationOf(agent)] : paths.map(inputAt)
     const options = { sessionId: session, project, format, ...optionsOf(flags), memoryPath: yield* storeLocation }
-    const report = yield* progressBar.pipe(
+    const report = yield* rememberFootprints(flags).pipe(
+      Effect.andThen(progressBar),
       Effect.flatMap((onEvent) => Ingest.use((ingest) => ingest.archive(inputs, { ...options, onEvent }))),
       Effect.scoped,
       Effect.provide(ingestLayer),

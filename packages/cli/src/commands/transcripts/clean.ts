@@ -32,7 +32,8 @@ export const command = Command.make(
     const counts = { read: 0, printed: 0 }
     const print = Effect.fnUntraced(function* (conversation: Conversation) {
       counts.read++
-      const hasSomethingToShow = conversation.turns.length > 0 || (asJson && conversation.forgotten === true)
+      const keepsOut = conversation.forgotten === true || conversation.rules !== undefined
+      const hasSomethingToShow = conversation.turns.length > 0 || (asJson && keepsOut)
       if (!hasSomethingToShow) return
       yield* write(asJson ? jsonLine(conversation) : markdownOf(conversation, counts.printed === 0))
       counts.printed++

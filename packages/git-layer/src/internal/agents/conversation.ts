@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { cleanConversation, type Conversation, type DialogOptions } from "forkleaf/core"
-import { findProject } from "../../project.ts"
+import { findPlace } from "../../project.ts"
 import { listCommits, timeOf } from "../repo/commits.ts"
 import type { Repository } from "../repo/repository.ts"
 import { history } from "./history.ts"
@@ -16,10 +16,12 @@ export const conversation = Effect.fn("Agents.conversation")(function* (
   // A session without words is not stored, and the goal is all that would show what this agent was for.
   const isSilent = goal.trim() !== "" && cleanConversation(turns).every(({ content }) => content.trim() === "")
   const [tip] = isSilent ? yield* listCommits(repo, [commit], ["-1"]) : []
+  const place = yield* findPlace({ cwd: repo.home })
   const result: Conversation = {
     sessionId: id,
     turns: tip === undefined ? turns : [{ role: "user", content: goal, timestamp: timeOf(tip.epochSeconds) }],
-    project: yield* findProject({ cwd: repo.home }),
+    project: place.project,
+    places: [place],
     // Whole, because a secret that was cut short would escape redaction.
     title: goal.trim() || undefined,
     source: "agent",

@@ -39,13 +39,13 @@ export class Tally {
   }
 
   countStored(sessionId: string, status: LeafStatus, redacted: number): void {
+    if (status === "excluded") {
+      this.excluded++
+      return
+    }
     if (status === "added" || status === "updated") this.changedSessions.add(sessionId)
     this.statuses[status]++
     this.redacted += redacted
-  }
-
-  countExcluded(): void {
-    this.excluded++
   }
 
   /** Takes the next steps of the run. It gives the inputs that ended among them without a failure. */

@@ -10,18 +10,9 @@ import type { Input } from "../Input.ts"
  * Raise it when a reader comes to give other text for files that it has read before. The next sync then reads everything
  * once more. Release 0.1, the first revision, wrote the bare stamp.
  */
-const revision = "r2"
-
-/** What the bookmarks say of an input. An `outdated` one was read by earlier readers, and may have changed too. */
-type Standing = "unchanged" | "changed" | "outdated" | "unknown"
+const revision = "r3"
 
 const bookmarkOf = ({ stamp }: Input): string => `${revision} ${stamp ?? ""}`
-
-const standingBy = (bookmark: string | undefined, input: Input): Standing => {
-  if (bookmark === undefined) return "unknown"
-  if (!bookmark.startsWith(`${revision} `)) return "outdated"
-  return input.stamp !== undefined && bookmark === bookmarkOf(input) ? "unchanged" : "changed"
-}
 
 /** Fetches this host's bookmarks for the inputs whose names start with `within`. */
 export const openBookmarks = Effect.fnUntraced(function* (within: string) {
@@ -30,7 +21,8 @@ export const openBookmarks = Effect.fnUntraced(function* (within: string) {
   const prefix = `sync:${hostname()}:`
   const saved = yield* ledger.bookmarks(prefix + within)
   return {
-    standingOf: (input: Input): Standing => standingBy(saved.get(prefix + input.name), input),
+    hasChanged: (input: Input): boolean =>
+      input.stamp === undefined || saved.get(prefix + input.name) !== bookmarkOf(input),
     save: (inputs: ReadonlyArray<Input>) =>
       ledger.setBookmarks(new Map(inputs.map((input) => [prefix + input.name, bookmarkOf(input)]))),
   }
@@ -38,12 +30,12 @@ export const openBookmarks = Effect.fnUntraced(function* (within: string) {
 
 export type Bookmarks = Effect.Success<ReturnType<typeof openBookmarks>>
 
-/** Says which revision last went through all of this host's files. It outlasts `forget --undo`, which deletes the others. */
+/** Says which revision last synced on this host. It outlasts `forget --undo`, which deletes the others. */
 const lastSync = (): string => `lasting:last sync:${hostname()}`
 
-/** Whether today's readers have finished a sync on this host. */
-export const hasSyncedAll = Ledger.use((ledger) =>
+/** Whether this revision has synced on this host before. */
+export const hasCaughtUp = Ledger.use((ledger) =>
   Effect.map(ledger.bookmarks(lastSync()), (saved) => saved.get(lastSync()) === revision),
 )
 
-export const markSyncedAll = Ledger.use((ledger) => ledger.setBookmarks(new Map([[lastSync(), revision]])))
+export const markCaughtUp = Ledger.use((ledger) => ledger.setBookmarks(new Map([[lastSync(), revision]])))

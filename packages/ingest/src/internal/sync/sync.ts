@@ -6,7 +6,6 @@ import * as Schema from "effect/Schema"
 import { findFiles } from "forkleaf/transcripts"
 import { decodeArgument, decodeOptions } from "../../decode.ts"
 import { IngestError } from "../../IngestError.ts"
-import { Ledger } from "../../Ledger.ts"
 import type { IngestOptions } from "../../options.ts"
 import { expandHome, withOnlyHome } from "../home.ts"
 import { fileInput, type Input, knownInput } from "../Input.ts"
@@ -14,8 +13,8 @@ import { run } from "../pipeline/run.ts"
 import { schemas } from "../schemas.ts"
 import { isMissing } from "../sources/files.ts"
 import { sources } from "../sources/index.ts"
-import { type Bookmarks, hasSyncedAll, markSyncedAll, openBookmarks } from "./bookmarks.ts"
-import { withCorrections } from "./corrections.ts"
+import { type Bookmarks, hasCaughtUp, markCaughtUp, openBookmarks } from "./bookmarks.ts"
+import { joinSplitProjects } from "./splitProjects.ts"
 
 /** What has to be read of an input that changed: all of it, or of a database only the sessions that changed. */
 const changedPartsOf = (input: Input, hasChanged: (part: Input) => boolean): Effect.Effect<ReadonlyArray<Input>> =>
@@ -27,19 +26,14 @@ const changedPartsOf = (input: Input, hasChanged: (part: Input) => boolean): Eff
 const archiveChanged = Effect.fnUntraced(function* (
   inputs: ReadonlyArray<Input>,
   bookmarks: Bookmarks,
-  needsCorrecting: (input: Input) => boolean,
   options: IngestOptions,
 ) {
-  const hasChanged = (input: Input): boolean => bookmarks.standingOf(input) !== "unchanged"
+  const { hasChanged } = bookmarks
   const changed = yield* Effect.forEach(inputs.filter(hasChanged), (input) =>
     Effect.map(changedPartsOf(input, hasChanged), (parts) => ({ input, parts })),
   )
-  const toRead = withCorrections(
-    changed.flatMap(({ parts }) => parts),
-    needsCorrecting,
-  )
-  const exclusions = toRead.length === 0 ? [] : yield* Ledger.use((ledger) => ledger.exclusions)
-  const report = yield* run(toRead, { ...options, exclusions, onDone: bookmarks.save })
+  const toRead = changed.flatMap(({ parts }) => parts)
+  const report = yield* run(toRead, { ...options, onDone: bookmarks.save })
 
   // A database is done when all its sessions are.
   const failed = new Set(report.failures.map(({ path }) => path))
@@ -68,14 +62,8 @@ export const sync = Effect.fn("Ingest.sync")(function* (rawOptions: unknown) {
   const { home, ...options } = yield* decodeOptions(schemas.SyncOptions, rawOptions)
   const { places, inputs } = yield* home === undefined ? findAll : withOnlyHome(findAll, yield* expandHome(home))
   const bookmarks = yield* openBookmarks("")
-  const isFirstSync = !(yield* hasSyncedAll)
-  // Earlier readers may also have stored a file that has no bookmark: through `archive`, or before it was moved.
-  const needsCorrecting = (input: Input): boolean => {
-    const standing = bookmarks.standingOf(input)
-    return standing === "outdated" || (standing === "unknown" && isFirstSync)
-  }
-  const report = yield* archiveChanged(inputs, bookmarks, needsCorrecting, options)
-  if (isFirstSync && inputs.length > 0) yield* markSyncedAll
+  if (!(yield* hasCaughtUp)) yield* Effect.andThen(joinSplitProjects, markCaughtUp)
+  const report = yield* archiveChanged(inputs, bookmarks, options)
   return { ...report, places }
 })
 
@@ -97,11 +85,6 @@ export const syncSession = Effect.fn("Ingest.syncSession")(function* (rawPath: u
   const subAgents = yield* Effect.forEach(sources, ({ subAgentsOf }) => subAgentsOf?.(path) ?? Effect.succeed([]))
   const inputs = [fileInput(file, { isNamed: true }), ...subAgents.flat()]
   const bookmarks = yield* openBookmarks(folderAbove(inputs, dirname(path)))
-  const report = yield* archiveChanged(
-    inputs,
-    bookmarks,
-    (input) => bookmarks.standingOf(input) === "outdated",
-    options,
-  )
+  const report = yield* archiveChanged(inputs, bookmarks, options)
   return { ...report, places: [path] }
 })

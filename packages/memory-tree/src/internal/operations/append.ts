@@ -1,3 +1,4 @@
+import * as Arr from "effect/Array"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -21,7 +22,7 @@ const MAX_APPENDS_PER_COMMIT = 1024
 const groupCommit = RequestResolver.makeGrouped<Append, string>({
   key: ({ request }) => request.db.name,
   resolver: Effect.fnUntraced(function* (entries) {
-    const copies = entries.map(({ request }) => request.copy)
+    const copies = Arr.map(entries, ({ request }) => request.copy)
     const results = yield* commit(entries[0].request.db, copies)
     results.forEach((result, index) => entries[index]?.completeUnsafe(Exit.succeed(result)))
   }),

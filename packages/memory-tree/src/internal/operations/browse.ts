@@ -3,7 +3,7 @@ import type { SqlError } from "effect/sql/SqlError"
 import { NodeNotFound, type StoreError } from "../../domain/errors.ts"
 import type { NodeContent, ReadOptions, TreeNode } from "../../domain/nodes.ts"
 import { footprintsOf } from "../sql/footprintRows.ts"
-import { leavesOfChunk, textOf } from "../sql/leafRows.ts"
+import { leavesOfChunks, textOf } from "../sql/leafRows.ts"
 import { type Namespace, type Query, snapshot } from "../sql/Namespace.ts"
 import {
   childrenOf,
@@ -20,7 +20,8 @@ import { turnRange } from "../tree/turnRange.ts"
 /** The node that a session id, a node's id or any chunk id stands for. */
 export const findNode = Effect.fnUntraced(function* (db: Namespace, id: string) {
   const [named] = yield* leavesOfSessions(db, [id])
-  return named ?? (yield* nodesWithIds(db, [id]))[0] ?? (yield* nodesWithKeys(db, yield* leavesOfChunk(db, id)))[0]
+  const node = named ?? (yield* nodesWithIds(db, [id]))[0]
+  return node ?? (yield* nodesWithKeys(db, [...(yield* leavesOfChunks(db, [id])).values()]))[0]
 })
 
 const getNode = Effect.fnUntraced(function* (db: Namespace, id: string) {

@@ -1,19 +1,22 @@
+import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { LeafStatus } from "forkleaf/archivist"
-import { saveChunkIds } from "../sql/leafRows.ts"
-import { allLinks, saveLinks } from "../sql/linkRows.ts"
+import { leavesOfChunks, saveChunkIds } from "../sql/leafRows.ts"
+import { saveLinks } from "../sql/linkRows.ts"
 import { exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
-import { leavesOfSessions, waitingIn } from "../sql/nodeRows.ts"
-import { allSecretPrints } from "../sql/privacyRows.ts"
-import { allTombstones, saveTombstones, tombstonesOf } from "../sql/tombstoneRows.ts"
-import { planCommit, type Stored } from "../tree/commitPlan.ts"
-import { type Copy, hiddenInCopy } from "../tree/leaves.ts"
-import { eldersOf } from "../tree/lineage.ts"
+import { leavesOfSessions, nodesWithKeys, waitingIn } from "../sql/nodeRows.ts"
+import { settingsOf } from "../sql/privacyRows.ts"
+import { planCommit } from "../tree/commitPlan.ts"
+import type { Copy } from "../tree/leaves.ts"
+import { idsOf } from "../tree/lineage.ts"
+import { openingOf } from "../tree/madeIds.ts"
 import { groupsToSeal, lateLeaves } from "../tree/sealing.ts"
-import { hideSecrets } from "../tree/secrets.ts"
 import { type Filed, fileLate } from "./filing.ts"
+import { importTombstones } from "./forget.ts"
+import { judge } from "./gate.ts"
 import { readLeaves, removeLeaves, writeLeaves } from "./leaves.ts"
+import { importRules } from "./rules.ts"
 
 /** What became of one copy. */
 export interface Committed {
@@ -24,22 +27,20 @@ export interface Committed {
   readonly toSeal?: { readonly project: string | undefined } | undefined
 }
 
-/** The copies without the secrets that `redact` has removed. */
-const withoutSecrets = Effect.fnUntraced(function* (db: Namespace, copies: ReadonlyArray<Copy>) {
-  const prints = yield* allSecretPrints(db)
-  return prints.length === 0 ? copies : copies.map((copy) => hiddenInCopy(copy, (text) => hideSecrets(prints, text)))
-})
-
-/** The tombstones that could keep these copies out, and the links that lead up to them. */
-const forgottenAbove = Effect.fnUntraced(function* (
-  db: Namespace,
-  copies: ReadonlyArray<Copy>,
-  leaves: Stored["leaves"],
-) {
-  const hasNewSubAgent = copies.some((copy) => !leaves.has(copy.sessionId) && eldersOf(copy).length > 0)
-  const sessionIds = copies.map((copy) => copy.sessionId)
-  const forgotten = yield* hasNewSubAgent ? allTombstones(db) : tombstonesOf(db, sessionIds)
-  return { forgotten, links: hasNewSubAgent && forgotten.length > 0 ? yield* allLinks(db) : [] }
+/** The stored leaves that these copies may change: their own, and those that hold them under another id. */
+const storedFor = Effect.fnUntraced(function* (db: Namespace, copies: ReadonlyArray<Copy>) {
+  const named = yield* leavesOfSessions(db, [
+    ...idsOf(copies),
+    ...copies.flatMap(({ log }) => log?.formerSessionId ?? []),
+  ])
+  const isNamed = new Set(named.map(({ sessionId }) => sessionId))
+  const newcomers = copies.filter(({ sessionId }) => !isNamed.has(sessionId))
+  const openings = yield* leavesOfChunks(
+    db,
+    newcomers.flatMap((copy) => openingOf(copy) ?? []),
+  )
+  const alike = (yield* nodesWithKeys(db, [...openings.values()])).filter(({ sessionId }) => !isNamed.has(sessionId))
+  return { leaves: yield* readLeaves(db, [...named, ...alike]), openings }
 })
 
 /** Files a tree's late leaves, and says whether it has a buffer to seal. */
@@ -56,32 +57,59 @@ const tend = Effect.fnUntraced(function* (
   return { filed, toSeal: isDue ? { project } : undefined }
 })
 
-/** Stores copies of sessions, with their index, in one transaction. */
-export const commit = (db: Namespace, given: ReadonlyArray<Copy>): Query<ReadonlyArray<Committed>> =>
-  exclusively(
-    db,
-    Effect.fnUntraced(function* (nextKey) {
-      const now = yield* Clock.currentTimeMillis
-      const copies = yield* withoutSecrets(db, given)
-      const sessionIds = copies.map((copy) => copy.sessionId)
-      const stored = yield* readLeaves(db, yield* leavesOfSessions(db, sessionIds))
-      const leaves = new Map(stored.map((leaf) => [leaf.node.sessionId, leaf]))
+const storeSessions = Effect.fnUntraced(function* (db: Namespace, given: ReadonlyArray<Copy>, nextKey: () => number) {
+  const now = yield* Clock.currentTimeMillis
+  const verdicts = yield* judge(db, given)
+  const admitted = verdicts.filter((verdict) => typeof verdict !== "string")
+  const stored = yield* storedFor(db, admitted)
 
-      const plan = planCommit(copies, { leaves, ...(yield* forgottenAbove(db, copies, leaves)) }, { nextKey, now })
-      yield* writeLeaves(db, plan.changed, stored, nextKey)
-      yield* saveChunkIds(db, plan.chunkIds)
-      yield* removeLeaves(db, plan.emptied)
-      yield* saveTombstones(db, plan.tombstones)
-      yield* saveLinks(db, plan.links)
-      if (plan.changed.some((leaf) => leaf.isRedacted)) yield* db.scrubOnClose
+  const { upgradedAtKey } = yield* settingsOf(db)
+  const plan = planCommit(verdicts, stored, { nextKey, now, upgradedAtKey })
+  yield* writeLeaves(db, plan.changed, stored.leaves, nextKey)
+  yield* saveChunkIds(db, plan.chunkIds)
+  yield* removeLeaves(db, plan.emptied)
+  yield* saveLinks(db, plan.links)
+  if (plan.changed.some((leaf) => leaf.isRedacted)) yield* db.scrubOnClose
 
-      const results: Array<Committed> = plan.outcomes.map(({ status }) => ({ status }))
-      const lastInTree = new Map<string | undefined, readonly [index: number, status: LeafStatus]>()
-      for (const [index, { leaf, status }] of plan.outcomes.entries()) {
-        if (leaf !== undefined) lastInTree.set(leaf.node.project, [index, status])
-      }
-      for (const [project, [index, status]] of lastInTree)
-        results[index] = { status, ...(yield* tend(db, project, nextKey, now)) }
-      return results
-    }),
-  )
+  const results: Array<Committed> = plan.outcomes.map(({ status }) => ({ status }))
+  const lastInTree = new Map<string | undefined, readonly [index: number, status: LeafStatus]>()
+  for (const [index, { leaf, status }] of plan.outcomes.entries()) {
+    if (leaf !== undefined) lastInTree.set(leaf.node.project, [index, status])
+  }
+  for (const [project, [index, status]] of lastInTree)
+    results[index] = { status, ...(yield* tend(db, project, nextKey, now)) }
+  return results
+})
+
+const kindOf = ({ rules, forgotten, turns }: Copy): "rules" | "tombstone" | "session" => {
+  if (forgotten) return "tombstone"
+  return rules !== undefined && turns.length === 0 ? "rules" : "session"
+}
+
+const storeAlike = Effect.fnUntraced(function* (
+  db: Namespace,
+  copies: Arr.NonEmptyReadonlyArray<Copy>,
+  nextKey: () => number,
+) {
+  switch (kindOf(copies[0])) {
+    case "session":
+      return yield* storeSessions(db, copies, nextKey)
+    case "tombstone":
+      return (yield* importTombstones(db, copies)).map((isTaken): Committed => ({
+        status: isTaken ? "forgotten" : "unchanged",
+      }))
+    case "rules":
+      for (const { rules = {} } of copies) yield* importRules(db, rules, nextKey)
+      return copies.map((): Committed => ({ status: "empty" }))
+  }
+})
+
+/** Stores copies of sessions, and an export's tombstones and rules, in their order and in one transaction. */
+export const commit = (db: Namespace, given: Arr.NonEmptyReadonlyArray<Copy>): Query<ReadonlyArray<Committed>> =>
+  exclusively(db, (nextKey) => {
+    const runs = Arr.groupWith(given, (a, b) => kindOf(a) === kindOf(b))
+    return Effect.map(
+      Effect.forEach(runs, (run) => storeAlike(db, run, nextKey)),
+      (results) => results.flat(),
+    )
+  })

@@ -2,10 +2,10 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import type { SqlError } from "effect/sql/SqlError"
 import * as Stream from "effect/Stream"
-import type { Conversation } from "forkleaf/core"
+import type { Conversation, MemoryRules } from "forkleaf/core"
 import type { StoreError } from "../../domain/errors.ts"
 import { allLinks } from "../sql/linkRows.ts"
-import type { Namespace } from "../sql/Namespace.ts"
+import type { Namespace, Query } from "../sql/Namespace.ts"
 import { allNodes } from "../sql/nodeRows.ts"
 import { allTombstones } from "../sql/tombstoneRows.ts"
 import { inBatches, type Leaf } from "../tree/leaves.ts"
@@ -13,6 +13,7 @@ import { linksAbove } from "../tree/lineage.ts"
 import { kinOf } from "../tree/Node.ts"
 import { toTurn } from "../tree/StoredTurn.ts"
 import { readLeaves } from "./leaves.ts"
+import { rulesAfter, rulesBefore } from "./rules.ts"
 
 const toConversation = ({
   node: { sessionId = "", project, source, parentSessionId, endedAt },
@@ -36,7 +37,13 @@ const silentSessions = Effect.fnUntraced(function* (db: Namespace) {
   return linksAbove(stored, links).map((link): Conversation => ({ ...link, turns: [] }))
 })
 
-/** Sessions in the order of their arrival, then tombstones. No transaction stays open, so a slow reader delays no one. */
+const lineOf = (query: Query<MemoryRules>): Stream.Stream<Conversation, SqlError | StoreError> =>
+  Stream.fromEffect(query).pipe(
+    Stream.filter((rules) => Object.keys(rules).length > 0),
+    Stream.map((rules) => ({ sessionId: "", rules, turns: [] })),
+  )
+
+/** Sessions in the order of their arrival, then tombstones, between two lines of rules. No transaction stays open, so a slow reader delays no one. */
 export const exportAll = (db: Namespace): Stream.Stream<Conversation, SqlError | StoreError> => {
   const sessions = Stream.fromArrayEffect(Effect.map(allNodes(db), inBatches)).pipe(
     Stream.mapEffect((nodes) => readLeaves(db, nodes)),
@@ -45,11 +52,20 @@ export const exportAll = (db: Namespace): Stream.Stream<Conversation, SqlError |
     Stream.filter((leaf) => leaf.text.turns.length > 0),
     Stream.map(toConversation),
   )
-  const tombstones = Stream.map(Stream.fromArrayEffect(allTombstones(db)), ({ sessionId, parentSessionId }) => ({
-    sessionId,
-    ...(parentSessionId !== undefined && { parentSessionId }),
-    forgotten: true,
-    turns: [],
-  }))
-  return sessions.pipe(Stream.concat(Stream.fromArrayEffect(silentSessions(db))), Stream.concat(tombstones))
+  const tombstones = Stream.map(
+    Stream.fromArrayEffect(allTombstones(db)),
+    ({ sessionId, parentSessionId, fingerprint }): Conversation => ({
+      sessionId,
+      ...(parentSessionId !== undefined && { parentSessionId }),
+      forgotten: true,
+      ...(fingerprint !== undefined && { fingerprint }),
+      turns: [],
+    }),
+  )
+  return lineOf(rulesBefore(db)).pipe(
+    Stream.concat(sessions),
+    Stream.concat(Stream.fromArrayEffect(silentSessions(db))),
+    Stream.concat(tombstones),
+    Stream.concat(lineOf(rulesAfter(db))),
+  )
 }

@@ -1,11 +1,14 @@
 import * as Effect from "effect/Effect"
 import type { ForgetReport } from "../../domain/reports.ts"
 import { deleteBookmarks } from "../sql/bookmarkRows.ts"
+import { textOf } from "../sql/leafRows.ts"
 import { allLinks } from "../sql/linkRows.ts"
 import { deleteEverything, exclusively, type Namespace, type Query, snapshot } from "../sql/Namespace.ts"
 import { allNodes, leavesOfSessions } from "../sql/nodeRows.ts"
+import { idsStartingWith } from "../sql/sessionRows.ts"
 import { allTombstones, deleteTombstones, saveTombstones, tombstonesOf } from "../sql/tombstoneRows.ts"
-import { descendantsOf, distinctKin, familyOf, type Kin } from "../tree/lineage.ts"
+import { descendantsOf, distinctKin, familyOf, idsOf, type Kin } from "../tree/lineage.ts"
+import { fingerprintOf, hashIn } from "../tree/madeIds.ts"
 import { kinOf, type Node, type Tombstone } from "../tree/Node.ts"
 import { findNode } from "./browse.ts"
 import { removeLeaves } from "./leaves.ts"
@@ -27,7 +30,17 @@ const projectFamilies = Effect.fnUntraced(function* (db: Namespace, project: str
   return distinctKin([...own, ...descendantsOf(own, yield* allKin(db, nodes))])
 })
 
-const idsOf = (sessions: ReadonlyArray<Kin>): ReadonlyArray<string> => sessions.map((kin) => kin.sessionId)
+/** The tombstones of those of these leaves whose id was made from their words. */
+const fingerprinted = Effect.fnUntraced(function* (db: Namespace, leaves: ReadonlyArray<Node>) {
+  const tombstones: Array<Tombstone> = []
+  for (const { key, sessionId = "", parentSessionId } of leaves) {
+    if (hashIn(sessionId) === undefined) continue
+    // A damaged session must still be forgettable.
+    const { turns } = yield* Effect.catchTag(textOf(db, key), "StoreError", () => Effect.succeed({ turns: [] }))
+    tombstones.push({ sessionId, parentSessionId, fingerprint: fingerprintOf({ sessionId, turns }) })
+  }
+  return tombstones
+})
 
 /** Erases the sessions that `choose` gives, and leaves a tombstone for each. */
 const erase = Effect.fnUntraced(function* (db: Namespace, choose: Query<ReadonlyArray<Kin>>) {
@@ -36,6 +49,7 @@ const erase = Effect.fnUntraced(function* (db: Namespace, choose: Query<Readonly
     Effect.fnUntraced(function* () {
       const members = yield* choose
       const leaves = yield* leavesOfSessions(db, idsOf(members))
+      yield* saveTombstones(db, yield* fingerprinted(db, leaves))
       yield* saveTombstones(db, members)
       yield* removeLeaves(db, leaves)
       return idsOf(kinOf(leaves))
@@ -44,12 +58,15 @@ const erase = Effect.fnUntraced(function* (db: Namespace, choose: Query<Readonly
   return { sessionIds, erased: yield* db.scrub }
 })
 
+/** The family of the session that has this id. None, if it is only the start of other ids, and so most likely a slip. */
+const familyMeantBy = Effect.fnUntraced(function* (db: Namespace, id: string) {
+  const members = yield* family(db, (yield* findNode(db, id))?.sessionId ?? id)
+  const hasWords = (yield* leavesOfSessions(db, idsOf(members))).length > 0
+  return hasWords || id === "" || (yield* idsStartingWith(db, id)).length === 0 ? members : []
+})
+
 /** Erases a session and its descendants. */
-export const forget = (db: Namespace, id: string): Query<ForgetReport> =>
-  erase(
-    db,
-    Effect.flatMap(findNode(db, id), (node) => family(db, node?.sessionId ?? id)),
-  )
+export const forget = (db: Namespace, id: string): Query<ForgetReport> => erase(db, familyMeantBy(db, id))
 
 /** Erases a project's sessions and their descendants, or only says which those are. */
 export const forgetProject = Effect.fnUntraced(function* (db: Namespace, project: string, isDryRun: boolean) {
@@ -71,16 +88,17 @@ export const unforget = (db: Namespace, sessionId: string): Query<{ readonly ses
     }),
   )
 
-/** Stores a tombstone, unless its session is stored. Says whether it did. */
+/** Stores each tombstone whose session is not stored, and says which those were. It runs inside a transaction. */
+export const importTombstones = Effect.fnUntraced(function* (db: Namespace, tombstones: ReadonlyArray<Tombstone>) {
+  const stored = new Set(idsOf(kinOf(yield* leavesOfSessions(db, idsOf(tombstones)))))
+  const isAbsent = ({ sessionId }: Tombstone): boolean => !stored.has(sessionId)
+  yield* saveTombstones(db, tombstones.filter(isAbsent))
+  return tombstones.map(isAbsent)
+})
+
+/** The same for one tombstone, in a transaction of its own. */
 export const importTombstone = (db: Namespace, tombstone: Tombstone): Query<boolean> =>
-  exclusively(
-    db,
-    Effect.fnUntraced(function* () {
-      const isAbsent = (yield* leavesOfSessions(db, [tombstone.sessionId])).length === 0
-      if (isAbsent) yield* saveTombstones(db, [tombstone])
-      return isAbsent
-    }),
-  )
+  exclusively(db, () => Effect.map(importTombstones(db, [tombstone]), (taken) => taken.includes(true)))
 
 /** Deletes every row of a tenant. */
 export const eraseNamespace = Effect.fnUntraced(function* (db: Namespace) {

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import { AmbiguousId, NodeNotFound, ProjectNotFound } from "../../domain/errors.ts"
 import { endsWithNames } from "../../text/paths.ts"
+import { allNames } from "../sql/nameRows.ts"
 import type { Namespace } from "../sql/Namespace.ts"
 import { allProjects, idsStartingWith } from "../sql/sessionRows.ts"
 import { findNode } from "./browse.ts"
@@ -19,13 +20,26 @@ export const resolveId = Effect.fnUntraced(function* (db: Namespace, id: string)
   return yield* new AmbiguousId({ id, candidates: ids.slice(0, MAX_CANDIDATES) })
 })
 
-/** The project of this name, else the one whose name ends in it. Letter case counts only where it tells two apart. */
+/** Those of `whole` that are this name, else those that end in it. Letter case counts only where it tells two apart. */
+const matchesOf = (whole: ReadonlyArray<string>, name: string): ReadonlyArray<string> => {
+  if (whole.includes(name)) return [name]
+  const asTyped = whole.filter((each) => endsWithNames(each, name))
+  return asTyped.length > 0 ? asTyped : whole.filter((each) => endsWithNames(each.toLowerCase(), name.toLowerCase()))
+}
+
+/** The stored projects that this is a former name or a folder of. */
+const formerlyNamed = Effect.fnUntraced(function* (db: Namespace, projects: ReadonlyArray<string>, name: string) {
+  const names = (yield* allNames(db)).filter(({ kind, project }) => kind !== "worktree" && projects.includes(project))
+  const whole = names.map((each) => each.name)
+  const matches = matchesOf(whole, name)
+  return [...new Set(names.filter((each) => matches.includes(each.name)).map(({ project }) => project))]
+})
+
+/** The project of this name, else the one whose name ends in it, else the one that was so named before. */
 export const resolveProject = Effect.fnUntraced(function* (db: Namespace, name: string) {
   const projects = yield* allProjects(db)
-  if (projects.includes(name)) return name
-  const asTyped = projects.filter((project) => endsWithNames(project, name))
-  const inAnyCase = projects.filter((project) => endsWithNames(project.toLowerCase(), name.toLowerCase()))
-  const matches = asTyped.length > 0 ? asTyped : inAnyCase
+  const named = matchesOf(projects, name)
+  const matches = named.length > 0 ? named : yield* formerlyNamed(db, projects, name)
   const [only] = matches
   if (only !== undefined && matches.length === 1) return only
   const isAmbiguous = matches.length > 1

@@ -3,11 +3,12 @@ import type { RedactReport } from "../../domain/reports.ts"
 import { footprintsThatMayHave } from "../sql/footprintRows.ts"
 import { partsThatMayHave } from "../sql/leafRows.ts"
 import { exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
-import { allNodes, summariesThatMayHave, summaryTexts } from "../sql/nodeRows.ts"
+import { allNodes, allSummaries, summariesThatMayHave, summaryTexts } from "../sql/nodeRows.ts"
 import { allSecretPrints, saveSecretPrints } from "../sql/privacyRows.ts"
 import { hiddenInLeaf, inBatches } from "../tree/leaves.ts"
+import { idsOf } from "../tree/lineage.ts"
 import { kinOf, type Node } from "../tree/Node.ts"
-import { hideSecrets, isPrintOf, printOf } from "../tree/secrets.ts"
+import { hideSecrets, isPrintOf, printOf, type SecretPrint } from "../tree/secrets.ts"
 import { indexAfresh, readLeaves, writeLeaves } from "./leaves.ts"
 import { rewriteAbove, rewriteByDefault } from "./summaries.ts"
 
@@ -43,16 +44,32 @@ const hideInLeaves = Effect.fnUntraced(function* (
 })
 
 /** A summary may quote a turn that has been corrected since, and so have a secret that no leaf has. */
-const hideInSummaries = Effect.fnUntraced(function* (db: Namespace, secret: string, hide: Hide) {
-  const suspects = yield* summariesThatMayHave(db, secret)
+const hideInSummaries = Effect.fnUntraced(function* (db: Namespace, suspects: ReadonlyArray<Node>, hide: Hide) {
   const texts = yield* summaryTexts(db, suspects)
   const hasSecret = ({ key, title }: Node): boolean => [title, texts.get(key) ?? ""].some((text) => hide(text) !== text)
   const quoting = suspects.filter(hasSecret)
   yield* rewriteByDefault(db, quoting)
   yield* rewriteAbove(db, quoting)
+  return quoting
 })
 
-const sessionIdsOf = (nodes: ReadonlyArray<Node>): ReadonlyArray<string> => kinOf(nodes).map((kin) => kin.sessionId)
+/** `redact` for secrets that only another memory's prints tell of, inside a transaction. It has to read all the words. */
+export const redactByPrints = Effect.fnUntraced(function* (
+  db: Namespace,
+  prints: ReadonlyArray<SecretPrint>,
+  nextKey: () => number,
+) {
+  const known = new Set((yield* allSecretPrints(db)).map((print) => print.digest))
+  const added = prints.filter((print) => !known.has(print.digest))
+  if (added.length === 0) return
+  yield* saveSecretPrints(db, added)
+  const hide: Hide = (text) => hideSecrets(added, text)
+  const leaves = yield* hideInLeaves(db, yield* allNodes(db), hide, nextKey)
+  const summaries = yield* hideInSummaries(db, yield* allSummaries(db), hide)
+  if (leaves.length + summaries.length > 0) yield* db.scrubOnClose
+})
+
+const sessionIdsOf = (nodes: ReadonlyArray<Node>): ReadonlyArray<string> => idsOf(kinOf(nodes))
 
 /** Puts a marker wherever a secret is stored, and has every later copy lose it too. */
 export const redact = (db: Namespace, secret: string): Query<RedactReport> =>
@@ -69,7 +86,7 @@ export const redact = (db: Namespace, secret: string): Query<RedactReport> =>
         hide,
         nextKey,
       )
-      yield* hideInSummaries(db, secret, hide)
+      yield* hideInSummaries(db, yield* summariesThatMayHave(db, secret), hide)
 
       const isNamedAfterIt = ({ sessionId, parentSessionId, project, source }: Node): boolean =>
         [sessionId, parentSessionId, project, source].some((name) => name?.includes(secret))

@@ -16,6 +16,7 @@ const commands: ReadonlyMap<string | undefined, ReadonlyArray<string>> = new Map
   ["qwen-code", ["qwen", "--resume"]],
   ["copilot-cli", ["copilot", "--resume"]],
   ["opencode", ["opencode", "--session"]],
+  ["kilo", ["kilo", "--session"]],
   ["cursor", ["cursor-agent", "--resume"]],
   ["cline", ["cline", "--id"]],
   ["pi", ["pi", "--session"]],

@@ -12,6 +12,8 @@ export interface Database {
   readonly location: string
   /** It has format 1, and we may not write to migrate it. The tables that came later then count as empty. */
   readonly isOutdated: boolean
+  /** It has format 1 or 2, and the same goes for what came with format 3. */
+  readonly lacksFormat3?: boolean
   /** The statement that begins a read-only snapshot. */
   readonly beginSnapshot: string
   readonly beginWrite: string

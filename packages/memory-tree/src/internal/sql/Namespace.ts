@@ -55,6 +55,10 @@ export const mayHave = ({ isLike }: Namespace, text: string): Fragment => {
 export const newRows = <Row>(db: Namespace, query: Query<ReadonlyArray<Row>>): Query<ReadonlyArray<Row>> =>
   db.isOutdated ? Effect.succeed([]) : query
 
+/** The rows of a table that formats 1 and 2 lack. */
+export const rowsOfFormat3 = <Row>(db: Namespace, query: Query<ReadonlyArray<Row>>): Query<ReadonlyArray<Row>> =>
+  db.lacksFormat3 ? Effect.succeed([]) : query
+
 const ROWS_PER_INSERT = 128
 
 /** Inserts rows into the tenant's part of a table, many to a statement. */
@@ -111,7 +115,10 @@ const tables = [
   "tombstones",
   "bookmarks",
   "exclusions",
+  "kept_out",
   "secrets",
+  "settings",
+  "names",
   "models",
   "vectors",
   "centres",

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { addTo } from "../addTo.ts"
 import { fromParts, type LeafText, type Part, parseTurns } from "../tree/parts.ts"
-import { damaged, escape, insertRows, mayHave, type Namespace, newRows, type Query } from "./Namespace.ts"
+import { damaged, escape, insertRows, mayHave, type Namespace, newRows, type Query, unescape } from "./Namespace.ts"
 
 /** Which part of which leaf. */
 export interface PartAddress {
@@ -103,11 +103,15 @@ export const saveChunkIds = (db: Namespace, leaves: ReadonlyMap<string, number>)
     "ON CONFLICT DO NOTHING",
   )
 
-/** The key of the leaf that a chunk id was given out for, if any. */
-export const leavesOfChunk = ({ sql, mine }: Namespace, id: string): Query<ReadonlyArray<number>> =>
-  Effect.map(sql<{ leaf: number }>`SELECT leaf FROM forkleaf_chunks WHERE ${mine} AND id = ${escape(id)}`, (rows) =>
-    rows.map((row) => row.leaf),
-  )
+/** For those of these chunk ids that were given out: the key of the leaf. */
+export const leavesOfChunks = (db: Namespace, ids: ReadonlyArray<string>): Query<ReadonlyMap<string, number>> =>
+  ids.length === 0
+    ? Effect.succeed(new Map())
+    : Effect.map(
+        db.sql<{ id: string; leaf: number }>`SELECT id, leaf FROM forkleaf_chunks
+          WHERE ${db.mine} AND id ${db.isOneOf(ids.map(escape))}`,
+        (rows) => new Map(rows.map((row) => [unescape(row.id), row.leaf])),
+      )
 
 /** The parts that may have this text in any letter case: of some leaves, or of all, which reads the whole store. */
 export const partsThatMayHave = (

@@ -89,6 +89,24 @@ const steps: ReadonlyArray<(dialect: Dialect) => ReadonlyArray<string>> = [
         ON forkleaf_nodes (namespace, tree, level, ended_at, key, started_at)`,
     ]
   },
+  (dialect) => {
+    const table = tableMaker(dialect)
+    return [
+      table(
+        "names",
+        `key TEXT NOT NULL, project TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, repository TEXT,
+        seen_at ${dialect.float} NOT NULL, PRIMARY KEY (namespace, key)`,
+      ),
+      table(
+        "kept_out",
+        `rule_key TEXT NOT NULL, session_key TEXT NOT NULL, session_id TEXT NOT NULL, parent_session_id TEXT,
+        PRIMARY KEY (namespace, rule_key, session_key)`,
+      ),
+      table("settings", "name TEXT NOT NULL, value INTEGER NOT NULL, PRIMARY KEY (namespace, name)"),
+      "INSERT INTO forkleaf_settings SELECT namespace, 'upgraded_at_key', last_key FROM forkleaf_namespaces",
+      `ALTER TABLE ${dialect.schema}forkleaf_tombstones ADD COLUMN fingerprint TEXT`,
+    ]
+  },
 ]
 
 /** The format that this release writes. */
@@ -123,14 +141,24 @@ export const migrate = Effect.fnUntraced(function* (
     database.beginWrite,
     Effect.gen(function* () {
       yield* lock
-      const statements = steps.slice(yield* readKnownFormat).flatMap((step) => step(dialect))
+      const from = yield* readKnownFormat
+      const statements = steps.slice(from).flatMap((step) => step(dialect))
       for (const statement of statements) yield* database.sql.unsafe(statement).unprepared
+      if (from === 1 || from === 2) {
+        const { catchUpTo3 } = yield* Effect.promise(() => import("./catchUpTo3.ts"))
+        yield* catchUpTo3(database)
+      }
       yield* writeFormat
     }),
   )
   return yield* Effect.catchTag(Effect.as(upgrade, database), "SqlError", (error) =>
     found > 0 && database.reasonFor(error)._tag === "AccessDenied"
-      ? Effect.succeed<Database>({ ...database, isOutdated: true, guardWrite: Effect.fail(error) })
+      ? Effect.succeed<Database>({
+          ...database,
+          isOutdated: found < 2,
+          lacksFormat3: true,
+          guardWrite: Effect.fail(error),
+        })
       : Effect.fail(error),
   )
 })

@@ -56,9 +56,10 @@ const fromRow = (row: Row): Node => ({
   summariser: unescapeOptional(row.summariser),
 })
 
-const changing = "started_at ended_at tokens size revision stale parent_session_id source title summariser".split(" ")
-const columns = ["key", "id", "parent_id", "level", "stored_at", "session_id", "project", ...changing].join(", ")
-const overwrite = `ON CONFLICT (namespace, key) DO UPDATE SET ${[...changing, "parent_session_key", "summary"].map((column) => `${column} = excluded.${column}`).join(", ")}`
+const changing =
+  "started_at ended_at tokens size revision stale session_id parent_session_id source title summariser".split(" ")
+const columns = ["key", "id", "parent_id", "level", "stored_at", "project", ...changing].join(", ")
+const overwrite = `ON CONFLICT (namespace, key) DO UPDATE SET ${[...changing, "session_key", "parent_session_key", "summary"].map((column) => `${column} = excluded.${column}`).join(", ")}`
 
 /** `digest`, for a column that may be NULL. */
 export const digestOptional = (name: string | undefined): string | null => (name === undefined ? null : digest(name))

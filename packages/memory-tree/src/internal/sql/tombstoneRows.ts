@@ -12,14 +12,16 @@ import {
 } from "./Namespace.ts"
 import { digestOptional } from "./nodeRows.ts"
 
-const select = ({ sql, mine }: Namespace, where: Fragment): Query<ReadonlyArray<Tombstone>> =>
+const select = ({ sql, mine, lacksFormat3 }: Namespace, where: Fragment): Query<ReadonlyArray<Tombstone>> =>
   Effect.map(
-    sql<{ session_id: string; parent_session_id: string | null }>`
-      SELECT session_id, parent_session_id FROM forkleaf_tombstones WHERE ${mine} AND ${where} ORDER BY session_key`,
+    sql<{ session_id: string; parent_session_id: string | null; fingerprint: string | null }>`
+      SELECT session_id, parent_session_id, ${sql.literal(lacksFormat3 ? "NULL" : "fingerprint")} AS fingerprint
+      FROM forkleaf_tombstones WHERE ${mine} AND ${where} ORDER BY session_key`,
     (rows) =>
       rows.map((row) => ({
         sessionId: unescape(row.session_id),
         parentSessionId: unescapeOptional(row.parent_session_id),
+        fingerprint: unescapeOptional(row.fingerprint),
       })),
   )
 
@@ -35,11 +37,12 @@ export const saveTombstones = (db: Namespace, tombstones: ReadonlyArray<Tombston
   insertRows(
     db,
     "forkleaf_tombstones",
-    tombstones.map(({ sessionId, parentSessionId }) => ({
+    tombstones.map(({ sessionId, parentSessionId, fingerprint }) => ({
       session_key: digest(sessionId),
       parent_session_key: digestOptional(parentSessionId),
       session_id: escape(sessionId),
       parent_session_id: escapeOptional(parentSessionId),
+      fingerprint: escapeOptional(fingerprint),
     })),
     "ON CONFLICT DO NOTHING",
   )

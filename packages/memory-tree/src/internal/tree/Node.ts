@@ -27,8 +27,10 @@ export interface Node {
   readonly source: string | undefined
 }
 
-/** All that is left of a forgotten session: its id, and its parent's. */
-export type Tombstone = Kin
+/** All that is left of a forgotten session: its id, its parent's, and a hash of its words if its id was made from them. */
+export interface Tombstone extends Kin {
+  readonly fingerprint?: string | undefined
+}
 
 /** The sessions of the leaves among these nodes. */
 export const kinOf = (nodes: ReadonlyArray<Node>): ReadonlyArray<Kin> =>

@@ -1,6 +1,15 @@
 import { addTo } from "../addTo.ts"
 import { isSameTurn, type StoredTurn } from "./StoredTurn.ts"
-import { hasMarker, isSameWording, redacted, startsWithWording, type Wording, wordingOf } from "./wording.ts"
+import {
+  differInRemoved,
+  hasMarker,
+  isSameWording,
+  redacted,
+  saferOf,
+  startsWithWording,
+  type Wording,
+  wordingOf,
+} from "./wording.ts"
 
 /** A session's turns after one more copy, and what that did to them. */
 export interface Growth {
@@ -10,6 +19,14 @@ export interface Growth {
   readonly isCurrent: boolean
   /** Some stored words were replaced by redacted ones, so a secret may have gone. */
   readonly isRedacted: boolean
+}
+
+/** A growth, and how the copy lines up with what was stored. */
+export interface Grown extends Growth {
+  /** For each turn of the copy that was stored: its place in the copy, and its place in the store. */
+  readonly places: ReadonlyMap<number, number>
+  /** The places of the stored turns that the copy does not have in full. */
+  readonly lacking: ReadonlySet<number>
 }
 
 // A system prompt may change with every save, so it says nothing of where a turn stands.
@@ -80,7 +97,10 @@ const matchRedacted = (stored: ReadonlyArray<StoredTurn>, copy: ReadonlyArray<St
     const candidates = (hasMarker(turn.content) ? leftOver : marked).get(occasionOf(turn)) ?? []
     if (candidates.length === 0) continue
     const wording = wordingOf(turn.content)
-    const self = candidates.find((other) => !taken.has(other.at) && isSameWording(other.wording(), wording))
+    const isSelf = ({ at, wording: ofStored }: LeftOver): boolean =>
+      isSameWording(ofStored(), wording) ||
+      (turn.time !== undefined && differInRemoved(stored[at]?.content ?? "", turn.content))
+    const self = candidates.find((other) => !taken.has(other.at) && isSelf(other))
     if (self === undefined) continue
     taken.add(self.at)
     matches.set(copyAt, self.at)
@@ -89,7 +109,7 @@ const matchRedacted = (stored: ReadonlyArray<StoredTurn>, copy: ReadonlyArray<St
 }
 
 /** The turn that two states of one come to, if `longer` is `shorter` with more said. */
-const lengthened = (longer: StoredTurn | undefined, shorter: StoredTurn | undefined): StoredTurn | undefined => {
+export const lengthened = (longer: StoredTurn | undefined, shorter: StoredTurn | undefined): StoredTurn | undefined => {
   if (longer === undefined || longer.role !== shorter?.role || longer.content === shorter.content) return undefined
   if (longer.content.startsWith(shorter.content)) return longer
   const isEitherRedacted = hasMarker(longer.content) || hasMarker(shorter.content)
@@ -117,16 +137,24 @@ const isSamePlace = (
  * What a session holds after a copy of it is archived. Stored turns keep their numbers, and no words are removed but
  * secrets: a turn that is redacted in the store or in the copy comes out redacted, by today's rules.
  */
-export const grow = (before: ReadonlyArray<StoredTurn>, given: ReadonlyArray<StoredTurn>): Growth => {
-  if (before.length === 0) return { turns: given, changed: given.length > 0, isCurrent: true, isRedacted: false }
+export const grow = (before: ReadonlyArray<StoredTurn>, given: ReadonlyArray<StoredTurn>): Grown => {
+  if (before.length === 0)
+    return {
+      turns: given,
+      changed: given.length > 0,
+      isCurrent: true,
+      isRedacted: false,
+      places: new Map(),
+      lacking: new Set(),
+    }
   const stored = [...before]
   const copy = [...given]
   const matches = match(stored, copy)
   for (const [copyAt, storedAt] of matchRedacted(stored, copy, matches)) {
     matches.set(copyAt, storedAt)
-    const turn = copy[copyAt]
-    if (turn === undefined) continue
-    const safe = { ...turn, content: redacted(turn.content) }
+    const [turn, self] = [copy[copyAt], stored[storedAt]]
+    if (turn === undefined || self === undefined) continue
+    const safe = { ...turn, content: saferOf(self.content, turn.content) }
     stored[storedAt] = safe
     copy[copyAt] = safe
   }
@@ -143,6 +171,7 @@ export const grow = (before: ReadonlyArray<StoredTurn>, given: ReadonlyArray<Sto
       const longer = isSamePlace(stored, storedAt, copy, copyAt) && lengthened(copy[copyAt], stored[storedAt])
       if (!longer) continue
       turns[storedAt] = longer
+      matches.set(copyAt, storedAt)
       matched.add(storedAt)
       fresh.delete(copyAt)
       break
@@ -164,6 +193,8 @@ export const grow = (before: ReadonlyArray<StoredTurn>, given: ReadonlyArray<Sto
     turns: turns.concat([...fresh].flatMap((copyAt) => copy[copyAt] ?? [])),
     changed: fresh.size > 0 || before.some((turn, at) => !isSameTurn(turn, turns[at])),
     isCurrent: fresh.size > 0 || storedEnds.some((at) => matched.has(at)),
+    places: matches,
+    lacking: new Set([...before.keys()].filter((at) => !matched.has(at))),
     isRedacted: before.some((turn, at) => turn !== turns[at] && !turns[at]?.content.startsWith(turn.content)),
   }
 }

@@ -8,8 +8,9 @@ import { growFootprint, isSameFootprint, mapFootprint } from "./footprints.ts"
 import { grow, type Growth } from "./growth.ts"
 import type { Node } from "./Node.ts"
 import type { LeafText } from "./parts.ts"
+import { reread, withoutTurnsOf } from "./rereading.ts"
 import { isSameTurn, type StoredTurn, toStored } from "./StoredTurn.ts"
-import { differInRedaction, redacted } from "./wording.ts"
+import { differInRedaction, saferOf } from "./wording.ts"
 
 /** One state of a session, as it comes to be archived. A later copy of the same session may have more turns. */
 export type Copy = Omit<LeafMeta, "tokenCount">
@@ -70,7 +71,7 @@ const titleAfter = (
 ): { readonly title: string; readonly isRedacted: boolean } => {
   if (!differInRedaction(stored, given))
     return { title: isCurrent ? given || stored : stored || given, isRedacted: false }
-  const title = redacted(given)
+  const title = saferOf(stored, given)
   return { title, isRedacted: title !== stored }
 }
 
@@ -80,8 +81,8 @@ const timesAfter = (node: Node, copy: Copy, growth: Growth): Pick<Node, "started
   const known = node.size > 0 ? [node.startedAt, node.endedAt] : []
   const ofCopy = DateTime.toEpochMillis(copy.timestamp)
   // Redacting or correcting a session does not make it a recent one.
-  if (copy.replaces !== undefined && node.size > 0)
-    return spanOf(growth.changed && ofTurns.length > 0 ? ofTurns : known)
+  const isCorrection = copy.replaces !== undefined || (copy.log !== undefined && ofTurns.length === growth.turns.length)
+  if (isCorrection && node.size > 0) return spanOf(growth.changed && ofTurns.length > 0 ? ofTurns : known)
   const hasNewWords = growth.turns.length > node.size || (growth.changed && !growth.isRedacted)
   return spanOf(hasNewWords ? [...known, ...ofTurns, ofCopy] : known)
 }
@@ -91,18 +92,35 @@ const spanOf = (times: ReadonlyArray<number>): Pick<Node, "startedAt" | "endedAt
   endedAt: times.reduce((a, b) => Math.max(a, b), -Infinity),
 })
 
+/** What a commit knows beside its copies and their leaves. */
+export interface Circumstances {
+  readonly nextKey: () => number
+  readonly now: number
+  /** The leaves up to this key were stored by an earlier release. */
+  readonly upgradedAtKey: number
+}
+
+const growthOf = (
+  { node, text: { turns: stored } }: Leaf,
+  { turns, replaces, log }: Copy,
+  upgradedAtKey: number,
+): Growth => {
+  const given = turns.map(toStored)
+  if (replaces !== undefined) return correct(stored, given, replaces)
+  return log === undefined ? grow(stored, given) : reread(stored, given, log, node.key <= upgradedAtKey)
+}
+
 /** A session's leaf after one more copy of it. It is the same object if nothing changed. */
 export const withCopy = (
   stored: Leaf | undefined,
   copy: Copy,
-  fresh: { readonly nextKey: () => number; readonly now: number },
+  { nextKey, now, upgradedAtKey }: Circumstances,
 ): { readonly leaf: Leaf; readonly status: LeafStatus } => {
-  const before = stored ?? emptyLeaf(copy, fresh.nextKey(), fresh.now)
-  const given = copy.turns.map(toStored)
-  const growth = copy.replaces ? correct(before.text.turns, given, copy.replaces) : grow(before.text.turns, given)
+  const before = stored ?? emptyLeaf(copy, nextKey(), now)
+  const growth = growthOf(before, copy, upgradedAtKey)
   const titled = titleAfter(before.text.title, copy.title ?? "", growth.isCurrent)
   const traced = growFootprint(before.footprint, copy.footprint, growth.isCurrent)
-  const correctedParent = copy.replaces && copy.parentSessionId
+  const correctedParent = (copy.replaces ?? copy.log) && copy.parentSessionId
   const parentSessionId = correctedParent ?? before.node.parentSessionId ?? copy.parentSessionId
   const status = statusOf(before, growth)
 
@@ -119,6 +137,15 @@ export const withCopy = (
   }
   const isRedacted = [before, growth, titled, traced].some((part) => part.isRedacted)
   return { leaf: { node, text, footprint: traced.footprint, isRedacted }, status }
+}
+
+/** A leaf without the turns that an earlier reader gave it, and that belong to this copy of another session. */
+export const withoutCopy = (leaf: Leaf, copy: Copy): Leaf => {
+  const turns = withoutTurnsOf(leaf.text.turns, copy.turns.map(toStored))
+  if (turns.length === leaf.text.turns.length) return leaf
+  const text = { ...leaf.text, turns }
+  const times = turns.flatMap((turn) => turn.time ?? [])
+  return { ...leaf, text, node: { ...describeLeaf(leaf.node, text), ...(times.length > 0 && spanOf(times)) } }
 }
 
 const statusOf = (before: Leaf, { turns, changed }: Growth): LeafStatus => {

@@ -7,6 +7,9 @@ export interface Kin {
   readonly parentSessionId?: string | undefined
 }
 
+/** The ids of these sessions. */
+export const idsOf = (sessions: ReadonlyArray<Kin>): ReadonlyArray<string> => sessions.map((kin) => kin.sessionId)
+
 const uuid = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
 
 /**

@@ -111,7 +111,7 @@ export const freshnessOf = (
   let isStale = false
   for (const child of read) {
     const now = byKey.get(child.key)
-    if (now?.id !== child.id || now.parentId !== child.parentId) return "unusable"
+    if (now?.id !== child.id || now.parentId !== child.parentId || now.project !== child.project) return "unusable"
     const hasChanged = now.revision !== child.revision
     const mayHaveLostWords = child.level > 0 ? hasChanged : now.revision >= child.revision + REDACTION_STEP
     if (mayHaveLostWords) return "unusable"

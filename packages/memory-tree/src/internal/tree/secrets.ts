@@ -1,7 +1,7 @@
 // A secret that `redact` removed has to be known again in every later copy, and yet must not be stored. So only its
 // print is: a rolling checksum finds the few places where it may be, and a salted digest settles each.
 import { digest } from "./Node.ts"
-import { markers } from "./wording.ts"
+import { markers, REMOVED } from "./wording.ts"
 
 /** What is kept of a secret. It can confirm a guess, but does not give the secret back. */
 export interface SecretPrint {
@@ -10,8 +10,6 @@ export interface SecretPrint {
   readonly salt: string
   readonly digest: string
 }
-
-const MARKER = "[REDACTED secret]"
 
 /** Odd, so that multiplying by it loses no bits. Stores depend on it. */
 const BASE = 0x01000193
@@ -62,7 +60,7 @@ export const hideSecrets = (prints: ReadonlyArray<SecretPrint>, text: string): s
   let readUpTo = 0
   for (const [start, end] of places.filter((place) => !isInMarker(place)).sort((a, b) => a[0] - b[0])) {
     // Secrets that overlap share one marker.
-    if (start >= readUpTo) hidden += text.slice(readUpTo, start) + MARKER
+    if (start >= readUpTo) hidden += text.slice(readUpTo, start) + REMOVED
     readUpTo = Math.max(readUpTo, end)
   }
   return hidden + text.slice(readUpTo)

@@ -5,6 +5,8 @@ import { redactSecrets } from "forkleaf/archivist"
 
 /** What stands where a secret was. */
 export const markers = /\[REDACTED [a-z ]{1,20}\]/g
+/** What stands where `redact` removed a text, which no rule would know for a secret. */
+export const REMOVED = "[REDACTED secret]"
 /** Any marker, as a part of one word. */
 const HIDDEN = "[REDACTED]"
 /** What no earlier rule hid, other than in a private key. */
@@ -76,3 +78,24 @@ export const startsWithWording = (longer: Wording, shorter: Wording): boolean =>
 /** Whether two texts differ, but only in what is redacted. */
 export const differInRedaction = (a: string, b: string): boolean =>
   a !== b && (hasMarker(a) || hasMarker(b)) && isSameWording(wordingOf(a), wordingOf(b))
+
+/** Whether `masked` could be `text` after `redact` removed some parts of it. */
+const masks = (masked: string, text: string): boolean => {
+  const [first = "", ...rest] = masked.split(REMOVED)
+  const last = rest.pop()
+  if (last === undefined || !text.startsWith(first) || !text.endsWith(last)) return false
+  let readUpTo = first.length
+  for (const piece of rest) {
+    const at = text.indexOf(piece, readUpTo + 1)
+    if (at < 0) return false
+    readUpTo = at + piece.length
+  }
+  return readUpTo < text.length - last.length
+}
+
+/** Whether one text could be the other, in a memory where `redact` removed more. */
+export const differInRemoved = (a: string, b: string): boolean => masks(a, b) || masks(b, a)
+
+/** What two redactions of one text come to: today's rules, but never with more in the open than `redact` left. */
+export const saferOf = (stored: string, given: string): string =>
+  redacted(stored.split(REMOVED).length > given.split(REMOVED).length ? stored : given)

@@ -21,6 +21,14 @@ const tidy = (fields: Fields, dialog: Dialog): Fields =>
 const tidyFootprint = (given: unknown, dialog: Dialog): unknown =>
   Predicate.isObject(given) ? { files: [], commands: [], commits: [], ...tidy(given, dialog) } : (given ?? undefined)
 
+/** Another program's line may use these names for something else. In an export, only lines with no turns have them. */
+const ownFields = (value: Fields): Fields => ({
+  ...value,
+  places: undefined,
+  fingerprint: value.forgotten === true ? value.fingerprint : undefined,
+  rules: value.sessionId === "" && listOf(value.turns).length === 0 ? value.rules : undefined,
+})
+
 /** Our own format: a `Conversation` a line, taken verbatim. */
 export const turns: ConversationFormat<"turns"> = {
   name: "turns",
@@ -32,7 +40,11 @@ export const turns: ConversationFormat<"turns"> = {
   read: (value, dialog) => {
     const given = value.turns ?? (value.forgotten === true ? [] : undefined)
     const tidied = Array.isArray(given) ? given.map((turn) => tidy(fieldsOf(turn), dialog)) : given
-    const decoded = decode({ ...tidy(value, dialog), turns: tidied, footprint: tidyFootprint(value.footprint, dialog) })
+    const decoded = decode({
+      ...tidy(ownFields(value), dialog),
+      turns: tidied,
+      footprint: tidyFootprint(value.footprint, dialog),
+    })
     if (Result.isFailure(decoded)) return `not a valid conversation (${decoded.failure.message.replace(/\s+/g, " ")})`
     const { turns: all, ...details } = decoded.success
     dialog.restore(cleanConversation(all))
