@@ -49,7 +49,7 @@ const app = (journal = "WAL", name = "opencode.db") => {
     }
   }
   add(exported)
-  return { path, database, add }
+  return { path, database, add, insert }
 }
 
 const session = (id: string, created: number, prompts: Record<string, number>, more = {}) => ({
@@ -158,4 +158,53 @@ describe("a database that cannot be read says why", () => {
 
 it("says when the database is Kilo Code's", async () => {
   expect((await readAt(app("WAL", "kilo.db").path)).conversations).toMatchObject([{ source: "kilo" }])
+})
+
+describe("version 2", () => {
+  const pond = JSON.parse(fixture("opencode/export-2.json").toString())
+
+  /** A database of version 1 that version 2 has opened, with the pond's messages in a session of this id. */
+  const upgraded = (id: string) => {
+    const { path, database, insert } = app()
+    database.exec(`
+      CREATE TABLE session_v2 (id TEXT PRIMARY KEY, parent_id, directory, title, revert, time_created, time_updated);
+      CREATE TABLE session_message (id TEXT PRIMARY KEY, session_id, type, seq, time_created, time_updated, data);`)
+    insert("session_v2", id, undefined, "/garden", pond.info.title, undefined, pond.info.time.created, 0)
+    for (const [seq, { id: messageId, type, ...data }] of [...pond.messages.entries()].reverse()) {
+      insert("session_message", messageId, id, type, seq, data.time.created, 0, JSON.stringify(data))
+    }
+    return { path, database }
+  }
+
+  it("gives what its export has, with no tables of version 1", async () => {
+    const { path, database } = upgraded("ses_pond")
+    database.exec("DROP TABLE session; DROP TABLE message; DROP TABLE part")
+    const found = await readAt(path)
+    expect(found).toEqual(await read(fixture("opencode/export-2.json")))
+    expect(found.conversations[0]?.footprint).toEqual({
+      cwd: "/garden",
+      files: ["pump.ts"],
+      commands: ["git commit -am Slow", "ls pond"],
+      commits: ["1a2b3c4"],
+    })
+  })
+
+  it("lists the sessions of both versions, and notices a message that changes in place", async () => {
+    const { path, database } = upgraded("ses_pond")
+    const [gate, before] = await stampsIn(path)
+    database.exec("UPDATE session_message SET time_updated = 5 WHERE id = 'msg_2'")
+    expect(await stampsIn(path)).toEqual([gate, expect.not.stringContaining(before!)])
+  })
+
+  it("takes a session that both have from the one that changed it last", async () => {
+    const { path, database } = upgraded("ses_gate")
+    expect((await readAt(path)).conversations).toMatchObject([{ title: "Pond pump" }])
+    database.exec("UPDATE session SET time_updated = 5")
+    expect((await readAt(path)).conversations).toMatchObject([{ title: exported.info.title }])
+  })
+
+  it("drops the whole of a message that was reverted to", async () => {
+    const { said } = await read(JSON.stringify({ ...pond, info: { ...pond.info, revert: { messageID: "msg_2" } } }))
+    expect(said).toEqual(["user: Slow the pump at night."])
+  })
 })

@@ -6,7 +6,6 @@ const envelope = { uuid: "u", parentUuid: null, sessionId: "s" }
 it.each([
   ["`codex exec --json`", [{ type: "thread.started", thread_id: "t" }, { type: "turn.started" }]],
   ["Antigravity", [{ step_index: 0, source: "USER_EXPLICIT", type: "USER_INPUT", content: "Hi" }]],
-  ["opencode 2", [{ info: { id: "ses_1" }, messages: [{ type: "user", text: "Hi" }] }]],
   ["not in any known format", [{ messages: [{ speaker: "bot", parts: [{ text: "Hello" }] }] }]],
   ["not in any known format", [{ ...envelope, type: "prompt", text: "Hi" }]],
   ["opens like claude-code's", [{ ...envelope, type: "user", message: { role: "user", body: "Hi" } }]],

@@ -1,15 +1,10 @@
-import { type Fields, fieldsOf, listOf, textOf } from "../fields.ts"
+import type { Fields } from "../fields.ts"
 
 /** Files that people are likely to try, and that are not read. Naming them spares a search for the cause. */
 const unread: ReadonlyArray<readonly [what: string, recognises: (value: Fields) => boolean]> = [
   ["the output of `codex exec --json`, not a rollout file", ({ type }) => type === "thread.started"],
   ["a log of Antigravity CLI, which is not read", (value) => "step_index" in value && "source" in value],
   ["Cline's compacted copy of a session, not its `.messages.json`", (value) => "source_prefix_hash" in value],
-  [
-    "an export of opencode 2, which is not read",
-    ({ info, messages }) =>
-      textOf(fieldsOf(info).id)?.startsWith("ses_") === true && listOf(messages).some((each) => !fieldsOf(each).info),
-  ],
 ]
 
 /** What a value is, if it belongs to a format that is known but has no reader. */

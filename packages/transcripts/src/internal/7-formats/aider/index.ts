@@ -12,6 +12,8 @@ const command = /^[/!]/
 /** What the app logs with the person's mark: the prompts of `/lint`, `/help` and `/test`, and answers to its questions. */
 const appPrompt =
   /^(?:# Fix any errors below|# Question: .*\n# Relevant docs:|I ran this command:\n.*\nAnd got this output:|<blank>$)|\(Y\)es\/\(N\)o/s
+/** A fence or a mark at the very end opens something that has not been written yet. */
+const unfinishedOpening = /(?:^|\n)(?:`{3,}\w+|#{1,3})$/
 /** A person may well repeat a shorter reply. */
 const minPlanLength = 20
 
@@ -76,23 +78,14 @@ class Launch {
     const reply = replyIn(unthought, dialog)
     this.lastReply = withoutSpace(reply)
 
-    const edits = editsIn(
-      reply,
-      notices.flatMap((notice) => editedFileIn(notice) ?? []),
-    )
+    const editedFiles = notices.flatMap((notice) => editedFileIn(notice) ?? [])
+    const edits = editsIn(reply, editedFiles)
     const starts = [0, ...edits.map((edit) => edit.index + edit[0].length)]
     const words = starts.map((start, place) => reply.slice(start, edits[place]?.index)).join("\n")
     dialog.drop("toolCalls", edits.length)
     dialog.say("user", this.command ?? "")
     this.command = undefined
-    // A fence or a mark at the very end opens something that has not been written yet.
-    dialog.say(
-      "assistant",
-      words
-        .trim()
-        .replace(/(?:^|\n)(?:`{3,}\w+|#{1,3})$/, "")
-        .trim(),
-    )
+    dialog.say("assistant", words.trim().replace(unfinishedOpening, "").trim())
   }
 
   private readNotice(notice: string): void {

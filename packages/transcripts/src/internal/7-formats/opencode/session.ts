@@ -7,19 +7,20 @@ import { dropUnknownRole, kindOf, replyIn, speakerOf } from "../shared/messages.
 import { asLines, questionsIn, wordsAfter } from "../shared/questions.ts"
 import { edits, patches, runs, toolsThatAct } from "../shared/tools.ts"
 
-/** A message as opencode exports it. Its database has the same objects, a row each. */
+/** A message as opencode 1 exports it. Its database has the same objects, a row each. */
 export interface Message {
   readonly info: Fields
   readonly parts: ReadonlyArray<Fields>
 }
 
 const actionOf = toolsThatAct({
-  edit: edits("filePath"),
+  edit: edits("filePath", "path"),
   multiedit: edits("filePath"),
-  write: edits("filePath"),
+  write: edits("filePath", "path"),
   apply_patch: patches,
   patch: patches,
   bash: runs("command"),
+  shell: runs("command"),
 })
 
 const refusal = /^(?:Error: )?The user (?:rejected permission|has specified a rule)/
@@ -71,7 +72,7 @@ const beforeRevert = function* (messages: Iterable<Message>, revert: Fields, dia
     if (isReverted) dialog.drop("rewound")
     else if (revert.messageID === undefined || message.info.id !== revert.messageID) yield message
     else {
-      const cut = message.parts.findIndex(({ id }) => id === revert.partID)
+      const cut = message.parts.findIndex(({ id }) => id !== undefined && id === revert.partID)
       yield { ...message, parts: message.parts.slice(0, Math.max(0, cut)) }
       dialog.drop("rewound")
       isReverted = true
@@ -99,6 +100,6 @@ export const readSession = (info: Fields, messages: Iterable<Message>, dialog: D
     parentSessionId: textOf(info.parentID),
     title: placeholderTitle.test(title ?? "") ? undefined : title,
     timestamp: dialog.timeOf(created),
-    cwd: textOf(info.directory),
+    cwd: textOf(info.directory ?? fieldsOf(info.location).directory),
   }
 }
