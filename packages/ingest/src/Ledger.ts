@@ -2,10 +2,16 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import type { Conversation, Place } from "forkleaf/core"
-import { MemoryTree, type StoreError } from "forkleaf/memory-tree"
+import type { Conversation } from "forkleaf/core"
+import { MemoryTree, type ReadOptions, type StoreError } from "forkleaf/memory-tree"
 import { decodeArgument } from "./decode.ts"
 import type { IngestError } from "./IngestError.ts"
+
+interface LatestSession {
+  readonly project: string
+  readonly sessionId: string
+  readonly cwd?: string | undefined
+}
 
 /** What `Ingest` needs of a store beside the sink: bookmarks, a look at a session, and what the store is to remember. */
 export class Ledger extends Context.Service<
@@ -18,10 +24,8 @@ export class Ledger extends Context.Service<
     readonly storedSession: (
       sessionId: string,
     ) => Effect.Effect<Pick<Conversation, "turns" | "parentSessionId"> | undefined, StoreError | IngestError>
-    /** The names of the stored projects. */
-    readonly projects: Effect.Effect<ReadonlyArray<string>, StoreError>
-    /** Tells the store what a folder belongs to, so that it can join projects that are one. */
-    readonly notePlace: (place: Place & { readonly project: string }) => Effect.Effect<void, StoreError>
+    /** The latest session of each project, and the folder that it ran in. */
+    readonly latestByProject: Effect.Effect<ReadonlyArray<LatestSession>, StoreError>
     /** Has the store leave out footprints from now on, whoever archives. */
     readonly leaveOutFootprints: Effect.Effect<void, StoreError>
   }
@@ -34,8 +38,7 @@ export class Ledger extends Context.Service<
         bookmarks: memory.bookmarks,
         setBookmarks: memory.setBookmarks,
         storedSession: (id) => sessionIn(memory, id),
-        projects: Effect.map(memory.frontier(), (nodes) => [...new Set(nodes.flatMap((node) => node.project ?? []))]),
-        notePlace: (place) => Effect.asVoid(memory.projectAt(place)),
+        latestByProject: latestByProject(memory),
         leaveOutFootprints: Effect.asVoid(memory.keepFootprints(false)),
       }),
     ),
@@ -48,18 +51,28 @@ export class Ledger extends Context.Service<
       bookmarks: (prefix) => Effect.sync(() => new Map([...bookmarks].filter(([name]) => name.startsWith(prefix)))),
       setBookmarks: (entries) => Effect.sync(() => entries.forEach((stamp, name) => bookmarks.set(name, stamp))),
       storedSession: () => Effect.undefined,
-      projects: Effect.succeed([]),
-      notePlace: () => Effect.void,
+      latestByProject: Effect.succeed([]),
       leaveOutFootprints: Effect.void,
     })
   })
 }
 
-const sessionIn = (memory: MemoryTree["Service"], sessionId: string) =>
-  memory.read(sessionId).pipe(
+const sessionIn = (memory: MemoryTree["Service"], sessionId: string, options?: ReadOptions) =>
+  memory.read(sessionId, options).pipe(
     Effect.map((node) => (node.kind === "leaf" ? node : undefined)),
     Effect.catchTag("NodeNotFound", () => Effect.undefined),
   )
+
+const latestByProject = Effect.fnUntraced(function* (memory: MemoryTree["Service"]) {
+  const latest: Array<LatestSession> = []
+  for (const project of new Set((yield* memory.frontier()).flatMap((node) => node.project ?? []))) {
+    for (const { sessionId } of yield* memory.list({ project, limit: 1 })) {
+      const leaf = yield* sessionIn(memory, sessionId, { to: 1 })
+      latest.push({ project, sessionId, cwd: leaf?.footprint?.cwd })
+    }
+  }
+  return latest
+})
 
 const Bookmarks = Schema.ReadonlyMap(Schema.String, Schema.String)
 

@@ -178,6 +178,16 @@ test("a fork that outlives its parent's file holds just the turns that the store
   expect(yield* said).toEqual({ parent: ["[REDACTED token]", "egret"], fork: ["ibis", "crane", "stork"] })
 })
 
+test("a fork keeps its stored copy of a parent that the memory lacks, once the parent's file turns up", function* (home) {
+  const texts = ["heron", "egret", "ibis"]
+  const copied = claudeSession("fork", texts.slice(0, 2), { forkedFrom: { sessionId: "parent" } })
+  const fork = save(claudeFile(home, "fork.jsonl"), copied + claudeSession("fork", texts).split("\n")[2])
+  yield* archive([fork])
+  save(claudeFile(home, "parent.jsonl"), claudeSession("parent", texts.slice(0, 2)))
+  yield* archive([fork])
+  expect(yield* said).toEqual({ fork: texts })
+})
+
 test("a fork that ends in a copy of a queued prompt holds nothing of its own", function* (home) {
   const forkedFrom = { sessionId: "parent" }
   const attachment = { type: "queued_command", prompt: "ibis", commandMode: "prompt" }

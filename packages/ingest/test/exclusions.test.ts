@@ -56,6 +56,14 @@ for (const rule of ["folder", "name"]) {
   })
 }
 
+test("a folder within a repository stays out in its other worktrees too", function* (home, memory) {
+  git(repositoryAt(join(home, "shop")), "worktree", "add", "-q", "../fix")
+  yield* memory.exclude(join(home, "shop/wages"))
+  for (const folder of ["wages", "src"]) sessionIn(home, folder, `fix/${folder}`)
+  yield* sync(home)
+  expect(yield* ids).toEqual(["src"])
+})
+
 test("a session that enters an excluded project grows no further", function* (home, memory) {
   mkdirSync(join(repositoryAt(join(home, "diary")), "src"))
   yield* memory.exclude("diary")

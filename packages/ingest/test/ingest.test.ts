@@ -182,9 +182,7 @@ it.effect.prop(
           ingest.sync(one),
           Stream.runDrain(preview(file, one)),
         ]),
-        ...["bookmarks", "setBookmarks", "storedSession", "notePlace"].map((name) =>
-          Ledger.use((ledger) => ledger[name](value)),
-        ),
+        ...["bookmarks", "setBookmarks", "storedSession"].map((name) => Ledger.use((ledger) => ledger[name](value))),
       ]
       const tags = ["IngestError", "TranscriptError", "SinkError", "StoreError"]
       const settings = ConfigProvider.layer(ConfigProvider.fromEnvRecord({ HOME: home }))

@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
+import { DatabaseSync } from "@photostructure/sqlite"
 import * as Effect from "effect/Effect"
 import { findPlace } from "forkleaf/git-layer"
 import { MemoryTree } from "forkleaf/memory-tree"
@@ -94,3 +95,21 @@ test("the first sync joins the projects that were named after folders, with no f
   yield* sync(home)
   expect(yield* projects).toEqual({ ...names, a: shop, b: shop })
 })
+
+it.live("it also joins a project of an earlier release to its renamed origin, but not to a stranger at its path", () =>
+  Effect.gen(function* () {
+    const home = tempDir()
+    const path = join(home, "memory.db")
+    const inMemory = Effect.provide(intoMemory(undefined, MemoryTree.layerSqlite({ path })), { local: true })
+    const footprint = { files: [], commands: [], commits: [], cwd: repositoryAt(join(home, "shop"), store) }
+    const names = { a: shop, b: store, c: "https://example.com/other/blog" }
+    const turns = [{ role: "user", content: "heron" }]
+    yield* inMemory(
+      archive(Object.entries(names).map(([sessionId, project]) => ({ sessionId, project, turns, footprint }))),
+    )
+    const file = new DatabaseSync(path)
+    file.exec("INSERT INTO forkleaf_settings SELECT namespace, 'upgraded_at_key', last_key FROM forkleaf_namespaces")
+    file.close()
+    expect(yield* inMemory(Effect.andThen(sync(home), projects))).toEqual({ ...names, a: store })
+  }),
+)

@@ -34,6 +34,11 @@ export const namesCoveredBy = (rule: string, names: Names): Names => {
   return names.filter(({ project, repository }) => projects.has(project) || moved.has(repository))
 }
 
+/** The same folder in its repository's main worktree. */
+const inMainWorktree = ({ folder, repository }: Place): string | undefined =>
+  repository &&
+  repository.main + (isInFolder(folder, repository.worktree) ? folder.slice(repository.worktree.length) : "")
+
 const coverageOf = (rule: string, names: Names): ((suspect: Suspect) => boolean) => {
   const covered = namesCoveredBy(rule, names)
   const repositories = new Set(covered.map(({ repository }) => repository))
@@ -43,7 +48,7 @@ const coverageOf = (rule: string, names: Names): ((suspect: Suspect) => boolean)
   const coversProject = (project: string | undefined): boolean =>
     project !== undefined && (projects.has(project) || isExcluded([rule], { project }))
   const coversPlace = (place: Place): boolean =>
-    [place.folder, place.repository?.main].some(coversFolder) ||
+    [place.folder, inMainWorktree(place)].some(coversFolder) ||
     (place.repository === undefined
       ? coversProject(projectOfPlace(names, place))
       : repositories.has(place.repository.id))

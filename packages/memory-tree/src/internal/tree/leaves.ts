@@ -107,7 +107,8 @@ const growthOf = (
 ): Growth => {
   const given = turns.map(toStored)
   if (replaces !== undefined) return correct(stored, given, replaces)
-  return log === undefined ? grow(stored, given) : reread(stored, given, log, node.key <= upgradedAtKey)
+  const history = { isOfEarlierRelease: node.key <= upgradedAtKey, hasParent: node.parentSessionId !== undefined }
+  return log === undefined ? grow(stored, given) : reread(stored, given, log, history)
 }
 
 /** A session's leaf after one more copy of it. It is the same object if nothing changed. */

@@ -94,11 +94,19 @@ const withMissed = (
   return [...kept.flatMap((turn, at) => [...(before.get(at) ?? []), ...(turn ? [turn] : [])]), ...waiting]
 }
 
-/**
- * `grow`, for a copy that was read from a log. It also corrects what earlier readers made of that log's records.
- * `isOfEarlierRelease` says that one of those is known to have stored the session.
- */
-export const reread = (before: Turns, copy: Turns, log: SourceLog, isOfEarlierRelease: boolean): Growth => {
+/** What is known of the stored session, beside its turns. */
+interface History {
+  readonly isOfEarlierRelease: boolean
+  readonly hasParent: boolean
+}
+
+/** `grow`, for a copy that was read from a log. It also corrects what earlier readers made of that log's records. */
+export const reread = (
+  before: Turns,
+  copy: Turns,
+  log: SourceLog,
+  { isOfEarlierRelease, hasParent }: History,
+): Growth => {
   const growth = grow(before, copy)
   if (before.length === 0) return growth
   const stored = growth.turns.slice(0, before.length)
@@ -107,6 +115,8 @@ export const reread = (before: Turns, copy: Turns, log: SourceLog, isOfEarlierRe
   const timed = byTime(copy)
   const untimed = untimedReadings(growth, stored, copy)
   const lastShared = before.findLastIndex((_, at) => !growth.lacking.has(at))
+  // A reader leaves out what was rewound, and a fork's copy of its parent's turns, which may be stored nowhere else.
+  const mayOmitDialog = log.hasRewinds || (hasParent && !isOfEarlierRelease)
   const isInLog = (turn: StoredTurn | undefined): boolean => turn?.time !== undefined && log.hasRecordAt(turn.time)
 
   /** Whether the copy has got past a stored turn. Records may share a time, so at its end a time alone is no proof. */
@@ -124,8 +134,8 @@ export const reread = (before: Turns, copy: Turns, log: SourceLog, isOfEarlierRe
     }
     if (!isPassed(turn, at) && alike.some((each) => isCutShortIn(each, turn))) return turn
     if (reading !== undefined) return corrected(turn, reading)
-    // Its record is no dialog, or is stored a second time. But what a rewind leaves out was said all the same.
-    const isSpare = alike.length > 0 || (!log.hasRewinds && !rivals.some(({ role }) => role === turn.role))
+    // It is stored a second time, or its record is no dialog.
+    const isSpare = alike.length > 0 || (!mayOmitDialog && !rivals.some(({ role }) => role === turn.role))
     return isSpare && isInLog(turn) && isPassed(turn, at) ? undefined : turn
   }
 
