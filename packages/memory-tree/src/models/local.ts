@@ -90,8 +90,9 @@ export const loadLocal = Effect.fn("loadLocalModel")(function* (settings: ModelS
   const knowsScript = readerOf(() => vocabularyOf(tokenizer))
   const canRead = (text: string): boolean => knowsScript(text) && !(name === DEFAULT_MODEL && isInOtherLanguage(text))
 
-  // After a space, as in a sentence, since some tokenizers spell a word otherwise at the start of a text.
-  const knowsWord = (word: string): boolean => canRead(word) && tokenizer.tokenize(` ${word}`).length === 1
+  // Some vocabularies have a word only with the space before it, and others make a token of that space.
+  const knowsWord = (word: string): boolean =>
+    canRead(word) && [word, ` ${word}`].some((text) => tokenizer.tokenize(text).length === 1)
 
   const vectorOf = async (text: string): Promise<Array<number>> => {
     const isReadable = canRead(text)
