@@ -32,22 +32,28 @@ import {
   revealed,
   withoutNulls,
 } from "./internal/input.ts"
-import { makeAppend } from "./internal/operations/append.ts"
 import { brief } from "./internal/operations/brief.ts"
 import { children, frontier, read } from "./internal/operations/browse.ts"
-import { check } from "./internal/operations/check.ts"
 import { exclude, keepFootprints, unexclude } from "./internal/operations/exclude.ts"
-import { exportAll } from "./internal/operations/export.ts"
-import { eraseNamespace, forget, forgetProject, importTombstone, unforget } from "./internal/operations/forget.ts"
 import { list } from "./internal/operations/list.ts"
 import { resolveId, resolveProject } from "./internal/operations/names.ts"
+import {
+  check,
+  deleteVectors,
+  eraseNamespace,
+  exportAll,
+  forget,
+  forgetProject,
+  importTombstone,
+  makeAppend,
+  redact,
+  seal,
+  unforget,
+} from "./internal/operations/onDemand.ts"
 import { projectAt, withCurrentName } from "./internal/operations/projects.ts"
-import { redact } from "./internal/operations/redact.ts"
 import { resume } from "./internal/operations/resume.ts"
-import { seal } from "./internal/operations/seal.ts"
 import { search } from "./internal/operations/search.ts"
 import { stats, weeks } from "./internal/operations/stats.ts"
-import { deleteVectors } from "./internal/operations/vectors.ts"
 import { bookmarksUnder, saveBookmarks } from "./internal/sql/bookmarkRows.ts"
 import { type Database, explain, failuresOf } from "./internal/sql/Database.ts"
 import { exclusively, type Namespace, namespaceOf, type Query } from "./internal/sql/Namespace.ts"
@@ -288,7 +294,7 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
     unforget: (sessionId) => runWith("unforget", { sessionId }, (db) => unforget(db, sessionId)),
     eraseNamespace: run("eraseNamespace", eraseNamespace),
     check: run("check", check),
-    export: Stream.mapError(Stream.unwrap(Effect.map(callersNamespace, exportAll)), explain(database)<StoreError>),
+    export: Stream.mapError(Stream.unwrap(Effect.flatMap(callersNamespace, exportAll)), explain(database)<StoreError>),
     importTombstone: (tombstone) => runWith("importTombstone", withoutNulls(tombstone), importTombstone),
     bookmarks: (prefix) => runWith("bookmarks", { prefix }, (db) => bookmarksUnder(db, prefix)),
     setBookmarks: (entries) =>

@@ -4,9 +4,9 @@ import type { Footprint } from "forkleaf/core"
 import type { Span } from "../../text/literal.ts"
 import type { Term } from "../../text/terms.ts"
 import { visitWords, type Word } from "../../text/words.ts"
+import { entriesOf, type FootprintEntry } from "../search/inFootprint.ts"
 import { passageAround } from "../search/passage.ts"
 import { footprintsOf } from "../sql/footprintRows.ts"
-import { entriesOf, type FootprintEntry } from "../tree/footprints.ts"
 import type { Quote, ReadClue, Search, WordSearch } from "./Clue.ts"
 
 const WEIGHT = 1.5

@@ -2,7 +2,7 @@
 import { finderOf, type Span } from "../../text/literal.ts"
 import type { Term } from "../../text/terms.ts"
 import { visitWords } from "../../text/words.ts"
-import { isSameCommit } from "../tree/footprints.ts"
+import { isSameCommit } from "./inFootprint.ts"
 
 /** A text to find as it is written. */
 export interface Literal {

@@ -1,6 +1,5 @@
 import type { Footprint } from "forkleaf/core"
 import { clipBytes } from "../../text/clip.ts"
-import { endsWithNames, isRooted } from "../../text/paths.ts"
 import { hasMarker, redacted } from "./wording.ts"
 
 /** Of files, of commands and of commits. The first are kept, so that a copy which has more changes nothing. */
@@ -53,27 +52,3 @@ export const growFootprint = (
   const isRedacted = [...(stored?.files ?? []), ...(stored?.commands ?? [])].some((entry) => !kept.has(entry))
   return { footprint, isRedacted }
 }
-
-/** Whether the session edited this file, which is a path or the last names of one. */
-export const hasFile = ({ files, cwd }: Footprint, wanted: string): boolean =>
-  files.some((file) => endsWithNames(cwd === undefined || isRooted(file) ? file : `${cwd}/${file}`, wanted))
-
-/** Whether two hashes name one commit. Either may be the shorter. */
-export const isSameCommit = (a: string, b: string): boolean => {
-  const length = Math.min(a.length, b.length)
-  return a.slice(0, length).toLowerCase() === b.slice(0, length).toLowerCase()
-}
-
-/** One text of a footprint. A hit on it has its kind for a role. */
-export interface FootprintEntry {
-  readonly role: "file" | "commit" | "command" | "branch"
-  readonly text: string
-}
-
-/** The texts of a footprint that are searched. */
-export const entriesOf = ({ files, commits, commands, branch }: Footprint): ReadonlyArray<FootprintEntry> => [
-  ...files.map((text): FootprintEntry => ({ role: "file", text })),
-  ...commits.map((text): FootprintEntry => ({ role: "commit", text })),
-  ...commands.map((text): FootprintEntry => ({ role: "command", text })),
-  ...(branch === undefined ? [] : [{ role: "branch", text: branch } as const]),
-]
