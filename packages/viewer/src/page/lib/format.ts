@@ -34,7 +34,7 @@ export const momentOf = (time: DateTime.Utc): string =>
 export const periodOf = (from: DateTime.Utc, to: DateTime.Utc): string =>
   days.formatRange(from.epochMilliseconds, to.epochMilliseconds)
 
-/** A week's Monday, which is counted in UTC. */
+/** A week's Monday. It is a date with no zone, which parses as UTC. */
 export const mondayOf = (week: string): string => daysInUtc.format(Date.parse(week))
 
 /** The month of a week's Monday. */

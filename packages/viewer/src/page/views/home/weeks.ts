@@ -8,7 +8,8 @@ const nameOf = (monday: number): string => new Date(monday).toISOString().slice(
 
 /** The Mondays to plot: those that lead up to the latest session. A clock that was far off must not flatten the rest. */
 export const mondaysOf = (weeks: Weeks): ReadonlyArray<string> => {
-  const past = weeks.map(({ week }) => Date.parse(week)).filter((monday) => monday >= 0 && monday <= Date.now())
+  const todayOnTheClock = Date.now() - new Date().getTimezoneOffset() * 60_000
+  const past = weeks.map(({ week }) => Date.parse(week)).filter((monday) => monday >= 0 && monday <= todayOnTheClock)
   const last = past.at(-1)
   if (last === undefined) return []
   const first = past.find((monday) => last - monday < MOST * WEEK_MS) ?? last
@@ -20,8 +21,8 @@ export const mondaysOf = (weeks: Weeks): ReadonlyArray<string> => {
 export const isWeek = (text: string | undefined): text is string =>
   /^\d{4}-\d\d-\d\d$/.test(text ?? "") && !Number.isNaN(Date.parse(text ?? ""))
 
-/** The filter for the seven days from a Monday. */
+/** The filter for the seven days from a Monday. The server reads days in the time zone in which it counts weeks. */
 export const filterOfWeek = (week: string): Filter => ({
-  since: new Date(week).toISOString(),
-  until: new Date(Date.parse(week) + WEEK_MS - 1).toISOString(),
+  since: nameOf(Date.parse(week)),
+  until: nameOf(Date.parse(week) + WEEK_MS - 1),
 })
