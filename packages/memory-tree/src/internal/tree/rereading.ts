@@ -9,6 +9,9 @@ import { hasMarker, saferOf } from "./wording.ts"
 
 type Turns = ReadonlyArray<StoredTurn>
 
+/** A turn is compared with only so many others, or two long sessions that differ throughout would take minutes. */
+const MAX_RIVALS = 16
+
 const wordsIn = ({ content }: StoredTurn): ReadonlySet<string> => new Set(content.match(/[\p{L}\p{N}]+/gu))
 
 /** Whether two turns of one time could be readings of one record: one has the other, or they share a role and most words. */
@@ -60,7 +63,7 @@ const untimedReadings = ({ places, lacking }: Grown, stored: Turns, copy: Turns)
   for (const [at, turn] of stored.entries()) {
     if (!lacking.has(at)) after = at
     if (!lacking.has(at) || turn.time !== undefined) continue
-    const near = keysOf(turn, after).flatMap((key) => candidates.get(key) ?? [])
+    const near = keysOf(turn, after).flatMap((key) => candidates.get(key)?.slice(0, MAX_RIVALS) ?? [])
     readings.set(
       at,
       near.filter((other) => hasAllLines(turn, other) || hasAllLines(other, turn)),
@@ -112,7 +115,7 @@ export const reread = (
   const stored = growth.turns.slice(0, before.length)
   const fresh = new Set(growth.turns.slice(before.length))
   const placeOf = new Map([...growth.places].map(([copyAt, storedAt]) => [copy[copyAt], storedAt]))
-  const timed = byTime(copy)
+  const timed = byTime([...new Set([...fresh, ...copy])])
   const untimed = untimedReadings(growth, stored, copy)
   const lastShared = before.findLastIndex((_, at) => !growth.lacking.has(at))
   // A reader leaves out what was rewound, and a fork's copy of its parent's turns, which may be stored nowhere else.
@@ -126,7 +129,7 @@ export const reread = (
   /** What becomes of a stored turn that the copy does not have word for word. */
   const fateOf = (turn: StoredTurn, at: number): StoredTurn | undefined => {
     const rivals = timed.get(turn.time) ?? []
-    const alike = [...rivals.filter((rival) => areAlike(turn, rival)), ...untimed(at)]
+    const alike = [...rivals.slice(0, MAX_RIVALS).filter((rival) => areAlike(turn, rival)), ...untimed(at)]
     const reading = alike.find((each) => fresh.has(each))
     if (reading !== undefined) {
       fresh.delete(reading)
