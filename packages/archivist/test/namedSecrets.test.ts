@@ -291,6 +291,7 @@ describe("in other languages", () => {
       パスワードは§です
       비밀번호는 § 입니다
       Das Passwort lautet §
+      la password è §
       le mot de passe est : §
       a senha do banco é §
       DB_SENHA=§`

@@ -5,11 +5,12 @@ import type { Suspicion } from "./names.ts"
 import { isCode } from "./standIns.ts"
 import { endOfWord, readValue, type Value } from "./values.ts"
 
-// These are without the endings that a language may add.
+// These are without the endings that a language may add. Some languages have borrowed the English word.
 const password = `
   парол|лозинк|κωδικό|contraseña|contrasena|senha|mot de passe|passwort|kennwort|wachtwoord|lösenord|passord
   adgangskode|salasana|hasło|heslo|jelszó|parolă|şifre|kata sandi|mật khẩu|密[码碼](?![学學])|口令|パスワード|비밀번호
-  كلمة المرور|كلمة السر|رمز عبور|סיסמ|पासवर्ड|รหัสผ่าน`
+  كلمة المرور|كلمة السر|رمز عبور|סיסמ|पासवर्ड|รหัสผ่าน
+  password(?= (?:è|é|es|est|ist) )`
 const keyOrToken = "ключ|токен|секрет|clave|chave|chiave|clé|jeton|schlüssel|密[钥鑰]|秘钥|令牌|トークン|토큰"
 
 const clue = new RegExp(`${password.trim().replace(/\n */g, "|")}|${keyOrToken}`, "gi")
