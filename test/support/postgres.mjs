@@ -53,7 +53,8 @@ export const startPostgres = async ({ tls = false, rules = [], bin = postgresBin
   const psql = (url, statement) => run("psql", "-XAtq", "-c", statement, url).trim()
   const withTls = `-c ssl=on -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key -c ssl_ca_file=../root.crt`
   const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=${dir} ${tls ? withTls : ""}`
-  const start = () => run("pg_ctl", "start", "-w", "-l", "log", "-o", settings)
+  // Tests stop the server and never the machine, and recovery would sync the files of every database.
+  const start = () => run("pg_ctl", "start", "-w", "-l", "log", "-o", `${settings} -c fsync=off`)
   const stop = (mode = "immediate") => run("pg_ctl", "stop", "-w", "-m", mode)
   let databases = 0
 
