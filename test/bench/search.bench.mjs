@@ -91,7 +91,7 @@ for (const args of [["list"], ["search", queries[0]]]) {
   ratio(`${args[0]} process / node -e 0, 25000 sessions`, times.map(median), 3)
 }
 
-// Format 2 only adds to format 1, so taking that away again gives a store as the first release wrote it.
+// Later formats only add to format 1, so taking that away again gives a store as the first release wrote it.
 const oldPath = join(home, "format-1.db")
 const current = new DatabaseSync(largePath)
 current.exec("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -101,6 +101,7 @@ const old = new DatabaseSync(oldPath)
 const added = old.prepare(`SELECT type, name FROM sqlite_schema WHERE name = 'forkleaf_nodes_period' OR type = 'table'
   AND substr(name, 10) NOT IN ('namespaces', 'nodes', 'parts', 'chunks', 'segments', 'pages', 'tombstones', 'bookmarks')`)
 for (const { type, name } of added.all()) old.exec(`DROP ${type} ${name}`)
+old.exec("ALTER TABLE forkleaf_tombstones DROP COLUMN fingerprint")
 old.exec("PRAGMA user_version = 1")
 old.close()
 ratio(
