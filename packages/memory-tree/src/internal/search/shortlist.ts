@@ -48,11 +48,11 @@ export const shortlist = (stored: ReadonlyMap<Term, Runs>, aliases: ReadonlyMap<
     const weight = rarity(holders.length, leafCount)
     weights.set(term, weight)
     countsByTerm.set(term, counts)
-    for (const leaf of holders) {
+    holders.forEach((leaf) => {
       if (scores[leaf] === 0) leaves.push(leaf)
       const lengthRatio = (lengths[leaf] ?? 0) / averageLength
       scores[leaf] = (scores[leaf] ?? 0) + weight * saturate(counts[leaf] ?? 0, lengthRatio)
-    }
+    })
   }
 
   const uncounted = new Set(terms.slice(MAX_TERMS).map(([term]) => term))
