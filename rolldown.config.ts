@@ -58,6 +58,8 @@ const bundle = (input: Record<string, string>, plugin: Plugin, { cleanDir = fals
     strict: true,
     dynamicImportInCjs: false,
     entryFileNames: "[name]-[hash].js",
+    // The bundles run under different flags, so they cannot share a chunk and its code cache.
+    chunkFileNames: `${Object.keys(input)[0]}.[name]-[hash].js`,
   },
 })
 

@@ -54,4 +54,10 @@ const load = (name) => {
   return chunk.exports
 }
 
-load(process.argv[2] === "search" ? "./SEARCH_CHUNK" : "./ENTRY_CHUNK")
+const isSearch = process.argv[2] === "search"
+
+// A process cannot end while V8 optimises, and a search is over before that pays. So only code that runs 15 times as
+// long as usual is optimised. It is set before any cache is read, and later versions of Node have no such flag.
+if (isSearch && process.version.startsWith("v20.")) require("node:v8").setFlagsFromString("--interrupt-budget=1000000")
+
+load(isSearch ? "./SEARCH_CHUNK" : "./ENTRY_CHUNK")
