@@ -1,4 +1,5 @@
 // V8's defaults suit a server. These are the cases in which they cost a run of this command much.
+import { availableParallelism } from "node:os"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { FileToRead } from "forkleaf/ingest"
@@ -33,7 +34,7 @@ const withoutOptimiser = Effect.acquireRelease(setFlags("--no-turbofan"), () => 
 const [hotness, usualHotness] =
   nodeVersion < 22 ? ["interrupt-budget", 67_584] : ["invocation-count-for-turbofan", 3000]
 
-/** A long run would optimise some 600 functions, on a core that reading needs, and most of them for no gain. */
+/** A long run optimises some 600 functions. That pays on a spare core, but not on one that reading or storing needs. */
 const withPatientOptimiser = Effect.acquireRelease(setFlags(`--${hotness}=${6 * usualHotness}`), () =>
   setFlags(`--${hotness}=${usualHotness}`),
 )
@@ -42,7 +43,10 @@ const withPatientOptimiser = Effect.acquireRelease(setFlags(`--${hotness}=${6 * 
 export const tuneEngine = (files: ReadonlyArray<FileToRead>): Effect.Effect<void, never, Scope.Scope> => {
   const bytes = files.reduce((sum, { size }) => sum + size, 0)
   const largestFile = files.reduce((most, { size }) => Math.max(most, size), 0)
-  if (bytes > 128 * mebibyte) return Effect.andThen(keepHeapSmall(largestFile), withPatientOptimiser)
+  if (bytes > 128 * mebibyte) {
+    const hasSpareCore = availableParallelism() > 2
+    return Effect.andThen(keepHeapSmall(largestFile), hasSpareCore ? Effect.void : withPatientOptimiser)
+  }
   // A packed file may be of any size within.
   const isShort = bytes > mebibyte / 4 && bytes < 8 * mebibyte && files.every(({ path }) => path.endsWith(".jsonl"))
   return isShort ? withoutOptimiser : Effect.void
