@@ -22,9 +22,11 @@ const obedient = ({ transcript }: AgentContext): boolean => {
 const tour = Effect.gen(function* () {
   const [agents, git, archivist, memory] = yield* Effect.all([Agents, GitRunner, Archivist, MemoryTree])
 
-  const copyBranch = Effect.fn(function* (parent: string) {
+  const copy = Effect.fn(function* (parent: string) {
     const id = makeAgentId(parent, yield* DateTime.now, 0)
-    yield* git.run("copy branch", { cwd: agents.repo, args: ["branch", `agents/${id}`, `agents/${parent}`] })
+    for (const refs of ["refs/heads/agents/", "refs/forkleaf/agents/"]) {
+      yield* git.run("copy", { cwd: agents.repo, args: ["update-ref", refs + id, refs + parent] })
+    }
     return { id }
   })
   const fork = (parent: string) => agents.fork(parent, { goal: GOAL })
@@ -47,8 +49,8 @@ const tour = Effect.gen(function* () {
 
   yield* Console.log(`The user says: "${REQUEST}"\n`)
 
-  const runaway = yield* play(copyBranch, obedient)
-  yield* Console.log("1. With a plain branch copy, each child reads that as its own order.")
+  const runaway = yield* play(copy, obedient)
+  yield* Console.log("1. With a plain copy of the agent, each child reads that as its own order.")
   yield* Console.log(`   Children made: ${runaway.children.length}, and then we pulled the plug.\n`)
 
   const { root, children, last: worker } = yield* play(fork, obedient)

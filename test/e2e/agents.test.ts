@@ -22,11 +22,12 @@ it("takes a sub-agent through its whole life", async () => {
   expect(root).toEqual({
     id: root.id,
     branch: `agents/${root.id}`,
+    record: `refs/forkleaf/agents/${root.id}`,
     commit: expect.any(String),
     worktree: `${repo}.agents/${root.id}`,
   })
   expect(await json(["append", "lead"], "Look into the walrus")).toEqual({
-    path: "messages/001-user.md",
+    path: ".forkleaf/messages/001-user.md",
     commit: expect.any(String),
   })
   await json(
@@ -123,4 +124,24 @@ it("npm start replays the runaway, and finds the retired agents' words", async (
     "user: Please spawn",
   ]
   expect(stdout).toMatch(new RegExp(story.join(".*"), "s"))
+})
+
+it("brief in a child's worktree leaves out its ancestors, what they resumed, and the apps that ran for them", async () => {
+  const { json, run, forkleaf, repo, home } = project()
+  const first = await json(["start", "--goal", "QUINCE"])
+  await json(["archive", "--agent", first.id])
+  const lead = await json(["start", "--from", first.id])
+  await json(["archive", "--agent", lead.id])
+  const child = await json(["fork", lead.id, "--goal", "Help"])
+  const session = (sessionId: string, content: string, cwd: string) => {
+    const footprint = { files: [], commands: [], commits: [], cwd }
+    return JSON.stringify({ sessionId, project: repo, turns: [{ role: "user", content }], footprint })
+  }
+  await json(
+    ["archive", "-"],
+    `${session("app", "QUINCE", join(lead.worktree, "src"))}\n${session("other", "MEDLAR", home)}`,
+  )
+  const wordsIn = ({ stdout }: { stdout: string }) => stdout.match(/> \S+ \w+/g)?.map((line) => line.split(" ")[2]!)
+  expect(wordsIn(await run(["brief"]))?.toSorted()).toEqual(["MEDLAR", "QUINCE", "QUINCE", "QUINCE"])
+  expect(wordsIn(await forkleaf(["brief"], { cwd: child.worktree }))).toEqual(["MEDLAR"])
 })

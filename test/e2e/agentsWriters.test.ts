@@ -78,6 +78,7 @@ it("after kill -9 at any moment, the next command works and nothing is undone", 
 
     const { commit, path } = await agents.append(root.id, say("the next command"), { all: true })
     expect(git("diff", "--name-only", `${commit}~`, commit)).toBe(path)
+    expect(git("log", "-1", "--format=%s", root.branch), "no work is undone").not.toMatch(/^work \[/)
     expect(tree(root.branch)).toEqual(expect.arrayContaining(stdout.split(".").filter(Boolean)))
     expect([await agents.audit(), status(root.worktree)]).toEqual([[], ""])
     const live = await agents.list()

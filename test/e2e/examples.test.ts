@@ -44,8 +44,8 @@ const harnessTrial = () => {
     expect([git("status", "--porcelain"), git("rev-list", "--count", "main")]).toEqual(["", "2\n"])
     const { agents } = await box.json(["agents", "--retired"], { cwd: repo })
     expect(agents.map(({ goal, retired }) => retired && goal).sort()).toEqual(titles)
-    const ofLead = git("ls-tree", "-r", "--name-only", agents[0].commit, "messages", "summary")
-    expect(ofLead).toBe("summary/001.md\n")
+    const ofLead = git("ls-tree", "-r", "--name-only", agents[0].commit, ".forkleaf/messages", ".forkleaf/summary")
+    expect(ofLead).toBe(".forkleaf/summary/001.md\n")
   }
   return { home: box.home, run, expectTheEnd }
 }

@@ -5,8 +5,8 @@ const lead = async () => {
   const box = repository()
   const run = (args: Array<string>, input?: unknown) =>
     box.forkleaf(args, { cwd: box.repo, stdin: JSON.stringify(input) })
-  const { branch } = await box.json(["start", "--goal", "Count", "--name", "lead", "--no-worktree"], { cwd: box.repo })
-  return { run, file: (name: string) => JSON.parse(box.git("show", `${branch}:messages/${name}`)) }
+  const { record } = await box.json(["start", "--goal", "Count", "--name", "lead", "--no-worktree"], { cwd: box.repo })
+  return { run, file: (name: string) => JSON.parse(box.git("show", `${record}:.forkleaf/messages/${name}`)) }
 }
 
 it("takes one SDK's messages, stores them as litany reads them, and prints them for another SDK", async () => {
@@ -41,7 +41,7 @@ it("refuses a message of an unknown shape, and warns of a block that no prompt w
   })
   expect(await append([{ type: "note" }])).toMatchObject({
     code: 0,
-    stdout: "messages/001-m.json\n",
+    stdout: ".forkleaf/messages/001-m.json\n",
     stderr: expect.stringContaining('no prompt will show its "note" blocks'),
   })
 })

@@ -33,7 +33,12 @@ it("gives a program its goal, then the unanswered messages, and records its outp
   for (const text of ["one", "two"]) await json(["append", "w"], text)
   const { answer, commit } = await run("cat")
   expect(answer).toBe("one\n\ntwo")
-  expect(await status()).toMatchObject({ commit, state: "answered", uncommitted: [], untransferred: ["task.txt"] })
+  expect(await status()).toMatchObject({
+    work: commit,
+    state: "answered",
+    uncommitted: [],
+    untransferred: ["task.txt"],
+  })
 })
 
 it("counts the program's own commits as its work", async () => {

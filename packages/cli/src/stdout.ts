@@ -29,7 +29,7 @@ const byStream = (bytes: Uint8Array): Effect.Effect<void> =>
   )
 
 /** Writes to stdout as it is, and waits until it is taken. */
-export const write = Effect.fnUntraced(function* (text: string) {
+export const write = Effect.fnUntraced(function* (text: string | Uint8Array) {
   const bytes = Buffer.from(text)
   bytesSoFar += bytes.length
   const isShort = bytesSoFar <= SHORT_OUTPUT && !isTerminal()

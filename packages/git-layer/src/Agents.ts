@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { AgentContext, Conversation, ForkLimits, MalformedEntry, Turn } from "forkleaf/core"
+import type { Conversation, ForkLimits, MalformedEntry, Turn } from "forkleaf/core"
 import type { GitError, GitErrors } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
 import { append, type Appended } from "./internal/agents/append.ts"
@@ -10,7 +10,7 @@ import type { Dispatched, ForkOptions, StartOptions } from "./internal/agents/bi
 import { checkout } from "./internal/agents/checkout.ts"
 import { commitWork, type WorkCommitted } from "./internal/agents/commitWork.ts"
 import { compact, type Compacted, type CompactOptions } from "./internal/agents/compact.ts"
-import { context } from "./internal/agents/context.ts"
+import { context, type CurrentContext } from "./internal/agents/context.ts"
 import { conversation } from "./internal/agents/conversation.ts"
 import { type Diff, diff } from "./internal/agents/diff.ts"
 import { fork, type ForkRefused, start } from "./internal/agents/dispatch.ts"
@@ -18,15 +18,11 @@ import { exclusively } from "./internal/agents/exclusively.ts"
 import { history } from "./internal/agents/history.ts"
 import { type AgentInfo, get, list } from "./internal/agents/list.ts"
 import type { NewEntry } from "./internal/agents/newEntry.ts"
+import type { TransferConflict, UnresolvedConflicts, WorkTakenOut } from "./internal/agents/refusals.ts"
 import { remove, type Removed, type RemoveRefused } from "./internal/agents/remove.ts"
 import { type AgentStatus, revision, statusOfAll, statusOfOne } from "./internal/agents/status.ts"
-import {
-  transfer,
-  type TransferConflict,
-  type TransferOptions,
-  type Transferred,
-  type UnresolvedConflicts,
-} from "./internal/agents/transfer.ts"
+import { transfer, type Transferred } from "./internal/agents/transfer.ts"
+import type { TransferOptions } from "./internal/agents/transferOptions.ts"
 import { update, type Updated } from "./internal/agents/update.ts"
 import { type Withheld, withheld } from "./internal/agents/withheld.ts"
 import type {
@@ -69,20 +65,20 @@ type StatusError = RepositoryFileError | GitErrors<"read" | "merge">
 
 type OpenError = UnsupportedGit | GitError<"open repository">
 
-/** Agents as branches of a git repository. Wherever an agent is named, its id or its unique name will do. */
+/** Agents in a git repository, each a branch of work and a record of its dialog. Wherever an agent is named, its id or its unique name will do. */
 export class Agents extends Context.Service<
   Agents,
   {
     /** The main worktree, or the folder of a bare repository. */
     readonly repo: string
-    /** Makes a root. From an agent's commit, it resumes that conversation. */
+    /** Makes a root. `from` an agent, or a commit of its record, it resumes that conversation. */
     readonly start: (options: StartOptions) => Effect.Effect<Dispatched, BirthError>
     /** Makes a child, which has its parent's work and, unless it is a keeper, none of its dialog. */
     readonly fork: (
       parent: string,
       options: ForkOptions,
     ) => Effect.Effect<Dispatched, BirthError | AgentNotFound | ForkRefused>
-    /** Commits the next entry and, with `all`, the worktree's other changes. With `after`, only if that commit is still the tip. */
+    /** Commits the next entry and, with `all`, the worktree's other changes. With `after`, only if that commit is still the record's last. */
     readonly append: (
       agent: string,
       entry: NewEntry,
@@ -94,19 +90,19 @@ export class Agents extends Context.Service<
       options?: { readonly since?: string | undefined },
     ) => Effect.Effect<WorkCommitted, WriteError>
     /** What the agent's next model call sees. */
-    readonly context: (agent: string) => Effect.Effect<AgentContext, LookupError | MalformedEntry>
+    readonly context: (agent: string) => Effect.Effect<CurrentContext, LookupError | MalformedEntry>
     /** What the fork kept from a child: its parent's dialog at that moment. For a root or a keeper, it is empty. */
     readonly withheld: (agent: string) => Effect.Effect<Withheld, LookupError | MalformedEntry>
     /** Exactly what `transfer` would bring. It changes nothing. */
     readonly diff: (
       agent: string,
-      options?: { readonly into?: string | undefined },
+      options?: Pick<TransferOptions, "into" | "onlyNew">,
     ) => Effect.Effect<Diff, LookupError | InvalidRequest | RevisionNotFound | RepositoryFileError | GitError<"merge">>
     /** Brings the agent's work, without its dialog, to its parent or `into` a branch. */
     readonly transfer: (
       agent: string,
       options?: TransferOptions,
-    ) => Effect.Effect<Transferred, MergeError | TransferConflict | UnresolvedConflicts>
+    ) => Effect.Effect<Transferred, MergeError | TransferConflict | UnresolvedConflicts | WorkTakenOut>
     /** Brings the work of the parent, or `from` a branch, to the agent. Conflicts are committed with their markers. */
     readonly update: (
       agent: string,
@@ -144,11 +140,11 @@ export class Agents extends Context.Service<
         readonly retired?: boolean | undefined
       }): Effect.Effect<ReadonlyArray<AgentStatus>, StatusError | InvalidRequest>
     }
-    /** A text that changes whenever a branch does, and is cheap enough to poll. Uncommitted changes do not count. */
+    /** A text that changes whenever a branch or a record does, and is cheap enough to poll. Uncommitted changes do not count. */
     readonly revision: () => Effect.Effect<string, GitError<"read">>
     /** Looks in every live agent for another's dialog, results without a call, and malformed entries. */
     readonly audit: () => Effect.Effect<ReadonlyArray<Finding>, GitError<"read">>
-    /** Deletes the worktree and the branch, and keeps the tip under `refs/forkleaf/retired/`. */
+    /** Deletes the worktree and the branch, and keeps the record and the last work under `refs/forkleaf/retired/`. */
     readonly remove: (
       agent: string,
       options?: { readonly force?: boolean | undefined },

@@ -8,12 +8,9 @@ export type { Dispatched, ForkOptions, StartOptions } from "./internal/agents/bi
 export { ForkRefused } from "./internal/agents/dispatch.ts"
 export type { AgentInfo } from "./internal/agents/list.ts"
 export { type Removed, type RemoveRefusal, RemoveRefused } from "./internal/agents/remove.ts"
-export {
-  TransferConflict,
-  type TransferOptions,
-  type Transferred,
-  UnresolvedConflicts,
-} from "./internal/agents/transfer.ts"
+export { TransferConflict, UnresolvedConflicts, WorkTakenOut } from "./internal/agents/refusals.ts"
+export type { Transferred } from "./internal/agents/transfer.ts"
+export type { TransferOptions } from "./internal/agents/transferOptions.ts"
 export type { Updated } from "./internal/agents/update.ts"
 export type { WorkCommitted } from "./internal/agents/commitWork.ts"
 export type { Compacted, CompactOptions } from "./internal/agents/compact.ts"

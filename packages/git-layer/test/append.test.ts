@@ -4,11 +4,11 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { GitRunner } from "forkleaf/git-layer"
-import { agentsOf, answers, calls, family, output, read, say, write } from "./support.ts"
+import { agentsOf, answers, bothForms, calls, family, oldFamily, output, read, say, write } from "./support.ts"
 
-describe("append", () => {
+describe("append, where the record is the branch", () => {
   it("numbers past gaps and past 999, and leaves other changes alone", async () => {
-    const { agents, root, commit, gitIn, status } = await family()
+    const { agents, root, commit, gitIn, status } = await oldFamily()
     commit(root.worktree, { "messages/999-user.md": "late" })
     write(root.worktree, { "a.txt": "edited", "staged.txt": "" })
     gitIn(root.worktree, "add", "staged.txt")
@@ -18,7 +18,7 @@ describe("append", () => {
   })
 
   it("with all, commits the work but no deletion of entries or of the goal", async () => {
-    const { agents, root, tree, status } = await family({ "a.txt": "", ".gitignore": "summary\n*.md\n" })
+    const { agents, root, tree, status } = await oldFamily({ "a.txt": "", ".gitignore": "summary\n*.md\n" })
     for (const path of ["a.txt", "messages", "goal.md"]) rmSync(join(root.worktree!, path), { recursive: true })
     await agents.edit(root, { "b.txt": "", "summary/001.md": "" })
     expect(tree(root.branch)).toEqual([
@@ -34,7 +34,7 @@ describe("append", () => {
   })
 
   it("overwrites no uncommitted file, and lets no file switch the layout", async () => {
-    const { agents, root } = await family()
+    const { agents, root } = await oldFamily()
     write(root.worktree, { "messages/002-user.md": "written by hand" })
     await expect(agents.append(root.id, say("x"))).rejects.toMatchObject({
       _tag: "UncommittedChanges",
@@ -43,7 +43,9 @@ describe("append", () => {
     expect((await agents.append(root.id, say("x"), { all: true })).path).toBe("messages/003-user.md")
     await expect(agents.edit(root, { ".forkleaf/goal.md": "" })).rejects.toMatchObject({ paths: [".forkleaf/goal.md"] })
   })
+})
 
+describe("append", () => {
   it("works without a worktree, or when it has been deleted", async () => {
     const { agents, root } = await family()
     const child = await agents.fork(root.id, { goal: "g", worktree: false })
@@ -87,23 +89,26 @@ describe("append", () => {
 })
 
 describe("history", () => {
-  it("has what compaction removed, what a root resumed, and nothing that a child inherited", async () => {
-    const { agents, root, fork } = await family()
-    const [worker, compactor] = [await fork(), await fork("compactor")]
-    await agents.append(worker.id, say("for the worker"))
-    rmSync(join(compactor.worktree!, "messages"), { recursive: true })
-    await agents.edit(compactor, { "summary/001.md": "in short" })
-    await agents.transfer(compactor.id)
-    await agents.append(root.id, say("for the root"))
-    expect(await agents.words(root.id)).toEqual(["for the root", "for the root"])
-    expect(await agents.words(compactor.id)).toEqual([`edited by ${compactor.id}`])
-    const resumed = await agents.start({ from: (await agents.start({ from: root.id })).id })
-    expect(await agents.history(resumed.id)).toEqual(await agents.history(root.id))
-    expect(await agents.words((await agents.start({ from: worker.id })).id)).toEqual(["for the worker"])
-  })
+  it.each(bothForms)(
+    "has what was compacted or resumed, and nothing that a child inherited, in %s",
+    async (_, make) => {
+      const { agents, root, fork, own } = await make()
+      const [worker, compactor] = [await fork(), await fork("compactor")]
+      await agents.append(worker.id, say("for the worker"))
+      rmSync(join(compactor.worktree!, `${own}messages`), { recursive: true })
+      await agents.edit(compactor, { [`${own}summary/001.md`]: "in short" })
+      await agents.transfer(compactor.id)
+      await agents.append(root.id, say("for the root"))
+      expect(await agents.words(root.id)).toEqual(["for the root", "for the root"])
+      expect(await agents.words(compactor.id)).toEqual([`edited by ${compactor.id}`])
+      const resumed = await agents.start({ from: (await agents.start({ from: root.id })).id })
+      expect(await agents.history(resumed.id)).toEqual(await agents.history(root.id))
+      expect(await agents.words((await agents.start({ from: worker.id })).id)).toEqual(["for the worker"])
+    },
+  )
 
   it("like context, takes as many processes for 300 entries as for one", async () => {
-    const box = await family()
+    const box = await oldFamily()
     let count = 0
     const counting = GitRunner.useSync(({ run }) =>
       GitRunner.of({ run: (op, command) => Effect.suspend(() => (count++, run(op, command))) }),
@@ -127,7 +132,7 @@ describe("history", () => {
 
 describe("audit", () => {
   it("names children that were born with a parent's dialog, or merged it in", async () => {
-    const { agents, root, fork, git, gitIn, commit } = await family()
+    const { agents, root, fork, git, gitIn, commit } = await oldFamily()
     const [merged, squashed, clean] = [await fork(), await fork(), await fork()]
     await agents.append(clean.id, say("for the root"))
     const born = `${root.id}-20200101T000000Z-00000000`
@@ -149,7 +154,7 @@ describe("audit", () => {
   })
 
   it("names branches with no dispatch commit, and results without a call", async () => {
-    const { agents, root, git } = await family()
+    const { agents, root, git } = await oldFamily()
     const copy = `${root.id}-20200101T000000Z-00000000`
     for (const name of [copy, "stray"]) git("branch", `agents/${name}`, root.branch)
     for (const entry of [calls("a"), answers("a"), answers("b")]) await agents.append(root.id, entry)
@@ -199,7 +204,7 @@ describe("remove", () => {
   })
 
   it("refuses while the worktree holds work that no transfer can take", async () => {
-    const { agents, root, gitIn, commit } = await family()
+    const { agents, root, gitIn, commit } = await oldFamily()
     gitIn(root.worktree, "init", "inner")
     commit(join(root.worktree!, "inner"))
     await agents.edit(root, { "messages/notes.txt": "" })

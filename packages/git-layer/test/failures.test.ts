@@ -81,7 +81,7 @@ describe("with every git call from the nth on failing, for each n", () => {
     const child = await box.fork()
     let round = 0
     const ops = await eachFailure(box, (agents) => agents.edit(child, { [`work-${round++}`]: "" }))
-    expect([ops, box.status(child.worktree)]).toEqual([["commit", "read", "update worktree"], ""])
+    expect([ops, box.status(child.worktree)]).toEqual([["commit", "read"], ""])
     expect(box.tree(child.branch).filter((path) => path.startsWith("work-"))).toHaveLength(round)
   })
 
@@ -92,9 +92,10 @@ describe("with every git call from the nth on failing, for each n", () => {
     await box.agents.edit(box.root, { "b.txt": "parent" })
     const ops = ["commit", "merge", "read", "update worktree"]
     expect(await eachFailure(box, (agents) => agents.update(child.id))).toEqual(ops)
+    await box.agents.edit(box.root, { "c.txt": "parent" })
     expect(await eachFailure(box, (agents) => agents.transfer(child.id))).toEqual(ops)
     expect([read(box.root.worktree, "a.txt"), read(child.worktree, "b.txt")]).toEqual(["child", "parent"])
-    expect(await eachFailure(box, (agents) => agents.remove(child.id))).toEqual(["merge", "read", "remove"])
+    expect(await eachFailure(box, (agents) => agents.remove(child.id))).toEqual(["read", "remove"])
     await expectSound(box)
   })
 })
@@ -119,7 +120,7 @@ describe("when the branch has moved and its worktree has not", () => {
       [`.git/refs/heads/${box.root.branch}.lock`]: "",
     })
     await box.agents.edit(box.root, { "own.txt": "" })
-    expect(box.git("diff", "--name-only", `${box.root.branch}~`, box.root.branch)).toBe("messages/002-user.md\nown.txt")
+    expect(box.git("diff", "--name-only", `${box.root.branch}~`, box.root.branch)).toBe("own.txt")
     expect(existsSync(join(box.repo, ".git/forkleaf/rescued"))).toBe(false)
     await expectSound(box)
   })
@@ -161,6 +162,6 @@ describe("locks", () => {
     await new Promise((resolve) => setTimeout(resolve, 300))
     expect(await agents.words(root.id)).toEqual(["for the root"])
     utimesSync(join(folder, claim), 1, 1)
-    expect((await waiting).path).toBe("messages/002-user.md")
+    expect((await waiting).path).toBe(".forkleaf/messages/002-user.md")
   })
 })

@@ -5,26 +5,33 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Agents, GitRunner, RecordingGitRunner } from "forkleaf/git-layer"
-import { agentsOf, calls, family, read, repository, say, write } from "./support.ts"
+import { agentsOf, calls, family, oldFamily, read, repository, say, write } from "./support.ts"
 
 describe("fork", () => {
   it("gives a worker the work, and nothing of its parent's own", async () => {
     const { agents, git, tree, status, repo } = await family()
     const root = await agents.start({ goal: "lead", name: "boss", soul: "calm", pins: { "rules.md": "be kind" } })
-    const { commit: tip } = await agents.edit(root, { "b.txt": "b", "summary/001.md": "s", "skills/k/SKILL.md": "k" })
+    const own = { ".forkleaf/summary/001.md": "s", ".forkleaf/skills/k/SKILL.md": "k" }
+    const { commit: record } = await agents.edit(root, { "b.txt": "b", ...own })
+    const work = git("rev-parse", root.branch)
     write(root.worktree, { "uncommitted.txt": "" })
     const child = await agents.fork("boss", { goal: "help" })
 
     expect(child.id).toMatch(new RegExp(`^${root.id}-\\d{8}T\\d{6}Z-[0-9a-f]{8}$`))
-    expect(child).toMatchObject({ branch: `agents/${child.id}`, worktree: `${repo}.agents/${child.id}` })
-    expect(tree(child.branch)).toEqual(["a.txt", "b.txt", "goal.md"])
-    expect(git("log", "-1", "--format=%P%n%B", child.branch)).toBe(
-      `${tip}\ndispatch: worker [${child.id}]\n\nForkleaf-Dialog: pruned`,
+    expect(child).toMatchObject({
+      branch: `agents/${child.id}`,
+      record: `refs/forkleaf/agents/${child.id}`,
+      commit: git("rev-parse", child.record),
+      worktree: `${repo}.agents/${child.id}`,
+    })
+    expect([tree(child.branch), tree(child.record)]).toEqual([["a.txt", "b.txt"], [".forkleaf/goal.md"]])
+    expect(git("log", "-1", "--format=%P%n%B", child.record)).toBe(
+      `${record} ${work}\ndispatch: worker [${child.id}]\n\nForkleaf-Dialog: pruned\nForkleaf-Record: true`,
     )
-    expect([read(child.worktree, "goal.md"), status(child.worktree)]).toEqual(["help", ""])
-    expect([git("rev-parse", root.branch), status(root.worktree)]).toEqual([tip, "?? uncommitted.txt"])
+    expect([readdirSync(join(child.worktree!, ".forkleaf")), status(child.worktree)]).toEqual([[".gitignore"], ""])
+    expect([git("rev-parse", root.record), status(root.worktree)]).toEqual([record, "?? uncommitted.txt"])
     expect(git("worktree", "list", "--porcelain")).toContain(
-      `worktree ${child.worktree}\nHEAD ${child.commit}\nbranch refs/heads/${child.branch}`,
+      `worktree ${child.worktree}\nHEAD ${work}\nbranch refs/heads/${child.branch}`,
     )
   })
 
@@ -37,7 +44,7 @@ describe("fork", () => {
       transcript: [{ text: "for the root" }, {}],
       pending: [{ id: "spawn" }],
     })
-    expect(git("log", "-1", "--format=%b", compactor.branch)).toBe("Forkleaf-Dialog: kept")
+    expect(git("log", "-1", "--format=%b", compactor.record)).toContain("Forkleaf-Dialog: kept")
     const reviewer = await agents.fork(root.id, { goal: "g", role: "reviewer", keepers: ["reviewer"] })
     for (const { id } of [compactor, reviewer]) {
       await expect(agents.fork(id, { goal: "g", role: "compactor" })).rejects.toMatchObject({
@@ -48,8 +55,8 @@ describe("fork", () => {
     expect(await agents.audit()).toEqual([])
   })
 
-  it("forks from an earlier commit, or from the project", async () => {
-    const { agents, root, tree, commit, repo } = await family()
+  it("forks from an earlier commit, or from the project, in a family of forkleaf 0.1 too", async () => {
+    const { agents, root, tree, commit, repo } = await oldFamily()
     await agents.edit(root, { "later.txt": "" })
     expect(tree((await agents.fork(root.id, { goal: "g", from: `${root.branch}~1` })).branch)).toEqual([
       "a.txt",
@@ -91,9 +98,9 @@ describe("where the plain commands go wrong", () => {
       writeFileSync(join(repo, ".git/hooks", hook), "#!/bin/sh\nexit 1\n", { mode: 0o755 })
     }
     const child = await fork()
-    expect([tree(child.branch), status(child.worktree)]).toEqual([["goal.md", "lib/b", "src/a"], ""])
+    expect([tree(child.branch), status(child.worktree)]).toEqual([["lib/b", "src/a"], ""])
     expect(existsSync(join(child.worktree!, "lib/b"))).toBe(true)
-    expect(git("log", "-1", "--format=%an", child.branch)).toBe("forkleaf")
+    expect(git("log", "-1", "--format=%an", child.record)).toBe("forkleaf")
   })
 
   it("the user's identity is used when there is one", async () => {
@@ -101,11 +108,11 @@ describe("where the plain commands go wrong", () => {
     box.git("config", "user.name", "Ada Lovelace")
     box.git("config", "user.email", "ada@example.com")
     const root = await (await agentsOf(box)).start({ goal: "g" })
-    expect(box.git("log", "-1", "--format=%an %ce", root.branch)).toBe("Ada Lovelace ada@example.com")
+    expect(box.git("log", "-1", "--format=%an %ce", root.record)).toBe("Ada Lovelace ada@example.com")
   })
 
   it("a symlinked goal.md is replaced, not written through", async () => {
-    const { root, fork, commit, gitIn, home } = await family()
+    const { root, fork, commit, gitIn, home } = await oldFamily()
     write(home, { precious: "mine" })
     gitIn(root.worktree, "rm", "-q", "goal.md")
     symlinkSync(join(home, "precious"), join(root.worktree!, "goal.md"))
@@ -117,7 +124,7 @@ describe("where the plain commands go wrong", () => {
   it.each(["messages/en.json", "skills/x.md", "goal.md", "name"])("a project keeps its own %s", async (path) => {
     const { agents, root, fork, tree, git } = await family({ [path]: "the project's" })
     const child = await fork()
-    expect(tree(child.branch)).toEqual([".forkleaf/goal.md", path])
+    expect(tree(child.branch)).toEqual([path])
     expect(await agents.context(child.id)).toMatchObject({ goal: "help", skills: [], transcript: [] })
     await agents.edit(child, { [path]: "improved" })
     await agents.transfer(child.id)
@@ -126,7 +133,7 @@ describe("where the plain commands go wrong", () => {
   })
 
   it("a malformed entry is named, and does not stop a fork", async () => {
-    const { agents, root, fork, commit, gitIn } = await family()
+    const { agents, root, fork, commit, gitIn } = await oldFamily()
     commit(root.worktree, { "messages/002-m.json": "{" })
     const error = { _tag: "MalformedEntry", path: "messages/002-m.json" }
     await expect(agents.context(root.id)).rejects.toMatchObject(error)
@@ -229,8 +236,10 @@ describe("text is data", () => {
     const { path } = await agents.append(text, { kind: "message", sender: text, text })
     expect(await agents.get(text)).toMatchObject({ id: child.id, goal: text, name: text, role: text })
     expect((await agents.context(child.id)).transcript).toEqual([{ kind: "message", seq: 1, sender: text, text }])
-    expect(path).toMatch(/^messages\/001-[^/]+$/)
-    expect(git("log", "-2", "--format=%b", child.branch).trim()).toBe("Forkleaf-Dialog: pruned")
+    expect(path).toMatch(/^\.forkleaf\/messages\/001-[^/]+$/)
+    expect(git("log", "-2", "--format=%(trailers:key=Forkleaf-Dialog)", "--first-parent", child.record).trim()).toBe(
+      "Forkleaf-Dialog: pruned",
+    )
     await expect(agents.start({ goal: "g", from: `${text}?` })).rejects.toMatchObject({ _tag: "RevisionNotFound" })
     await expect(agents.transfer(root.id, { into: `${text}?` })).rejects.toMatchObject({ _tag: "RevisionNotFound" })
     expect(readdirSync(home).toSorted()).toEqual(["repo", "repo.agents"])

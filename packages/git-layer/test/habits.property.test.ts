@@ -82,7 +82,7 @@ const play = async (steps: ReadonlyArray<readonly [number, number, number]>) => 
 
   const transfer = async (agent: (typeof alive)[number], into: string, afterwards = () => {}) => {
     const before = holdings(into)
-    const hasLanded = await attempt(() => agents.transfer(agent.id, { into }))
+    const hasLanded = await attempt(() => agents.transfer(agent.id, { into, again: true }))
     afterwards()
     if (!hasLanded) return
     const isOwn = (name: string) => name.startsWith(agent.owner)

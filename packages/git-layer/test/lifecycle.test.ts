@@ -6,7 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { contextToPrompt } from "forkleaf/core"
 import type { Dispatched } from "forkleaf/git-layer"
-import { agentsOf, answers, calls, read, repository, say } from "./support.ts"
+import { agentsOf, answers, calls, read, repository, say, startOld } from "./support.ts"
 
 const kinds = [
   "start",
@@ -27,6 +27,10 @@ const step = Arbitrary.all([
   Arbitrary.schema(Schema.Literals([0, 1, 2, 3, 4, 5])),
 ])
 
+/** A record apart from its work, or on the branch in either layout of forkleaf 0.1. */
+const forms = ["apart", "flat", "nested"] as const
+type Form = (typeof forms)[number]
+
 /** What the test knows of an agent. */
 interface Known extends Dispatched {
   readonly parent?: Known
@@ -34,14 +38,16 @@ interface Known extends Dispatched {
   readonly heard: Array<string>
 }
 
-const live = async (steps: ReadonlyArray<readonly [(typeof kinds)[number], number]>, nested: boolean) => {
+const live = async (steps: ReadonlyArray<readonly [(typeof kinds)[number], number]>, form: Form) => {
   const box = repository({ shared: "" })
   const agents = await agentsOf(box)
-  const first: Known = { ...(await agents.start({ goal: "g", nested })), heard: [] }
+  const start = () =>
+    form === "apart" ? agents.start({ goal: "g" }) : startOld(box, agents, { nested: form === "nested" })
+  const first: Known = { ...(await start()), heard: [] }
   const alive: Array<Known> = [first, { ...(await agents.fork(first.id, { goal: "g" })), parent: first, heard: [] }]
   const work: Array<string> = []
   const sharedLines: Array<string> = []
-  const own = nested ? ".forkleaf/" : ""
+  const own = form === "flat" ? "" : ".forkleaf/"
 
   const edit = async (agent: Known, files: Record<string, string>) => {
     await agents.edit(agent, files)
@@ -62,7 +68,7 @@ const live = async (steps: ReadonlyArray<readonly [(typeof kinds)[number], numbe
   const tolerate = (tag: string) => (error: { _tag: string }) => expect(error).toMatchObject({ _tag: tag })
 
   const actions = (agent: Known, word: string) => ({
-    start: async () => alive.push({ ...(await agents.start({ goal: "g", nested })), heard: [] }),
+    start: async () => alive.push({ ...(await start()), heard: [] }),
     resume: async () => alive.push({ ...(await agents.start({ from: agent.id })), heard: [...agent.heard] }),
     fork: () =>
       agents
@@ -82,7 +88,7 @@ const live = async (steps: ReadonlyArray<readonly [(typeof kinds)[number], numbe
     compact: async () => {
       const compactor = await agents.fork(agent.id, { goal: "g", role: "compactor" }).catch(tolerate("ForkRefused"))
       if (!compactor) return
-      const entries = box.tree(compactor.branch).filter((path) => path.startsWith(`${own}messages/`))
+      const entries = box.tree(compactor.record).filter((path) => path.startsWith(`${own}messages/`))
       for (const path of entries.filter((_, index) => index % 3 !== 2)) rmSync(join(compactor.worktree!, path))
       await agents.edit(compactor, { [`${own}summary/${word}.md`]: word })
       await agents.transfer(compactor.id)
@@ -118,9 +124,11 @@ const live = async (steps: ReadonlyArray<readonly [(typeof kinds)[number], numbe
   expect(box.git("rev-list", "--objects", "main")).not.toMatch(/messages|summary|goal/)
 }
 
-it.live.prop(
-  "in any sequence of operations, no dialog leaks, no work is lost, calls are paired and the audit is clean",
-  [Arbitrary.array(step, { minLength: 24, maxLength: 30 }), Schema.Boolean],
-  ([steps, nested]) => Effect.promise(() => live(steps, nested)),
-  { arbitrary: { runs: Number(process.env.FORKLEAF_RUNS ?? 4), maxShrinks: 10 } },
-)
+for (const form of forms) {
+  it.live.prop(
+    `in any sequence of operations, no dialog leaks, no work is lost, calls are paired and the audit is clean (${form})`,
+    [Arbitrary.array(step, { minLength: 24, maxLength: 30 })],
+    ([steps]) => Effect.promise(() => live(steps, form)),
+    { arbitrary: { runs: Number(process.env.FORKLEAF_RUNS ?? (form === "apart" ? 2 : 1)), maxShrinks: 10 } },
+  )
+}

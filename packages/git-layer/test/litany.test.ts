@@ -8,7 +8,7 @@ import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import { cleanConversation } from "forkleaf/core"
 import { Agents } from "forkleaf/git-layer"
-import { agentsOf, family, repository, say } from "./support.ts"
+import { agentsOf, family, repository, say, startOld } from "./support.ts"
 
 const fixture = (name: string) => fileURLToPath(new URL(`fixtures/litany/${name}`, import.meta.url))
 const expected = JSON.parse(readFileSync(fixture("workspace.json"), "utf8"))
@@ -92,7 +92,7 @@ it("still reports a worker with its parent's dialog, unless its role is named as
 it.each([0, 1, 3])("gives each message once after three compactions that keep the last %i", async (keep) => {
   const box = repository()
   const agents = await agentsOf(box)
-  const { id, worktree, commit: born } = await agents.start({ goal: "Count" })
+  const { id, worktree, commit: born } = await startOld(box, agents, { goal: "Count" })
   const git = (...args: Array<string>) => box.gitIn(worktree, ...args)
   const said: Array<Array<string>> = []
   const compactors: Array<string> = []

@@ -3,19 +3,18 @@ import { renameSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { fingerprint } from "../../../test/support/fingerprint.ts"
-import { agentsOf, family, repository, say } from "./support.ts"
+import { agentsOf, bothForms, family, repository, say } from "./support.ts"
 
-it.each([false, true])("withheld is the parent's dialog at the fork (nested: %s)", async (nested) => {
-  const agents = await agentsOf(repository())
-  const root = await agents.start({ goal: "lead", nested })
-  await agents.edit(root, { [`${nested ? ".forkleaf/" : ""}skills/tax.md`]: "Round down." })
+it.each(bothForms)("withheld is the parent's dialog at the fork, in %s", async (_, make) => {
+  const { agents, root, own } = await make()
+  await agents.edit(root, { [`${own}skills/tax.md`]: "Round down." })
   const worker = await agents.fork(root.id, { goal: "help" })
   const keeper = await agents.fork(root.id, { goal: "sum up", role: "compactor" })
   await agents.append(root.id, say("after the fork"))
   await agents.remove(worker.id)
 
   expect(await agents.withheld(worker.id)).toMatchObject({
-    transcript: [{ kind: "message", text: `edited by ${root.id}` }],
+    transcript: [{ text: "for the root" }, { kind: "message", text: `edited by ${root.id}` }],
     skills: [{ name: "tax.md", text: "Round down." }],
     summaries: [],
   })

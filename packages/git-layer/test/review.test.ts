@@ -6,7 +6,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { family, read, type Repo, write } from "./support.ts"
+import { agentsOf, family, read, type Repo, repository, write } from "./support.ts"
 
 const change = Arbitrary.all([
   Arbitrary.schema(Schema.Literals(["parent", "child", "child", "child"])),
@@ -37,8 +37,11 @@ it.live.prop(
       const transfer = agents.transfer(child.id, { at: commit })
       if (conflicts.length > 0) return await expect(transfer).rejects.toMatchObject({ paths: conflicts })
       const { paths, leftOut } = await transfer
-      expect([paths, leftOut.includes("unreviewed")]).toEqual([files.map(({ path }) => path), true])
-      const args = ["-c", "core.quotePath=false", "diff", "--binary", "--no-renames", before, root.branch]
+      expect([paths.toSorted(), leftOut.includes("unreviewed")]).toEqual([
+        files.flatMap(({ path, from }) => [from ?? [], path].flat()).toSorted(),
+        true,
+      ])
+      const args = ["-c", "core.quotePath=false", "diff", "--binary", "-M", before, root.branch]
       expect(execFileSync("git", args, { cwd: root.worktree!, env, encoding: "utf8" })).toBe(patch)
       expect((await agents.diff(child.id)).files).toEqual([{ path: "unreviewed", status: "added" }])
     }),
@@ -63,7 +66,11 @@ it("diff names each kind of change, and the markers that an update left", async 
 
 describe("a transfer", () => {
   it("is at one of the agent's own commits, and an older one undoes nothing", async () => {
-    const { agents, root, repo } = await family()
+    const box = repository()
+    const older = box.git("rev-parse", "main")
+    box.commit(box.repo)
+    const [agents, repo] = [await agentsOf(box), box.repo]
+    const root = await agents.start({ goal: "g" })
     const first = await agents.edit(root, { "a.txt": "first" })
     await agents.edit(root, { "a.txt": "second", b: "" })
     await agents.transfer(root.id, { into: "main" })
@@ -71,7 +78,7 @@ describe("a transfer", () => {
     expect(read(repo, "a.txt")).toBe("second")
     for (const [at, _tag] of [
       ["main", "InvalidRequest"],
-      ["main~", "InvalidRequest"],
+      [older, "InvalidRequest"],
       ["--all", "RevisionNotFound"],
     ])
       await expect(agents.transfer(root.id, { into: "main", at })).rejects.toMatchObject({ _tag })
@@ -79,7 +86,8 @@ describe("a transfer", () => {
 
   it("takes one's own message, but not one that forges a trailer", async () => {
     const { agents, root, git } = await family()
-    const { commit } = await agents.edit(root, { b: "" })
+    await agents.edit(root, { b: "" })
+    const commit = git("rev-parse", root.branch)
     for (const message of [" ", `Hi\n\nForkleaf-Source: main ${commit}`, `dispatch: worker [${root.id}]`])
       await expect(agents.transfer(root.id, { into: "main", message })).rejects.toMatchObject({
         _tag: "InvalidRequest",

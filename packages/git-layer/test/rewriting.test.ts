@@ -19,7 +19,7 @@ const shop = async () => {
     for (const path of deleted) rmSync(join(agent.worktree!, path))
     return agents.edit(agent, files)
   }
-  const transfer = async (into = "main") => (await agents.transfer(agent.id, { into })).paths
+  const transfer = async (into = "main", answer = {}) => (await agents.transfer(agent.id, { into, ...answer })).paths
   const show = (name: string) => `${box.git("show", name)}\n`
   return { ...box, agents, agent, edit, transfer, show }
 }
@@ -71,7 +71,9 @@ const habits: Record<string, (box: Shop) => void> = {
   },
 }
 
-describe.each(Object.entries(habits))("when a transfer %s", (_, habit) => {
+const takeOut = new Set(["is reverted", "is reverted under another message", "loses a file by an amend"])
+
+describe.each(Object.entries(habits))("when a transfer %s", (name, habit) => {
   it("the next brings edits, undoings and deletions, and leaves the person's line", async () => {
     const box = await shop()
     const { edit, transfer, repo, tree, agents, agent } = box
@@ -81,7 +83,12 @@ describe.each(Object.entries(habits))("when a transfer %s", (_, habit) => {
     habit(box)
     await edit({ "a.txt": onMain({ 0: "second" }) }, "debug.txt")
     await expect(agents.remove(agent.id)).rejects.toMatchObject({ reason: { _tag: "UntransferredWork" } })
-    await transfer()
+    const asked = await transfer().then(
+      () => "nothing",
+      ({ _tag }) => _tag,
+    )
+    expect(asked).toBe(takeOut.has(name) ? "WorkTakenOut" : "nothing")
+    await transfer("main", { again: true })
     expect(read(repo, "a.txt")).toBe(onMain({ 0: "second", 8: "person" }))
     expect(tree("main")).toEqual(["a.txt", "b.txt", "feature.txt", "new.txt"])
     await agents.remove(agent.id)
@@ -103,7 +110,7 @@ describe("the person's own changes", () => {
 
   it("stay, where a later commit deletes a file of a reworded transfer", async () => {
     const { edit, transfer, git, commit, repo } = await shop()
-    await edit({ "new.txt": "n\n" })
+    await edit({ "new.txt": "n\n", "other.txt": "o\n" })
     await transfer()
     git("commit", "--amend", "-m", "Mine")
     git("rm", "-q", "new.txt")

@@ -17,10 +17,10 @@ const generations = async (spawn: (box: Awaited<ReturnType<typeof family>>, pare
   return count
 }
 
-it("on a plain branch copy, every generation spawns again", async () => {
+it("on a plain copy, every generation spawns again", async () => {
   const count = await generations(async ({ git }, parent) => {
     const id = makeAgentId(parent, DateTime.makeUnsafe(0), 0)
-    git("branch", `agents/${id}`, `agents/${parent}`)
+    for (const refs of ["refs/heads/agents/", "refs/forkleaf/agents/"]) git("update-ref", refs + id, refs + parent)
     return id
   })
   expect(count).toBe(6)

@@ -78,12 +78,43 @@ export const agentsOf = async (
   return { ...agents, edit, words }
 }
 
-/** A repository with a root that has been spoken to. */
-export const family = async (files?: Files, options?: Partial<AgentsOptions>) => {
+type AgentsAsPromises = Awaited<ReturnType<typeof agentsOf>>
+
+let oldRoots = 0
+
+/** A root as forkleaf 0.1 started it, with its record on its branch. Its children are made the same way. */
+export const startOld = async (box: Repo, agents: AgentsAsPromises, { goal = "g", name = "", nested = false } = {}) => {
+  const id = `20260101T000000Z-${String(++oldRoots).padStart(8, "0")}`
+  const [branch, folder] = [`agents/${id}`, nested ? ".forkleaf/" : ""]
+  box.git("switch", "-qc", branch)
+  const files = { [`${folder}goal.md`]: goal, ...(name && { [`${folder}name`]: name }) }
+  write(box.repo, files)
+  box.git("add", "-f", ...Object.keys(files))
+  box.git("commit", "-qm", `dispatch: worker [${id}]\n\nForkleaf-Dialog: kept`)
+  box.git("switch", "-q", "-")
+  const { worktree } = await agents.checkout(id)
+  return { id, branch, record: `refs/heads/${branch}`, commit: box.git("rev-parse", branch), worktree }
+}
+
+const familyOf = (isOld: boolean) => async (files?: Files, options?: Partial<AgentsOptions>) => {
   const box = repository(files)
   const agents = await agentsOf(box, options)
-  const root = await agents.start({ goal: "lead", name: "root" })
+  const lead = { goal: "lead", name: "root" }
+  const root: Dispatched = await (isOld ? startOld(box, agents, lead) : agents.start(lead))
   await agents.append(root.id, say("for the root"))
   const fork = (role = "worker") => agents.fork(root.id, { goal: "help", role })
-  return { ...box, agents, root, fork }
+  /** Where the family's own files are, in a record and in a worktree. */
+  const own = isOld ? "" : ".forkleaf/"
+  return { ...box, agents, root, fork, own }
 }
+
+/** A repository with a root that has been spoken to. */
+export const family = familyOf(false)
+
+/** The same in the form of forkleaf 0.1, where work and record are one branch. */
+export const oldFamily = familyOf(true)
+
+export const bothForms = [
+  ["a new family", family],
+  ["a family of forkleaf 0.1", oldFamily],
+] as const

@@ -1,14 +1,14 @@
 import { chmodSync, rmSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
-import { answers, calls, family, read, say, write } from "./support.ts"
+import { answers, bothForms, calls, family, oldFamily, read, say, write } from "./support.ts"
 
 const lines = (changed: Record<number, string> = {}) =>
   Array.from({ length: 9 }, (_, n) => `${changed[n] ?? n}\n`).join("")
 
 describe("transfer", () => {
-  it("brings work of every kind as one commit, and nothing of the agent's own", async () => {
-    const { agents, root, git, tree, status } = await family({ "a.txt": "", "dir/x": "", file: "", "run.sh": "" })
+  it("brings work of every kind as one commit, and nothing of the agent's own from a branch that is its record", async () => {
+    const { agents, root, git, tree, status } = await oldFamily({ "a.txt": "", "dir/x": "", file: "", "run.sh": "" })
     const child = await agents.fork(root.id, { goal: "help", name: "kid", soul: "s", pins: { "p.md": "" } })
     const at = (path: string) => join(child.worktree!, path)
     for (const path of ["a.txt", "dir", "file"]) rmSync(at(path), { recursive: true })
@@ -119,7 +119,7 @@ describe("transfer", () => {
   })
 
   it("does not drop work that lies where the target keeps its own files", async () => {
-    const { agents, root } = await family()
+    const { agents, root } = await oldFamily()
     const nested = await agents.start({ goal: "g", nested: true })
     await agents.edit(nested, { "messages/en.json": "{}" })
     await expect(agents.transfer(nested.id, { into: root.id })).rejects.toMatchObject({ paths: ["messages/en.json"] })
@@ -148,7 +148,7 @@ describe("a conflict", () => {
 
     expect((await agents.update(child.id)).conflicts).toEqual(["a.txt", "both"])
     expect(read(child.worktree, "a.txt")).toMatch(/^<{7} .*\nchild\n={7}\nparent\n>{7} /)
-    expect(tree(child.branch)).toEqual(["a.txt", "both", "clean", "goal.md", "messages/001-user.md"])
+    expect(tree(child.branch)).toEqual(["a.txt", "both", "clean"])
     await agents.edit(child, { "a.txt": "agreed\n" })
     await expect(agents.transfer(child.id)).rejects.toMatchObject({ _tag: "UnresolvedConflicts", paths: ["both"] })
     await agents.edit(child, { both: "<<<<<<< as in a manual\n" })
@@ -157,13 +157,27 @@ describe("a conflict", () => {
     expect(await agents.update(child.id)).toEqual({ commit: null, conflicts: [] })
   })
 
-  it("in a binary file keeps the agent's version, and is named", async () => {
-    const { agents, root, commit, repo } = await family({ bin: "\0" })
-    commit(repo, { bin: "\0main" })
-    await agents.edit(root, { bin: "\0agent" })
-    expect((await agents.update(root.id, { from: "main" })).conflicts).toEqual(["bin"])
-    await agents.transfer(root.id, { into: "main" })
-    expect(read(repo, "bin")).toBe("\0agent")
+  it("with no markers blocks the transfer until its file is changed, or is said to be settled", async () => {
+    const { agents, root, commit, repo, git, gitIn } = await family({ bin: "\0", kept: "1", gone: "1", file: "1" })
+    git("rm", "-q", "kept", "file")
+    commit(repo, { bin: "\0main", gone: "main", "file/inside": "" })
+    gitIn(root.worktree, "rm", "-q", "gone")
+    await agents.edit(root, { bin: "\0agent", kept: "agent", file: "agent" })
+    const { conflicts } = await agents.update(root.id, { from: "main" })
+    expect(conflicts).toEqual(["bin", expect.stringMatching(/^file~/), "gone", "kept"])
+    const transfer = (...settled: Array<string>) => agents.transfer(root.id, { into: "main", settled })
+    await expect(transfer()).rejects.toMatchObject({ _tag: "UnresolvedConflicts", unmarked: conflicts })
+    expect((await agents.diff(root.id, { into: "main" })).conflicts).toEqual(conflicts)
+
+    gitIn(root.worktree, "rm", "-q", "gone", conflicts[1]!)
+    await agents.edit(root, { kept: "agreed" })
+    await expect(transfer()).rejects.toMatchObject({
+      paths: ["bin"],
+      message: expect.stringContaining("--settled=bin"),
+    })
+    expect((await transfer("bin")).paths).toEqual(["bin", "gone", "kept"])
+    await agents.edit(root, { more: "" })
+    expect([(await transfer()).paths, read(repo, "bin")]).toEqual([["more"], "\0agent"])
   })
 
   it("is not invented when two agents share the work of two others", async () => {
@@ -178,41 +192,46 @@ describe("a conflict", () => {
   })
 })
 
-describe("a compactor's transfer", () => {
+describe.each(bothForms)("a compactor's transfer in %s", (_, make) => {
   it("lands its summary and its safe deletions, and nothing else", async () => {
-    const { agents, root, fork, commit, tree, status } = await family()
-    for (const entry of [calls("a"), answers("a"), calls("b"), answers("b"), say("amended"), calls("open")])
+    const { agents, root, fork, tree, status, own } = await make()
+    for (const entry of [calls("a"), answers("a"), calls("b"), answers("b"), calls("open")])
       await agents.append(root.id, entry)
     const compactor = await fork("compactor")
-    commit(root.worktree, { "messages/006-user.md": "changed since" })
     await agents.append(root.id, say("newer"))
-    const deleted = ["001-user.md", "002-m.json", "003-tool.json", "004-m.json", "006-user.md", "007-m.json"].map(
-      (name) => `messages/${name}`,
+    const deleted = ["001-user.md", "002-m.json", "003-tool.json", "004-m.json", "006-m.json"].map(
+      (name) => `${own}messages/${name}`,
     )
     for (const path of deleted) rmSync(join(compactor.worktree!, path))
-    await agents.edit(compactor, { "summary/001.md": "in short", "work.txt": "" })
+    await agents.edit(compactor, { [`${own}summary/001.md`]: "in short", "work.txt": "" })
     await expect(agents.transfer(compactor.id, { into: "main" })).rejects.toMatchObject({ _tag: "InvalidRequest" })
     await expect(agents.remove(compactor.id)).rejects.toMatchObject({ reason: { _tag: "UntransferredWork" } })
+    const paths = [...deleted.slice(0, 3), `${own}summary/001.md`]
+    expect((await agents.diff(compactor.id)).files.map(({ path }) => path)).toEqual(paths)
 
-    expect(await agents.transfer(compactor.id)).toMatchObject({
-      paths: [...deleted.slice(0, 3), "summary/001.md"],
-      leftOut: [...deleted.slice(3), "work.txt"],
-    })
-    expect((await agents.context(root.id)).transcript.map(({ seq }) => seq)).toEqual([4, 5, 6, 7, 8])
+    expect(await agents.transfer(compactor.id)).toMatchObject({ paths, leftOut: [...deleted.slice(3), "work.txt"] })
+    expect((await agents.context(root.id)).transcript.map(({ seq }) => seq)).toEqual([4, 5, 6, 7])
     expect([tree(root.branch).includes("work.txt"), status(root.worktree)]).toEqual([false, ""])
     expect((await agents.transfer(compactor.id)).commit).toBeNull()
   })
 
   it("deletes nothing if its summary would replace another", async () => {
-    const { agents, fork } = await family()
+    const { agents, fork, own } = await make()
     const [first, second] = [await fork("compactor"), await fork("compactor")]
-    await agents.edit(first, { "summary/001.md": "one" })
-    await agents.edit(second, { "summary/001.md": "two" })
+    const path = `${own}summary/001.md`
+    await agents.edit(first, { [path]: "one" })
+    await agents.edit(second, { [path]: "two" })
     await agents.transfer(first.id)
     await agents.remove(first.id)
-    await expect(agents.transfer(second.id)).rejects.toMatchObject({
-      _tag: "TransferConflict",
-      paths: ["summary/001.md"],
-    })
+    await expect(agents.transfer(second.id)).rejects.toMatchObject({ _tag: "TransferConflict", paths: [path] })
   })
+})
+
+it("a compactor does not delete an entry that its parent has changed since, on a branch that is its record", async () => {
+  const { agents, root, fork, commit } = await oldFamily()
+  const compactor = await fork("compactor")
+  commit(root.worktree, { "messages/001-user.md": "changed since" })
+  rmSync(join(compactor.worktree!, "messages/001-user.md"))
+  await agents.edit(compactor, { "summary/001.md": "in short" })
+  expect(await agents.transfer(compactor.id)).toMatchObject({ leftOut: ["messages/001-user.md"] })
 })

@@ -3,14 +3,14 @@ import { existsSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it, vi } from "@effect/vitest"
 import * as Effect from "effect/Effect"
-import { agentsOf, answers, calls, family, output, read, say, write } from "./support.ts"
+import { agentsOf, answers, bothForms, calls, family, oldFamily, output, read, say, write } from "./support.ts"
 
 const reply = (text: string) => output({ type: "text", text })
 
 describe("status", () => {
   it("follows a conversation, and a keeper's starts after what it inherited", async () => {
     const { agents, fork, git } = await family()
-    const { id, branch } = await fork()
+    const { id, record } = await fork()
     const states = [(await agents.status(id)).state]
     for (const entry of [say("go"), calls("a"), say("meanwhile"), answers("a"), reply("done"), calls("b")]) {
       await agents.append(id, entry)
@@ -20,7 +20,7 @@ describe("status", () => {
     const keeper = await agents.fork(id, { goal: "g", role: "compactor" })
     expect((await agents.status(keeper.id)).state).toBe("new")
     expect((await agents.status(id)).updatedAt.epochMilliseconds).toBe(
-      Number(git("log", "-1", "--format=%at", branch)) * 1000,
+      Number(git("log", "-1", "--format=%at", record)) * 1000,
     )
   })
 
@@ -68,26 +68,29 @@ describe("status", () => {
 })
 
 describe("compact", () => {
-  it("keeps the newest entries, open calls and whole pairs, and history keeps everything", async () => {
-    const { agents, root, status } = await family()
-    for (const entry of [calls("open"), reply("old"), calls("a"), answers("a"), say("newest")])
-      await agents.append(root.id, entry)
-    const words = await agents.words(root.id)
-    expect(await agents.compact(root.id, { summary: "in short", keep: 2 })).toMatchObject({
-      path: "summary/001.md",
-      removed: ["messages/001-user.md", "messages/003-m.json"],
-      leftOut: ["messages/002-m.json", "messages/004-m.json"],
-    })
-    await agents.compact(root.id, { summary: "shorter", through: 5 })
-    expect(await agents.context(root.id)).toMatchObject({
-      summaries: [{ text: "in short" }, { text: "shorter" }],
-      transcript: [{ seq: 2 }, { seq: 6 }],
-    })
-    expect([await agents.words(root.id), await agents.audit(), status(root.worktree)]).toEqual([words, [], ""])
-    expect((await agents.transfer(root.id, { into: "main" })).leftOut).toEqual([])
-    for (const options of [{ summary: " " }, { summary: "s", keep: -1 }])
-      await expect(agents.compact(root.id, options)).rejects.toMatchObject({ _tag: "InvalidRequest" })
-  })
+  it.each(bothForms)(
+    "keeps the newest entries, open calls and whole pairs, and history keeps all, in %s",
+    async (_, make) => {
+      const { agents, root, status, own } = await make()
+      for (const entry of [calls("open"), reply("old"), calls("a"), answers("a"), say("newest")])
+        await agents.append(root.id, entry)
+      const words = await agents.words(root.id)
+      expect(await agents.compact(root.id, { summary: "in short", keep: 2 })).toMatchObject({
+        path: `${own}summary/001.md`,
+        removed: [`${own}messages/001-user.md`, `${own}messages/003-m.json`],
+        leftOut: [`${own}messages/002-m.json`, `${own}messages/004-m.json`],
+      })
+      await agents.compact(root.id, { summary: "shorter", through: 5 })
+      expect(await agents.context(root.id)).toMatchObject({
+        summaries: [{ text: "in short" }, { text: "shorter" }],
+        transcript: [{ seq: 2 }, { seq: 6 }],
+      })
+      expect([await agents.words(root.id), await agents.audit(), status(root.worktree)]).toEqual([words, [], ""])
+      expect((await agents.transfer(root.id, { into: "main" })).leftOut).toEqual([])
+      for (const options of [{ summary: " " }, { summary: "s", keep: -1 }])
+        await expect(agents.compact(root.id, options)).rejects.toMatchObject({ _tag: "InvalidRequest" })
+    },
+  )
 })
 
 describe("a new worktree", () => {
@@ -117,7 +120,7 @@ describe("a new worktree", () => {
     for (let round = 0; round < 2; round++) {
       rmSync(worktree, { recursive: true })
       expect(await agents.checkout(bare.id)).toEqual({ worktree })
-      expect([read(worktree, "goal.md"), status(worktree)]).toEqual(["help", ""])
+      expect([read(worktree, "a.txt"), status(worktree)]).toEqual(["a\n", ""])
     }
     write(worktree, { "a.txt": "uncommitted" })
     await agents.checkout(bare.id)
@@ -168,8 +171,8 @@ it("an agent has one runner at a time, and an append can insist on the tip that 
   expect(events).toEqual(["first", "ends", "second"])
 })
 
-it("history sees what was done to entries between appends", async () => {
-  const { agents, root, commit } = await family()
+it("where the record is the branch, history sees what was done to entries between appends", async () => {
+  const { agents, root, commit } = await oldFamily()
   await agents.append(root.id, say("two"))
   await agents.edit(root, { "messages/002-user.md": "corrected", "messages/003-user.md": "by hand" })
   await agents.compact(root.id, { summary: "s" })

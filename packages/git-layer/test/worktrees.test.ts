@@ -5,7 +5,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { type GitCommand, GitRunner } from "forkleaf/git-layer"
-import { agentsOf, family, read, type Repo, repository, say, write } from "./support.ts"
+import { agentsOf, family, oldFamily, read, type Repo, repository, say, write } from "./support.ts"
 
 /** Agents on real git, with a look at each command before it runs. */
 const watched = (box: Repo, watch: (command: GitCommand, op: string) => void) => {
@@ -45,8 +45,8 @@ describe("a branch that git is working on", () => {
     expect((await agents.transfer(root.id, { into: "topic" })).paths).toEqual(["b.txt"])
   })
 
-  it("gets no entry, update or removal during the agent's own rebase", async () => {
-    const { agents, root, gitIn, commit, repo } = await family()
+  it("gets no update or removal during the agent's own rebase, nor an entry if it is the record too", async () => {
+    const { agents, root, gitIn, commit, repo } = await oldFamily()
     await agents.edit(root, { "a.txt": "agent" })
     commit(repo, { "a.txt": "person" })
     expect(() => gitIn(root.worktree, "rebase", "--apply", "main")).toThrow("rebase")
@@ -193,7 +193,7 @@ describe("what stays behind", () => {
   })
 
   it("transfer does not name the summaries that a compaction wrote", async () => {
-    const { agents, root, fork } = await family()
+    const { agents, root, fork } = await oldFamily()
     const compactor = await fork("compactor")
     await agents.edit(compactor, { "summary/001.md": "in short" })
     await agents.transfer(compactor.id)

@@ -54,7 +54,10 @@ const FollowUp = Tool.make("follow_up", {
 
 const Take = Tool.make("take", {
   description: "Bring a sub-agent's changes into your files, and retire it.",
-  parameters: Schema.Struct({ child }),
+  parameters: Schema.Struct({
+    child,
+    settled: Schema.optional(paths("Only if an earlier take said so: conflicting files to take as it has them.")),
+  }),
   success: Schema.Struct({
     files: Schema.Array(Schema.String),
     leftOut: Schema.Array(Schema.String),
@@ -76,9 +79,19 @@ export const DelegationToolkit = Toolkit.make(Spawn, Review, FollowUp, Take, Dis
 /** In characters: about 5,000 tokens. */
 const PAGE_LENGTH = 20_000
 
+/** A refused transfer ends with commands for a terminal, which a model with these tools must not go and run. */
+const ANSWERS: Readonly<Record<string, string>> = {
+  TransferConflict: "Use follow_up to have it settle them.",
+  WorkTakenOut: "Use follow_up to have it undo that work, or discard it.",
+  UnresolvedConflicts: "Use follow_up to have it settle them. Files with no markers can also be taken as settled.",
+}
+
+const forModel = ({ name, message }: Error): string =>
+  name in ANSWERS ? `${message.slice(0, message.indexOf(". ") + 1)} ${ANSWERS[name]}` : message
+
 /** The model is told of a failure, and can choose another way. A provider's outage ends the run instead, to be resumed. */
 const toldToModel = Effect.mapError((error: Error) =>
-  AiError.isAiError(error) ? error : new DelegationError({ message: error.message }),
+  AiError.isAiError(error) ? error : new DelegationError({ message: forModel(error) }),
 )
 
 /** The handlers of `DelegationToolkit`. A model reaches only its own children through them, and the fork limits hold. */
@@ -132,10 +145,10 @@ export const layerDelegationToolkit: Layer.Layer<
         return yield* runAndReport(id)
       }, toldToModel),
 
-      take: Effect.fnUntraced(function* ({ child }) {
+      take: Effect.fnUntraced(function* ({ child, settled }) {
         const { id, retired } = yield* ownChild(child)
         if (retired) return { files: [], leftOut: [], note: "It was taken or discarded already." }
-        const { paths: files, leftOut } = yield* agents.transfer(id)
+        const { paths: files, leftOut } = yield* agents.transfer(id, { settled })
         return yield* harness.retire(id, { recursive: true }).pipe(
           Effect.as({ files, leftOut }),
           Effect.catchTag("RemoveRefused", ({ message }) => Effect.succeed({ files, leftOut, note: message })),

@@ -25,7 +25,7 @@ export interface ProgramRan {
   readonly exitCode: number
   /** Its standard output. `null` if it failed or was stopped: no answer is recorded then. */
   readonly answer: string | null
-  /** The agent's tip, which has all of the program's work. */
+  /** The tip of the agent's branch, which has all of the program's work. */
   readonly commit: string
   readonly paths: ReadonlyArray<string>
 }
@@ -73,7 +73,7 @@ const runToTheEnd = Effect.fnUntraced(function* (id: string, command: ProgramOpt
   const agents = yield* Agents
   const [program] = command
   const { worktree: cwd } = yield* agents.checkout(id)
-  const { commit: since } = yield* agents.get(id)
+  const { work: since } = yield* agents.get(id)
   const context = yield* agents.context(id)
   // The program inherits the whole environment, but for what would point its git at another worktree.
   const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...inherited } = process.env
@@ -86,9 +86,9 @@ const runToTheEnd = Effect.fnUntraced(function* (id: string, command: ProgramOpt
   const answer = exitCode === 0 && !signal.aborted ? stdout.trimEnd() : null
   const work = yield* Effect.result(agents.commitWork(id, { since }))
   // The answer is kept even if the work cannot be committed, because the program left the branch, say.
-  const recorded = answer === null ? undefined : yield* recordAnswer(id, program, answer, lastSeqOf(context))
-  const { commit, paths } = yield* Effect.fromResult(work)
-  const ran: ProgramRan = { exitCode, answer, commit: recorded?.commit ?? commit, paths }
+  if (answer !== null) yield* recordAnswer(id, program, answer, lastSeqOf(context))
+  const { paths } = yield* Effect.fromResult(work)
+  const ran: ProgramRan = { exitCode, answer, commit: (yield* agents.get(id)).work, paths }
   return ran
 }, Effect.uninterruptible)
 

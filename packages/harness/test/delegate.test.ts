@@ -146,3 +146,23 @@ it.live.prop(
     ),
   { arbitrary: { runs: 1 } },
 )
+
+it("a model is told in its own terms of a conflict with no markers, and can take the child's file as settled", () =>
+  withHarness(
+    ({ goal, step, results: [child = {}] }) => {
+      if (goal !== "Lead") return step === 0 ? [write("logo", "\0child")] : "Drawn."
+      return [
+        [spawn("Draw")],
+        [write("logo", "\0lead")],
+        [onChild("follow_up", child, { message: "Look again." })],
+        [onChild("take", child)],
+        [onChild("take", child, { settled: ["logo"] })],
+        "Taken.",
+      ][step]
+    },
+    function* ({ harness, agents }) {
+      yield* harness.run("lead", { toolkit })
+      expect((yield* lastResults)[3]).toMatch(/which no markers show\. Use follow_up .* taken as settled\.$/)
+      expect(readFileSync(join((yield* agents.get("lead")).worktree, "logo"), "utf8")).toBe("\0child")
+    },
+  ))

@@ -101,6 +101,8 @@ export class MemoryTree extends Context.Service<
       readonly project?: string | undefined
       /** The default is 500. */
       readonly maxTokens?: number | undefined
+      /** The ids of agents whose conversations are left out, with those of the apps that ran in their worktrees. */
+      readonly withoutAgents?: ReadonlyArray<string> | undefined
     }) => Effect.Effect<string, StoreError>
     /** Where the memory is, its size, and its sessions by project, source and week. */
     readonly stats: Effect.Effect<Stats, StoreError>

@@ -14,9 +14,7 @@ export const birthFlags = {
   soul: optionalFlag("soul", "FILE", "A file with the agent's standing instructions"),
   pins: textFlag("pin", "FILE", "A file that the agent always sees; repeatable").pipe(Flag.atLeast(0)),
   worktree: Flag.Boolean("worktree").pipe(
-    Flag.withDescription(
-      "Check the agent out beside the repository (the default); --no-worktree makes only the branch",
-    ),
+    Flag.withDescription("Check the agent out beside the repository (the default); --no-worktree makes only the refs"),
     Flag.withDefault(true),
   ),
 }

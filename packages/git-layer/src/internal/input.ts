@@ -25,3 +25,7 @@ export const optionalText = Schema.optional(Schema.String)
 export const optionalSwitch = Schema.optional(Schema.Boolean)
 
 export const optionalRoles = Schema.optional(Schema.Array(Schema.String))
+
+/** One segment of a path, which no file system takes for `.`, `..` or `.git`. */
+export const isFileName = (name: string): boolean =>
+  !/[/\\\0]|^(\.git|git~1)?[. ]*(:|$)/i.test(name.replace(/\p{Cf}/gu, "")) && Buffer.byteLength(name) <= 255

@@ -4,7 +4,7 @@ import { Archivist, type ConversationOutcome } from "forkleaf/archivist"
 import { Agents, type Removed } from "forkleaf/git-layer"
 import { decodeInput } from "./input.ts"
 
-/** How far a retirement reaches, and whether it may discard work. */
+/** How far a retirement reaches, and whether it may leave work untransferred. */
 export interface RetireOptions {
   /** Retires the agent's live descendants first, each before its parent. */
   readonly recursive?: boolean | undefined
@@ -16,6 +16,8 @@ export interface RetireOptions {
 export interface Retired extends Removed, ConversationOutcome {
   /** The ids of the descendants that were retired with it. */
   readonly descendants: ReadonlyArray<string>
+  /** What was rescued from their worktrees. Absent if nothing was. */
+  readonly rescuedBelow?: ReadonlyArray<NonNullable<Removed["rescued"]>>
 }
 
 const archive = Effect.fnUntraced(function* (id: string) {
@@ -34,7 +36,7 @@ const retireOne = Effect.fnUntraced(function* (wanted: string, force: boolean | 
   const agents = yield* Agents
   const { id, commit, retired } = yield* agents.get(wanted)
   const first = yield* archive(id)
-  const removed = retired ? { id, commit, ref: `refs/forkleaf/retired/${id}` } : yield* remove(id, force)
+  const removed: Removed = retired ? { id, commit, ref: `refs/forkleaf/retired/${id}` } : yield* remove(id, force)
   // An entry may have been appended between the two.
   return { ...removed, ...(removed.commit === commit ? first : yield* archive(id)) }
 })
@@ -50,7 +52,12 @@ export const retire = Effect.fn("Harness.retire")(function* (wanted: string, opt
   const live = recursive ? yield* agents.list() : []
   // A list has each agent before its descendants.
   const descendants = live.flatMap((agent) => (agent.id.startsWith(`${id}-`) ? [agent.id] : [])).reverse()
-  for (const descendant of descendants) yield* retireOne(descendant, force)
-  const result: Retired = { ...(yield* retireOne(id, force)), descendants }
+  const below = yield* Effect.forEach(descendants, (descendant) => retireOne(descendant, force))
+  const rescuedBelow = below.flatMap(({ rescued }) => rescued ?? [])
+  const result: Retired = {
+    ...(yield* retireOne(id, force)),
+    descendants,
+    ...(rescuedBelow.length > 0 && { rescuedBelow }),
+  }
   return result
 })

@@ -1,5 +1,5 @@
 // The loop of an agent: call the model, record what it said, run its tools, record their results. Each turn of the
-// loop starts from the branch, and keeps nothing in memory, so a runner that was killed is simply run again.
+// loop starts from the record, and keeps nothing in memory, so a runner that was killed is simply run again.
 import * as LanguageModel from "effect/ai/LanguageModel"
 import type { FinishReason } from "effect/ai/Response"
 import type * as Tool from "effect/ai/Tool"
@@ -133,7 +133,6 @@ const runAlone = Effect.fnUntraced(function* (id: string, settings: Settings) {
   let steps = 0
   let finishReason: FinishReason | undefined
   while (true) {
-    const { commit } = yield* agents.get(id)
     const context = yield* agents.context(id)
     if (openCallsOf(context).length > 0) {
       yield* answerOpenCalls(id, context, settings)
@@ -145,7 +144,7 @@ const runAlone = Effect.fnUntraced(function* (id: string, settings: Settings) {
     if (steps >= settings.maxSteps) {
       return yield* new RunStopped({ agent: id, reason: { _tag: "TooManySteps", limit: settings.maxSteps } })
     }
-    finishReason = yield* callModel(id, commit, context, settings.toolkit)
+    finishReason = yield* callModel(id, context.commit, context, settings.toolkit)
     steps++
   }
 })

@@ -127,7 +127,11 @@ export const argumentsOf = {
   resolveId: Schema.Struct({ id: Schema.String }),
   resolveProject: Schema.Struct({ name: Schema.String }),
   resume: Schema.Struct({ id: Schema.String }),
-  brief: Schema.Struct({ project: optionalText, maxTokens: Schema.optional(Limit) }),
+  brief: Schema.Struct({
+    project: optionalText,
+    maxTokens: Schema.optional(Limit),
+    withoutAgents: Schema.optional(Schema.Array(Schema.String)),
+  }),
   seal: Schema.Struct({ force: optionalSwitch, rebuild: optionalSwitch }),
   forgetProject: Schema.Struct({ project: Schema.String, options: Schema.Struct({ dryRun: optionalSwitch }) }),
   redact: Schema.Struct({ secret: Secret }),

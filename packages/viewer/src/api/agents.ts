@@ -42,7 +42,9 @@ export type Dialog = typeof Dialog.Type
 
 const ChangedFile = Schema.Struct({
   path: Schema.String,
-  status: Schema.Literals(["added", "modified", "deleted"]),
+  status: Schema.Literals(["added", "modified", "deleted", "renamed"]),
+  /** The old path of a renamed file. */
+  from: Schema.optionalKey(Schema.String),
   added: Schema.Int,
   removed: Schema.Int,
   isBinary: Schema.Boolean,
@@ -55,6 +57,7 @@ const Changes = Schema.Struct({
   into: Schema.optional(Schema.String),
   files: Schema.Array(ChangedFile),
   conflicts: Paths,
+  takenOut: Paths,
   leftOut: Paths,
   commands: Schema.Struct({ transfer: Schema.String, update: Schema.String }),
 })

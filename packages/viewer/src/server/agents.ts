@@ -83,9 +83,9 @@ export const layerAgents = (opened: OpenedAgents, commands: Commands): Handlers<
         ask(
           Effect.fnUntraced(function* (agents) {
             const diff = yield* named === undefined ? usualDiff(agents, id) : diffInto(agents, id, named)
-            const { into, commit, conflicts, leftOut } = diff
+            const { into, commit, conflicts, takenOut, leftOut } = diff
             const toCopy = { transfer: commands.transfer(id, commit, into), update: commands.update(id, into) }
-            return { into, conflicts, leftOut, files: filesOf(diff), commands: toCopy }
+            return { into, conflicts, takenOut, leftOut, files: filesOf(diff), commands: toCopy }
           }),
         ),
     }),

@@ -21,8 +21,8 @@ const countLines = (parts: ReadonlyArray<string>, sign: "+" | "-"): number => {
 }
 
 /** Each file of a diff, with its own patch and its size. */
-export const filesOf = ({ files, patch }: Diff): ReadonlyArray<ChangedFile> => {
-  const allParts = partsByFile(patch)
+export const filesOf = ({ files, patch, rawPatch }: Diff): ReadonlyArray<ChangedFile> => {
+  const allParts = partsByFile(Buffer.from(rawPatch ?? patch).toString())
   return files.map((file, index) => {
     const parts = allParts[index] ?? []
     const ofText = parts.filter((part) => !part.includes("\nGIT binary patch\n"))

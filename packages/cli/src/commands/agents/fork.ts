@@ -13,7 +13,7 @@ export const command = Command.make(
     goal: textFlag("goal", "TEXT", "What the child is for"),
     ...roleFlags,
     key: optionalFlag("key", "KEY", "The spawning call's id; a retry with the same key gives the same child"),
-    from: optionalFlag("from", "REF", "The commit to fork from (default: the parent's tip)"),
+    from: optionalFlag("from", "REF", "The commit or agent to fork from (default: the parent)"),
     ...birthFlags,
   },
   Effect.fn(function* ({ parent, soul, pins, ...options }) {

@@ -8,10 +8,14 @@ import { optionalFlag, switchFlag } from "../../flags.ts"
 export const command = Command.make(
   "start",
   {
-    goal: optionalFlag("goal", "TEXT", "What the agent is for; optional when it resumes an agent's commit"),
-    from: optionalFlag("from", "REF", "The commit or agent to start from (default: HEAD); an agent's is resumed"),
+    goal: optionalFlag("goal", "TEXT", "What the agent is for; optional when it resumes a conversation"),
+    from: optionalFlag(
+      "from",
+      "REF",
+      "An agent or a commit of its record to resume, or a commit to take files from (default: HEAD)",
+    ),
     ...birthFlags,
-    nested: switchFlag("nested", "Keep the agent's files under .forkleaf/"),
+    nested: switchFlag("nested", "In a litany workspace, keep the agent's files under .forkleaf/"),
   },
   Effect.fn(function* ({ soul, pins, ...options }) {
     if (options.goal === undefined && options.from === undefined) {

@@ -1,8 +1,9 @@
 import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import { Agents } from "forkleaf/git-layer"
 import { agentArgument, agentsLayer, indented, shortCommit } from "../../agents/shared.ts"
-import { optionalFlag, switchFlag } from "../../flags.ts"
+import { optionalFlag, switchFlag, textFlag } from "../../flags.ts"
 import { oneLine, plural, printResult, warn } from "../../output.ts"
 
 export const command = Command.make(
@@ -14,6 +15,11 @@ export const command = Command.make(
     message: optionalFlag("message", "TEXT", "The commit's message"),
     createBranch: switchFlag("create-branch", "Make the branch that --into names, for a pull request"),
     verify: switchFlag("verify", "Commit through the repository's own hooks and signing"),
+    again: switchFlag("again", "Bring back work that the target received and someone took out"),
+    onlyNew: switchFlag("only-new", "Leave that work out, now and from now on"),
+    settled: textFlag("settled", "PATH", "A conflict with no markers that is right as update left it; repeatable").pipe(
+      Flag.atLeast(0),
+    ),
   },
   Effect.fn(function* ({ agent, ...options }) {
     const transferred = yield* Agents.use((agents) => agents.transfer(agent, options))

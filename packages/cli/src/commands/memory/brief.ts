@@ -16,7 +16,9 @@ export const command = Command.make(
   Effect.fnUntraced(function* ({ project: flag = ".", maxTokens }) {
     // A hook runs in new projects too, and must not tell their models the names of all the others.
     const project = yield* flag === "." ? projectNamed(flag) : projectOf(flag)
-    const text = yield* MemoryTree.use((memory) => memory.brief({ project, maxTokens }))
+    const { forebearsHere } = yield* Effect.promise(() => import("../../agents/forebears.ts"))
+    const withoutAgents = yield* forebearsHere
+    const text = yield* MemoryTree.use((memory) => memory.brief({ project, maxTokens, withoutAgents }))
     yield* printResult({ text }, () => (text === "" ? [] : [printable(text)]))
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Print a few lines on the project's recent sessions, for a SessionStart hook"))

@@ -3,26 +3,17 @@ import * as Effect from "effect/Effect"
 import * as Order from "effect/Order"
 import { type DialogOptions, pairToolCalls } from "forkleaf/core"
 import { ancestorsOf, dialogPaths, parseEntryPath } from "#core/rules"
-import {
-  type Agent,
-  type Branch,
-  type Card,
-  isAgent,
-  isLive,
-  LIVE,
-  listBranches,
-  RETIRED,
-  withCards,
-} from "../repo/branches.ts"
+import { type Agent, type Branch, isAgent, isLive, isOwnRecord, LIVE, listBranches, RETIRED } from "../repo/branches.ts"
 import { entrySubject, subjectOf } from "../repo/commitMessages.ts"
-import type { CommitChanges } from "../repo/commits.ts"
+import { type CommitChanges, isMerge } from "../repo/commits.ts"
 import { type Life, withDialogChanges, withLives } from "../repo/lives.ts"
+import { type Card, withCards } from "../repo/lookUp.ts"
 import { listFiles, listFilesOfTrees, pathsOf, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { isKeeperChild } from "./dispatch.ts"
+import { isKeeperChild } from "./keepers.ts"
 import { AGENTS_AT_ONCE, readTranscripts, type Transcript } from "./transcripts.ts"
 
-/** One thing that `audit` found wrong with an agent's branch. */
+/** One thing that `audit` found wrong with an agent. */
 export interface Finding {
   readonly kind: "inherited-dialog" | "no-dispatch-commit" | "result-without-call" | "malformed-entry"
   readonly agent: string
@@ -33,6 +24,8 @@ export interface Finding {
 /** One agent with all that its audit reads. */
 interface Subject extends Agent, Card, Life {
   readonly dialog: ReadonlyArray<TreeFile>
+  /** The dialog on a branch that should have none, as after `git add --force`. */
+  readonly inWork: ReadonlyArray<TreeFile>
 }
 
 /** The dialog that a child was born with, got by a merge, or has as an exact copy of an ancestor's entry. */
@@ -47,13 +40,14 @@ const foreignDialog = Effect.fnUntraced(function* (
   const unexplained: Array<TreeFile> = []
   for (const file of dialog) {
     const writer = writerOf.get(file.path)
-    if (writer === undefined || writer.parents.length > 1) foreign.push(file)
+    if (writer === undefined || isMerge(writer)) foreign.push(file)
     else if (parseEntryPath(file.path, layout) && subjectOf(writer.message) !== entrySubject(id, file.path)) {
       unexplained.push(file)
     }
   }
-  const ancestors = unexplained.length === 0 ? [] : all.filter((branch) => ancestorsOf(id).includes(branch.id ?? ""))
-  const theirs = yield* Effect.forEach(ancestors, ({ commit }) => listFiles(repo, commit, dialogPaths(layout)))
+  const ancestors =
+    unexplained.length === 0 ? [] : all.filter(isAgent).filter((one) => ancestorsOf(id).includes(one.id))
+  const theirs = yield* Effect.forEach(ancestors, ({ record }) => listFiles(repo, record.commit, dialogPaths(layout)))
   const copies = new Set(theirs.flat().map((file) => `${file.id} ${file.path}`))
   return pathsOf([...foreign, ...unexplained.filter((file) => copies.has(`${file.id} ${file.path}`))])
 })
@@ -62,11 +56,12 @@ const noDispatch = (agent: string): Finding => ({
   kind: "no-dispatch-commit",
   agent,
   paths: [],
-  message: "It has no dispatch commit, so nothing pruned it.",
+  message:
+    "It has no dispatch commit. Either its record was not fetched, or it was made by hand and nothing pruned it.",
 })
 
 const findingsOf = (
-  { id, dispatch }: Subject,
+  { id, dispatch, inWork }: Subject,
   foreign: ReadonlyArray<string>,
   { transcript, malformed }: Transcript,
 ) => {
@@ -77,6 +72,7 @@ const findingsOf = (
   const { orphans } = pairToolCalls(transcript.map(({ entry }) => entry))
   const withOrphans = [...new Set(orphans.flatMap(({ at }) => transcript[at]?.path ?? []))]
   report("inherited-dialog", foreign, "It holds dialog that is another agent's.")
+  report("inherited-dialog", pathsOf(inWork), "Its branch holds dialog, which a push would publish.")
   report("result-without-call", withOrphans, "It has tool results that answer no call.")
   for (const { path, message } of malformed) report("malformed-entry", [path], message)
   return findings
@@ -91,8 +87,14 @@ const auditSome = Effect.fnUntraced(function* (
 ) {
   const { layout } = agents[0]
   const treeOf = ({ commits }: Life) => commits.at(-1)?.tree ?? ""
-  const filesOf = yield* listFilesOfTrees(repo, agents.map(treeOf), dialogPaths(layout))
-  const subjects = agents.map((agent): Subject => ({ ...agent, dialog: filesOf(treeOf(agent)) }))
+  const workOf = (agent: Agent) => (isOwnRecord(agent) ? undefined : agent.head?.tree)
+  const trees = agents.flatMap((agent) => [treeOf(agent), workOf(agent) ?? []].flat())
+  const filesOf = yield* listFilesOfTrees(repo, trees, dialogPaths(layout))
+  const subjects = agents.map((agent): Subject => ({
+    ...agent,
+    dialog: filesOf(treeOf(agent)),
+    inWork: filesOf(workOf(agent)),
+  }))
   const transcripts = yield* readTranscripts(
     repo,
     subjects.map(({ dialog }) => ({ layout, files: dialog })),

@@ -1,37 +1,40 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { branchScopedPaths, type ForkLimits, type Layout, parseAgentId } from "forkleaf/core"
-import { inLayout, layoutOf } from "#core/rules"
-import { lineOf } from "../../runner/command.ts"
-import { InvalidRequest, RevisionNotFound } from "../errors.ts"
-import { optionalRoles, optionalSwitch, optionalText } from "../input.ts"
-import { recordBirth } from "../merging/ledger.ts"
-import { branchNameOf, LIVE, listBranches, lookUpAgent, RETIRED } from "../repo/branches.ts"
-import { type Dispatch, dispatchMessage } from "../repo/commitMessages.ts"
-import { listDispatches } from "../repo/commits.ts"
-import { existingPaths } from "../repo/objects.ts"
+import { type ForkLimits, type Layout, parseAgentId } from "forkleaf/core"
+import { inLayout } from "#core/rules"
+import type { GitErrors } from "../../GitError.ts"
+import { InvalidRequest } from "../errors.ts"
+import { isFileName, optionalRoles, optionalSwitch, optionalText } from "../input.ts"
+import { branchNameOf, LIVE, RECORDS } from "../repo/branches.ts"
+import { type Dispatch, dispatchMessage, recordMessage } from "../repo/commitMessages.ts"
+import { listFiles } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { withLock } from "../writing/lock.ts"
-import { createBranch } from "../writing/steps.ts"
-import { deleting, type Edit, writeCommit } from "../writing/writeCommits.ts"
+import { createAgent } from "../writing/steps.ts"
+import { deleting, type Edit, type NewCommit, writeCommits } from "../writing/writeCommits.ts"
+import { isKeeperChild } from "./keepers.ts"
+import { shownPaths } from "./staging.ts"
 
 interface BirthOptions {
-  /** A commit, or an agent's id or name. The default is `HEAD` for a root, and the parent's tip for a child. */
+  /**
+   * An agent, a commit of an agent's record, or any other commit, which gives only its files. The default is the parent
+   * for a child, and the files of `HEAD` for a root.
+   */
   readonly from?: string | undefined
   readonly name?: string | undefined
   readonly soul?: string | undefined
   /** Files that the agent always sees, by file name. */
   readonly pins?: Readonly<Record<string, string | Uint8Array>> | undefined
-  /** `false` makes only the branch. */
+  /** `false` makes only the refs. */
   readonly worktree?: boolean | undefined
 }
 
 /** What a root is made from. */
 export interface StartOptions extends BirthOptions {
-  /** Required, unless `from` is an agent's commit. */
+  /** Required, unless `from` resumes a conversation. */
   readonly goal?: string | undefined
-  /** Keeps the agent's files under `.forkleaf/`. An agent's commit keeps the layout that it has. */
+  /** In a litany workspace, keeps the agent's files under `.forkleaf/`. Anywhere else they are there already. */
   readonly nested?: boolean | undefined
 }
 
@@ -50,7 +53,9 @@ export interface ForkOptions extends BirthOptions, Pick<ForkLimits, "keepers"> {
 export interface Dispatched {
   readonly id: string
   readonly branch: string
-  /** The dispatch commit. */
+  /** The ref of its record. */
+  readonly record: string
+  /** The dispatch commit, with which its record begins. */
   readonly commit: string
   readonly worktree: string | null
   /** The parent's uncommitted files, which a child does not get. It is absent if there are none. */
@@ -78,10 +83,6 @@ export const ForkInput = Schema.Struct({
 
 const isBlank = (text: string | undefined): boolean => text?.trim() === ""
 
-/** One segment of a path, which no file system takes for `.`, `..` or `.git`. */
-const isFileName = (name: string): boolean =>
-  !/[/\\\0]|^(\.git|git~1)?[. ]*(:|$)/i.test(name.replace(/\p{Cf}/gu, "")) && Buffer.byteLength(name) <= 255
-
 const problemWith = ({ goal, name, pins = {}, role }: StartOptions & { readonly role?: string | undefined }) => {
   if (isBlank(goal)) return "The goal is empty. Say what the agent is for."
   if (isBlank(role)) return "The role is empty. Name one, or leave it out."
@@ -96,41 +97,12 @@ export const checkOptions = (options: Parameters<typeof problemWith>[0]): Effect
   return message === undefined ? Effect.void : Effect.fail(new InvalidRequest({ message }))
 }
 
-const resolveRevision = Effect.fnUntraced(function* (repo: Repository, revision: string) {
-  const args = ["rev-parse", "-q", "--verify", "--end-of-options", `${revision}^{commit}`]
-  const options = { cwd: repo.folder, okExitCodes: [1] }
-  const answer = revision.includes("\0") ? "" : lineOf(yield* repo.git("resolve fork point", args, options))
-  if (/^[\da-f]+$/.test(answer)) return answer
-  const agent = yield* lookUpAgent(repo, yield* listBranches(repo, LIVE, RETIRED), revision)
-  return agent?.commit ?? (yield* new RevisionNotFound({ revision, wanted: "commit" }))
-})
-
-interface ForkPoint {
-  readonly commit: string
-  /** An agent made it, so its branch-scoped paths are not the project's. */
-  readonly isAgents: boolean
-  /** The layout that it has or needs. Nothing, if either will do. */
-  readonly layout: Layout | undefined
-}
-
-export const resolveForkPoint = Effect.fnUntraced(function* (repo: Repository, revision: string) {
-  const commit = yield* resolveRevision(repo, revision)
-  const atTheTop = yield* existingPaths(repo, commit, [".", inLayout("goal.md", "nested")])
-  // On macOS and Windows, a project's Skills/ and an agent's skills/ would be one folder.
-  const ownPaths = [...branchScopedPaths("flat"), inLayout("goal.md", "nested")]
-  const found = atTheTop.filter((path) => ownPaths.includes(path.toLowerCase()))
-  const layout = layoutOf((path) => found.includes(path))
-  // A project may have a goal.md of its own.
-  const isAgents =
-    found.includes(inLayout("goal.md", layout)) && (yield* listDispatches(repo, commit, ["-1"])).length > 0
-  const point: ForkPoint = { commit, isAgents, layout: isAgents ? layout : found.length > 0 ? "nested" : undefined }
-  return point
-})
-
 export interface Birth extends Dispatch {
-  readonly forkPoint: string
+  readonly work: string
+  /** The record that this one continues, if any. If that is the work itself, the new agent is one ref too. */
+  readonly record: string | undefined
   readonly layout: Layout
-  /** What is taken out of the fork point's tree. */
+  /** What is taken out of that record. */
   readonly cleared: ReadonlyArray<string>
   /** Where its ignored files come from, if not from the main worktree. */
   readonly parentsWorktree: string | null
@@ -144,24 +116,39 @@ const ownFiles = ({ goal, name, soul, pins = {} }: StartOptions, layout: Layout)
     ...Object.entries(pins).map(([file, content]) => ({ path: `.pins/${file}`, content })),
   ].flatMap(({ path, content }) => (content === undefined ? [] : [{ path: inLayout(path, layout), content }]))
 
-/** Builds the dispatch commit from objects alone, so that a failure up to here leaves no agent. */
-export const writeDispatch = Effect.fnUntraced(function* (repo: Repository, birth: Birth, options: StartOptions) {
-  const { forkPoint, layout, cleared } = birth
+/** The dispatch commit comes last. A root's record begins with an empty commit, so that it never leads into the project. */
+const commitsOf = (birth: Birth, options: StartOptions): ReadonlyArray<NewCommit> => {
+  const { work, record, layout, cleared } = birth
   const edits = [...deleting(cleared), ...ownFiles(options, layout)]
-  return yield* writeCommit(repo, { parents: [forkPoint], edits, message: dispatchMessage(birth) })
-})
+  if (record === work) return [{ parents: [work], edits, message: dispatchMessage(birth) }]
+  const dispatch: NewCommit = { parents: [record ?? 0, work], edits, message: recordMessage(dispatchMessage(birth)) }
+  return record === undefined ? [{ parents: [], edits: [], message: `record [${birth.id}]\n` }, dispatch] : [dispatch]
+}
 
-/** Gives a dispatch commit its worktree and its branch. */
+/** Builds the dispatch commit from objects alone, so that a failure up to here leaves no agent. */
+export const writeDispatch = (
+  repo: Repository,
+  birth: Birth,
+  options: StartOptions,
+): Effect.Effect<string, GitErrors<"commit">> =>
+  Effect.map(writeCommits(repo, "commit", commitsOf(birth, options)), (ids) => ids.at(-1) ?? "")
+
+/** Gives a dispatch commit its worktree and its refs. */
 export const giveBirth = Effect.fnUntraced(function* (
   repo: Repository,
   birth: Birth,
   commit: string,
   options: StartOptions,
 ) {
-  const { id } = birth
+  const { id, parentsWorktree } = birth
   const worktree = options.worktree === false ? null : join(repo.agentsDir, id)
-  yield* recordBirth(repo, id)
-  yield* withLock(repo, LIVE + id, createBranch(repo, LIVE + id, commit, worktree, birth.parentsWorktree))
-  const dispatched: Dispatched = { id, branch: branchNameOf(id), commit, worktree }
+  const isOneRef = birth.record === birth.work
+  const branch = { ref: LIVE + id, commit: isOneRef ? commit : birth.work }
+  const record = isOneRef ? branch : { ref: RECORDS + id, commit }
+  const hasDialog = !isOneRef && worktree !== null && birth.record !== undefined && birth.dialog === "kept"
+  const files = hasDialog ? yield* listFiles(repo, commit, shownPaths(isKeeperChild(birth, {}))) : []
+  const checkout = { ...branch, worktree, parentsWorktree, shown: isOneRef ? undefined : files }
+  yield* withLock(repo, branch.ref, createAgent(repo, checkout, isOneRef ? [branch] : [record, branch]))
+  const dispatched: Dispatched = { id, branch: branchNameOf(id), record: record.ref, commit, worktree }
   return dispatched
 })

@@ -4,12 +4,14 @@ import type { Layout } from "forkleaf/core"
 import { dialogPaths, inLayout, planCompaction } from "#core/rules"
 import { InvalidRequest } from "../errors.ts"
 import { decodeInput } from "../input.ts"
-import { type Agent, findAgent } from "../repo/branches.ts"
+import type { Agent } from "../repo/branches.ts"
 import { ownCompactionMessage } from "../repo/commitMessages.ts"
-import { layoutAt, listFiles, pathsOf } from "../repo/objects.ts"
+import { findAgent, layoutOfAgent } from "../repo/lookUp.ts"
+import { listFiles, pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { deleting } from "../writing/writeCommits.ts"
-import { asWriterOf, commitOn } from "../writing/writer.ts"
+import { asWriterOfAgent } from "../writing/writer.ts"
+import { commitStep } from "./step.ts"
 import { readTranscript } from "./transcripts.ts"
 
 /** A summary, and how much of the transcript it replaces. */
@@ -23,6 +25,7 @@ export interface CompactOptions {
 
 /** What a compaction did. */
 export interface Compacted {
+  /** The commit of the record. */
   readonly commit: string
   /** The summary's file. */
   readonly path: string
@@ -48,8 +51,8 @@ const nextSummaryPath = (paths: ReadonlyArray<string>, layout: Layout): string =
 
 const compactAlone = Effect.fnUntraced(function* (repo: Repository, agent: Agent, options: CompactOptions) {
   const { summary, keep = 0, through = Infinity } = options
-  const layout = yield* layoutAt(repo, agent.commit)
-  const files = yield* listFiles(repo, agent.commit, dialogPaths(layout))
+  const layout = yield* layoutOfAgent(repo, agent)
+  const files = yield* listFiles(repo, agent.record.commit, dialogPaths(layout))
   const { transcript } = yield* readTranscript(repo, files, layout)
   const covered = transcript.slice(0, Math.max(0, transcript.length - keep)).filter(({ entry }) => entry.seq <= through)
   const path = nextSummaryPath(pathsOf(files), layout)
@@ -68,7 +71,7 @@ const compactAlone = Effect.fnUntraced(function* (repo: Repository, agent: Agent
     transcript,
   })
   const edits = [...deleting(plan.remove), { path, content: summary }]
-  const commit = yield* commitOn(repo, agent, edits, ownCompactionMessage(agent.id))
+  const { record: commit } = yield* commitStep(repo, agent, { message: ownCompactionMessage(agent.id), edits })
   const compacted: Compacted = { commit, path, removed: plan.remove, leftOut: plan.leftOut }
   return compacted
 })
@@ -80,5 +83,6 @@ export const compact = Effect.fn("Agents.compact")(function* (repo: Repository, 
       message: "The summary is empty. Say what the entries that it replaces were about.",
     })
   }
-  return yield* asWriterOf(repo, yield* findAgent(repo, wanted), (agent) => compactAlone(repo, agent, options))
+  const { id } = yield* findAgent(repo, wanted)
+  return yield* asWriterOfAgent(repo, id, "record", (agent) => compactAlone(repo, agent, options))
 })

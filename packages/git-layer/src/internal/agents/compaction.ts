@@ -1,36 +1,47 @@
+// A compactor's transfer, which goes from its record to its parent's.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import type { Layout } from "forkleaf/core"
-import { type DialogFiles, dialogPaths, isWithin, planCompaction } from "#core/rules"
-import type { Agent, Branch } from "../repo/branches.ts"
+import { type DialogFiles, dialogPaths, planCompaction } from "#core/rules"
+import { InvalidRequest } from "../errors.ts"
+import { type Agent, type Branch, isAgent } from "../repo/branches.ts"
 import { sourcePattern, sourcesOf } from "../repo/commitMessages.ts"
 import { type DispatchCommit, listChanges, listCommits } from "../repo/commits.ts"
-import { diffTrees, layoutAt, listFiles, pathsOf, type Read, type TreeFile } from "../repo/objects.ts"
+import { layoutOfAgent } from "../repo/lookUp.ts"
+import { listFiles, pathsOf, type TreeFile } from "../repo/objects.ts"
+import { firstWorkOf } from "../repo/origins.ts"
+import { changedWork } from "../repo/ownPaths.ts"
 import type { Repository } from "../repo/repository.ts"
 import { deleting } from "../writing/writeCommits.ts"
+import type { Offer } from "./offer.ts"
+import { isParentOf } from "./sides.ts"
 import { readTranscript } from "./transcripts.ts"
 
 const byPath = (files: ReadonlyArray<TreeFile>): DialogFiles => new Map(files.map(({ path, id }) => [path, id]))
 
-/** The work files that an agent has changed since its birth. */
-export const ownWork = (repo: Repository, birth: string, tip: string, layout: Layout): Read<ReadonlyArray<string>> =>
-  Effect.map(diffTrees(repo, birth, tip), (changes) =>
-    pathsOf(changes).filter((path) => !isWithin(path, repo.ownPaths(layout))),
-  )
+/** The target of a compactor's transfer, which can only be its parent. */
+export const requireParent = (compactor: Agent, target: Branch | undefined): Effect.Effect<Agent, InvalidRequest> =>
+  target !== undefined && isAgent(target) && isParentOf(compactor, target)
+    ? Effect.succeed(target)
+    : Effect.fail(
+        new InvalidRequest({ message: "A compactor's summaries are dialog. Transfer them only to its parent." }),
+      )
 
 /** Reads what `planCompaction` needs, and gives its plan with the edits that carry it out. */
 export const prepareCompaction = Effect.fnUntraced(function* (
   repo: Repository,
-  compactor: Agent,
+  offer: Omit<Offer, "compaction">,
   dispatch: DispatchCommit,
-  parent: Branch,
+  parent: Agent,
 ) {
-  const layout = yield* layoutAt(repo, compactor.commit)
+  const { agent: compactor } = offer
+  const layout = yield* layoutOfAgent(repo, compactor)
   const dialogAt = (commit: string) => listFiles(repo, commit, dialogPaths(layout))
-  const sinceFork = [parent.commit, `^${dispatch.commit}`]
-  const [lastTransfer] = yield* listCommits(repo, sinceFork, ["-1", `--grep=${sourcePattern(compactor.id)}`])
+  const sinceFork = [parent.record.commit, `^${dispatch.commit}`]
+  const grep = `--grep=${sourcePattern(compactor.id)}`
+  const [lastTransfer] = yield* listCommits(repo, sinceFork, ["-1", "--first-parent", grep])
   const landedAt = sourcesOf(lastTransfer?.message ?? "")[0]?.commit ?? dispatch.commit
-  const log = yield* listChanges(repo, parent.commit, [dispatch.commit], dialogPaths(layout))
-  const [own, parents] = [yield* dialogAt(compactor.commit), yield* dialogAt(parent.commit)]
+  const log = yield* listChanges(repo, parent.record.commit, [dispatch.commit], dialogPaths(layout))
+  const [own, parents] = [yield* dialogAt(offer.record), yield* dialogAt(parent.record.commit)]
   const plan = planCompaction({
     layout,
     born: byPath(yield* dialogAt(dispatch.commit)),
@@ -43,11 +54,12 @@ export const prepareCompaction = Effect.fnUntraced(function* (
   const summaries = own
     .filter(({ path }) => plan.write.includes(path))
     .map(({ path, ...version }) => ({ path, version }))
+  const work = yield* changedWork(repo, layout, firstWorkOf(dispatch), offer.work)
   return {
     edits: [...deleting(plan.remove), ...summaries],
     paths: [...plan.remove, ...plan.write],
     // In a parent of the other layout, a summary would land among the project's files.
-    conflicts: (yield* layoutAt(repo, parent.commit)) === layout ? plan.conflicts : plan.write,
-    leftOut: [...plan.leftOut, ...(yield* ownWork(repo, dispatch.commit, compactor.commit, layout))],
+    conflicts: (yield* layoutOfAgent(repo, parent)) === layout ? plan.conflicts : plan.write,
+    leftOut: Arr.dedupe([...offer.leftOut, ...plan.leftOut, ...work]),
   }
 })

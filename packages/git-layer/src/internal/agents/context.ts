@@ -11,16 +11,19 @@ import {
   type TextFile,
 } from "forkleaf/core"
 import { ancestorsOf, contextFromEntries, inLayout, inReadingOrder, parseEntryPath } from "#core/rules"
-import { type Agent, findAgent } from "../repo/branches.ts"
+import type { Agent } from "../repo/branches.ts"
 import { findDispatch } from "../repo/commits.ts"
+import { findAgent } from "../repo/lookUp.ts"
 import { isRegular, listFiles, readBlobs, readFiles, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { type Snapshot, snapshotOf } from "../repo/snapshots.ts"
-import { isKeeperChild } from "./dispatch.ts"
+import { contents, type Snapshot, snapshotOf } from "../repo/snapshots.ts"
+import { isKeeperChild } from "./keepers.ts"
 import { inheritedThrough } from "./transcripts.ts"
 
-/** What each file of a snapshot holds, so that a model's step reads and parses only the files that are new. */
-const contents = new WeakMap<TreeFile, Entry | TextFile>()
+/** A context, and the commit of the record that it was read from. Give that to `append` as `after`. */
+export interface CurrentContext extends AgentContext {
+  readonly commit: string
+}
 
 const contentOf = (file: TextFile, layout: Layout): Result.Result<Entry | TextFile, MalformedEntry> =>
   parseEntryPath(file.path, layout) === undefined ? Result.succeed(file) : parseEntry(file, layout)
@@ -78,12 +81,13 @@ export const context = Effect.fn("Agents.context")(function* (
   options: DialogOptions,
 ) {
   const agent = yield* findAgent(repo, wanted)
-  const snapshot = yield* snapshotOf(repo, agent)
+  const snapshot = yield* snapshotOf(repo, agent.record)
   const all = yield* readContents(repo, snapshot)
   const entries = all.filter((content) => "seq" in content)
   const documents = all.filter((content) => "path" in content)
   const inherited = yield* inheritedOf(repo, agent, snapshot, options)
-  const result: AgentContext = {
+  const result: CurrentContext = {
+    commit: snapshot.commit,
     ...contextFromEntries(entries, documents, snapshot.layout),
     ...(inherited && { inherited }),
   }

@@ -1,58 +1,81 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { bufferOf } from "../../runner/command.ts"
-import { decodeInput, optionalText } from "../input.ts"
-import { HEADS, listBranches, pickAgent } from "../repo/branches.ts"
+import { decodeInput, optionalSwitch, optionalText } from "../input.ts"
+import type { Branch } from "../repo/branches.ts"
+import { pickAgent } from "../repo/lookUp.ts"
 import { type Change, diffTrees } from "../repo/objects.ts"
+import { type Patch, patchBetween } from "../repo/patches.ts"
 import type { Repository } from "../repo/repository.ts"
 import { withScratchObjects } from "../repo/scratch.ts"
-import { writeCommits } from "../writing/writeCommits.ts"
-import { otherSideOf, planTransfer, readOffer } from "./exchange.ts"
+import { filesWithMarkers, planTransfer } from "../transfers/plan.ts"
+import { applying, writeCommits } from "../writing/writeCommits.ts"
+import { prepareCompaction, requireParent } from "./compaction.ts"
+import { type Offer, readOffer } from "./offer.ts"
+import { isLocal, listAllBranches, otherSideOf, readPair } from "./sides.ts"
 
-/** What a transfer would bring. */
-export interface Diff {
+interface ChangedFile {
+  readonly path: string
+  readonly status: "added" | "modified" | "deleted" | "renamed"
+  /** The old path of a renamed file. */
+  readonly from?: string
+}
+
+/** What a transfer would bring. Conflicts appear in the patch with their markers. */
+export interface Diff extends Patch {
   /** The agent's tip. Give it to `transfer` as `at`, and nothing that came later lands. */
   readonly commit: string
-  readonly files: ReadonlyArray<{ readonly path: string; readonly status: "added" | "modified" | "deleted" }>
-  /** As `git diff --binary` prints it. Conflicts appear with their markers. */
-  readonly patch: string
-  /** The files that would stop the transfer: both sides changed them, or they hold the markers of an update. */
+  readonly files: ReadonlyArray<ChangedFile>
+  /** The files that would stop the transfer: both sides changed them, or nobody has settled them after an update. */
   readonly conflicts: ReadonlyArray<string>
+  /** The files in which it would bring back work that was taken out, so that the transfer has to be told what to do. */
+  readonly takenOut: ReadonlyArray<string>
   /** Work that would stay behind. */
   readonly leftOut: ReadonlyArray<string>
 }
 
-const statusOf = ({ before, after }: Change): Diff["files"][number]["status"] => {
-  if (before === undefined) return "added"
-  return after === undefined ? "deleted" : "modified"
+const fileOf = ({ path, renamedFrom, before, after }: Change): ChangedFile => {
+  if (renamedFrom !== undefined) return { path, status: "renamed", from: renamedFrom.toString() }
+  if (before === undefined) return { path, status: "added" }
+  return { path, status: after === undefined ? "deleted" : "modified" }
 }
 
-const PATCH = ["-c", "core.quotePath=false", "diff-tree", "-p", "--binary", "--no-renames", "--ignore-submodules=none"]
-
-const rehearse = Effect.fnUntraced(function* (repo: Repository, wanted: string, into: string | undefined) {
-  const branches = yield* listBranches(repo, HEADS)
-  const agent = yield* pickAgent(repo, branches, wanted)
-  const target = yield* otherSideOf(repo, branches, agent, into)
-  const { edits, conflicts, marked, leftOut } = yield* planTransfer(
-    repo,
-    yield* readOffer(repo, agent, undefined),
-    target,
-  )
-  // The very commit that a transfer would make, on no branch.
-  const [landed = ""] = yield* writeCommits(repo, "merge", [{ parents: [target.commit], edits, message: "diff\n" }])
-  const changes = yield* diffTrees(repo, target.commit, landed)
-  const patch = yield* repo.git("read", [...PATCH, target.commit, landed, "--"])
-  const result: Diff = {
-    commit: agent.commit,
-    files: changes.map((change) => ({ path: change.path, status: statusOf(change) })),
-    patch: bufferOf(patch).toString(),
-    conflicts: [...new Set([...conflicts, ...marked])],
-    leftOut,
+const rehearse = Effect.fnUntraced(function* (
+  repo: Repository,
+  branches: ReadonlyArray<Branch>,
+  offer: Offer,
+  target: Branch,
+  onlyNew: boolean,
+) {
+  const { agent, work, record, compaction, leftOut } = offer
+  if (compaction !== undefined) {
+    const parent = yield* requireParent(agent, target)
+    const { edits, conflicts, leftOut } = yield* prepareCompaction(repo, offer, compaction, parent)
+    return { onto: parent.record.commit, edits, commit: record, conflicts, takenOut: [], leftOut }
   }
-  return result
+  const { history, other } = yield* readPair(repo, branches, agent, work, target)
+  const plan = yield* planTransfer(history, agent, work, other)
+  const outcome = onlyNew ? plan.onlyNew : plan.again
+  const marked = yield* filesWithMarkers(history, plan.had, outcome)
+  const conflicts = Arr.dedupe([...outcome.conflicts, ...marked, ...plan.unsettled])
+  const takenOut = onlyNew ? [] : plan.takenOut
+  return { onto: target.commit, edits: applying(outcome.changes), commit: work, conflicts, takenOut, leftOut }
 })
 
-export const diff = Effect.fn("Agents.diff")(function* (repo: Repository, wanted: string, options: unknown) {
-  const { into } = yield* decodeInput(Schema.Struct({ into: optionalText }), "the options of diff", options)
-  return yield* withScratchObjects(repo, (scratch) => rehearse(scratch, wanted, into))
-})
+const DiffInput = Schema.Struct({ into: optionalText, onlyNew: optionalSwitch })
+
+export const diff = Effect.fn("Agents.diff")(function* (real: Repository, wanted: string, options: unknown) {
+  const { into, onlyNew = false } = yield* decodeInput(DiffInput, "the options of diff", options)
+  const repo = yield* withScratchObjects(real)
+  const branches = yield* listAllBranches(repo)
+  const local = branches.filter(isLocal)
+  const agent = yield* pickAgent(repo, local, wanted)
+  const target = yield* otherSideOf(repo, local, agent, into)
+  const offer = yield* readOffer(repo, agent, undefined)
+  const { onto, edits, commit, ...warnings } = yield* rehearse(repo, branches, offer, target, onlyNew)
+  // The very commit that a transfer would make, on no branch.
+  const [landed = ""] = yield* writeCommits(repo, "merge", [{ parents: [onto], edits, message: "diff\n" }])
+  const files = (yield* diffTrees(repo, onto, landed, ["-M"])).map(fileOf)
+  const result: Diff = { commit, files, ...(yield* patchBetween(repo, onto, landed)), ...warnings }
+  return result
+}, Effect.scoped)

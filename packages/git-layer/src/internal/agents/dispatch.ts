@@ -1,19 +1,18 @@
 import { createHash, randomInt } from "node:crypto"
-import { existsSync } from "node:fs"
-import { join } from "node:path"
 import * as Data from "effect/Data"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Schema from "effect/Schema"
-import { type DialogOptions, type ForkLimits, type ForkRefusal, makeAgentId, parseAgentId } from "forkleaf/core"
+import { type ForkLimits, type ForkRefusal, type Layout, makeAgentId, parseAgentId } from "forkleaf/core"
 import { ancestorsOf, forkRefusal, inLayout, isKeeper, pathsClearedAtBirth } from "#core/rules"
 import { InvalidRequest } from "../errors.ts"
 import { decodeInput, optionalRoles } from "../input.ts"
-import { type Agent, branchNameOf, isAgent, isLive, LIVE, listBranches, pickAgent, RETIRED } from "../repo/branches.ts"
-import { DEFAULT_ROLE, type Dispatch } from "../repo/commitMessages.ts"
+import { type Agent, branchNameOf, isAgent, isLive, LIVE, listBranches, RETIRED } from "../repo/branches.ts"
+import { DEFAULT_ROLE } from "../repo/commitMessages.ts"
 import { findDispatch } from "../repo/commits.ts"
-import { layoutAt, outside, type Read } from "../repo/objects.ts"
+import { pickAgent } from "../repo/lookUp.ts"
+import { outside, type Read } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { uncommittedPaths } from "../repo/worktree.ts"
 import { withLineageLock } from "../writing/writer.ts"
@@ -24,11 +23,12 @@ import {
   ForkInput,
   type ForkOptions,
   giveBirth,
-  resolveForkPoint,
   StartInput,
   type StartOptions,
   writeDispatch,
 } from "./birth.ts"
+import { type ForkPoint, projectAt, resolveForkPoint, tipOf, withoutDialog } from "./forkPoint.ts"
+import { isKeeperChild } from "./keepers.ts"
 
 /** A limit on forking was reached. The limits stop a model that spawns without end. */
 export class ForkRefused extends Data.TaggedError("ForkRefused")<{
@@ -51,31 +51,32 @@ export class ForkRefused extends Data.TaggedError("ForkRefused")<{
 // Not Effect's Random: two processes with one seed must not make one id.
 const randomNonce = (): number => randomInt(2 ** 32)
 
+/** Without `from`, a root gets the files of `HEAD` and never a conversation, even in an agent's worktree. */
+const rootsBeginning = Effect.fnUntraced(function* (repo: Repository, { from, nested }: StartOptions) {
+  const point = yield* resolveForkPoint(repo, from ?? "HEAD")
+  const { work, record, layout = nested ? "nested" : "flat" } = point
+  if (from !== undefined && record !== undefined) {
+    return { work, record, layout, resumes: true, cleared: ["name", ".pins"].map((path) => inLayout(path, layout)) }
+  }
+  if (repo.isWorkspace) return { work, record: work, layout, resumes: false, cleared: repo.ownPaths(layout) }
+  const noted = yield* projectAt(repo, from ?? "HEAD", work)
+  const files = record === work ? yield* withoutDialog(repo, point) : { work }
+  return { ...noted, ...files, record: undefined, layout: "nested" as const, resumes: false, cleared: [] }
+})
+
 export const start = Effect.fn("Agents.start")(function* (repo: Repository, given: StartOptions) {
   const options = yield* decodeInput(StartInput, "the options of start", given)
   yield* checkOptions(options)
-  const point = yield* resolveForkPoint(repo, options.from ?? "HEAD")
-  if (options.goal === undefined && !point.isAgents) {
-    return yield* new InvalidRequest({ message: "A new root needs a goal, unless it starts from an agent's commit." })
+  const beginning = yield* rootsBeginning(repo, options)
+  if (options.goal === undefined && !beginning.resumes) {
+    const message = "A new root needs a goal, unless it resumes an agent or a commit of an agent's record."
+    return yield* new InvalidRequest({ message })
   }
-  const layout = point.layout ?? (options.nested ? "nested" : "flat")
-  const birth: Birth = {
-    id: makeAgentId(undefined, yield* DateTime.now, randomNonce()),
-    role: DEFAULT_ROLE,
-    dialog: "kept",
-    resumes: point.isAgents,
-    forkPoint: point.commit,
-    parentsWorktree: null,
-    layout,
-    cleared: point.isAgents ? ["name", ".pins"].map((path) => inLayout(path, layout)) : repo.ownPaths(layout),
-  }
+  const id = makeAgentId(undefined, yield* DateTime.now, randomNonce())
+  const birth: Birth = { ...beginning, id, role: DEFAULT_ROLE, dialog: "kept", parentsWorktree: null }
   const commit = yield* writeDispatch(repo, birth, options)
   return yield* withLineageLock(repo, giveBirth(repo, birth, commit, options))
 })
-
-/** Whether an agent is a child that was rightly born with its parent's dialog. */
-export const isKeeperChild = ({ id, dialog, role, isProcedure = false }: Dispatch, options: DialogOptions): boolean =>
-  ancestorsOf(id).length > 0 && (dialog === undefined ? isProcedure || isKeeper(role, options) : dialog === "kept")
 
 /** A key decides the last digits of the child's id, so a retry finds it without reading any commit. */
 const nonceOf = (parent: string, key: string): number =>
@@ -89,14 +90,21 @@ const unusedId = (parent: string, time: DateTime.Utc, nonce: number, used: Reado
   return used.some((agent) => agent.id === id) ? unusedId(parent, DateTime.add(time, { seconds: 1 }), nonce, used) : id
 }
 
-/** A child starts from a commit, so it lacks these. The transcript is passed over: it may be long, and is no work. */
-const uncommittedWork = (repo: Repository, { worktree }: Agent): Read<Pick<Dispatched, "leftOut">> => {
-  const isNested = worktree !== null && existsSync(join(worktree, inLayout("goal.md", "nested")))
-  const transcript = inLayout("messages", isNested ? "nested" : "flat")
-  return Effect.map(uncommittedPaths(repo, worktree, outside([transcript])), (leftOut) =>
+/** A child starts from a commit, so it lacks these. A transcript on the branch is passed over: it is long, and no work. */
+const uncommittedWork = (repo: Repository, parent: Agent, layout: Layout): Read<Pick<Dispatched, "leftOut">> =>
+  Effect.map(uncommittedPaths(repo, parent.worktree, outside([inLayout("messages", layout)])), (leftOut) =>
     leftOut.length === 0 ? {} : { leftOut },
   )
-}
+
+/** A commit that gives only files goes with the parent's record, unless that has to be on the branch. */
+const childsBeginning = Effect.fnUntraced(function* (repo: Repository, tip: ForkPoint, from: string | undefined) {
+  const point = from === undefined ? tip : yield* resolveForkPoint(repo, from)
+  const { work, record, layout = tip.layout ?? "flat" } = point
+  if (record !== undefined) return { work, record, layout }
+  return tip.record === tip.work
+    ? { work, record: work, layout }
+    : { work, record: tip.record, layout: "nested" as const, from: work }
+})
 
 const forkAlone = Effect.fnUntraced(function* (
   repo: Repository,
@@ -108,20 +116,20 @@ const forkAlone = Effect.fnUntraced(function* (
   const known = (yield* listBranches(repo, LIVE, ...(key === undefined ? [] : [RETIRED]))).filter(isAgent)
   const live = known.filter(isLive)
   const parent = yield* pickAgent(repo, live, wanted)
+  const tip = yield* tipOf(repo, parent)
 
-  // This is the one step that grows with the parent, so it runs beside the others.
-  const uncommitted = from === undefined ? uncommittedWork(repo, parent) : Effect.succeed({})
+  // This is the one step that grows with the parent's files, so it runs beside the others.
+  const uncommitted = from === undefined ? uncommittedWork(repo, parent, tip.layout ?? "flat") : Effect.succeed({})
   const looking = yield* Effect.forkScoped(uncommitted, { startImmediately: true })
-  const parentLayout = yield* layoutAt(repo, parent.commit)
 
   const nonce = key === undefined ? randomNonce() : nonceOf(parent.id, key)
   const earlier = (options.once ? known : live).find(
     ({ id }) => key !== undefined && ancestorsOf(id).at(-1) === parent.id && hasNonce(id, nonce),
   )
   if (earlier !== undefined) {
-    const { commit } = (yield* findDispatch(repo, earlier)) ?? earlier
-    const leftOut = yield* Fiber.join(looking)
-    return { id: earlier.id, branch: branchNameOf(earlier.id), commit, worktree: earlier.worktree, ...leftOut }
+    const { id, record, worktree } = earlier
+    const { commit } = (yield* findDispatch(repo, earlier)) ?? record
+    return { id, branch: branchNameOf(id), record: record.ref, commit, worktree, ...(yield* Fiber.join(looking)) }
   }
 
   const keeps = isKeeper(role, { keepers })
@@ -132,16 +140,15 @@ const forkAlone = Effect.fnUntraced(function* (
   const reason = forkRefusal(request, { ...limits, keepers })
   if (reason !== undefined) return yield* new ForkRefused({ parent: parent.id, reason })
 
-  const point = from === undefined ? undefined : yield* resolveForkPoint(repo, from)
-  const layout = point?.layout ?? parentLayout
+  const beginning = yield* childsBeginning(repo, tip, from)
+  const { layout } = beginning
   const birth: Birth = {
+    ...beginning,
     id: unusedId(parent.id, yield* DateTime.now, nonce, known),
     role,
     dialog: keeps ? "kept" : "pruned",
     resumes: false,
-    forkPoint: point?.commit ?? parent.commit,
     parentsWorktree: parent.worktree,
-    layout,
     cleared: [...pathsClearedAtBirth(role, { keepers, layout }), ...repo.morePaths(layout)],
   }
   const commit = yield* writeDispatch(repo, birth, options)

@@ -2,12 +2,13 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { type DialogOptions, parseEntry } from "forkleaf/core"
 import { ancestorsOf, entryToTurn, inLayout } from "#core/rules"
-import { type Agent, findLiveOrRetired } from "../repo/branches.ts"
+import type { Agent } from "../repo/branches.ts"
 import { type DispatchCommit, findDispatch, listCommits, listDispatches, timeOf } from "../repo/commits.ts"
 import { withDialogChanges } from "../repo/lives.ts"
-import { layoutAt, readFiles } from "../repo/objects.ts"
+import { findLiveOrRetired, layoutOfAgent } from "../repo/lookUp.ts"
+import { readFiles } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { isKeeperChild } from "./dispatch.ts"
+import { isKeeperChild } from "./keepers.ts"
 import { unsquash } from "./squashed.ts"
 import { entriesWritten, type Said, withoutEchoes, withoutReplays } from "./written.ts"
 
@@ -31,11 +32,11 @@ export const history = Effect.fn("Agents.history")(function* (
   options: DialogOptions,
 ) {
   const agent = yield* findLiveOrRetired(repo, wanted)
-  const layout = yield* layoutAt(repo, agent.commit)
-  const since = (yield* beginningOf(repo, agent, options))?.parents ?? []
-  const revisions = [agent.commit, ...since.map((old) => `^${old}`)]
-  const onBranch = yield* listCommits(repo, revisions, ["--first-parent", "--reverse"])
-  const { commits, salvaged, missing } = yield* unsquash(repo, onBranch)
+  const layout = yield* layoutOfAgent(repo, agent)
+  const since = (yield* beginningOf(repo, agent, options))?.parents.slice(0, 1) ?? []
+  const revisions = [agent.record.commit, ...since.map((old) => `^${old}`)]
+  const onRecord = yield* listCommits(repo, revisions, ["--first-parent", "--reverse"])
+  const { commits, salvaged, missing } = yield* unsquash(repo, onRecord)
   for (const compactor of missing) {
     yield* Effect.logWarning(
       `Some turns of ${agent.id} may be lost: litany compacted them, and the branch of its compactor ${compactor} is gone.`,

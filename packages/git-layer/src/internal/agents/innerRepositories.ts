@@ -54,36 +54,36 @@ const ask = (
 }
 
 /** The commits at which the main worktree's own copy of a submodule has its refs. */
-const tipsOfTwin = (repo: Repository, gitDir: string, record: string) => {
-  const twin = join(repo.commonDir, relative(record, gitDir))
-  if (!isInside(gitDir, record) || !existsSync(twin)) return Effect.succeed([])
+const tipsOfTwin = (repo: Repository, gitDir: string, admin: string) => {
+  const twin = join(repo.commonDir, relative(admin, gitDir))
+  if (!isInside(gitDir, admin) || !existsSync(twin)) return Effect.succeed([])
   const tips = ask(repo, { gitDir: twin, folder: undefined }, ["rev-list", "--no-walk", "--all"])
   return Effect.map(tips, (text) => text.split("\n").filter((tip) => tip !== ""))
 }
 
-const holdsWork = Effect.fnUntraced(function* (repo: Repository, inner: Inner, worktree: string, record: string) {
+const holdsWork = Effect.fnUntraced(function* (repo: Repository, inner: Inner, worktree: string, admin: string) {
   const status = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"]
   if (inner.folder !== undefined && (yield* ask(repo, inner, status)) !== "") return true
   const commonDir = yield* ask(repo, inner, ["rev-parse", "--path-format=absolute", "--git-common-dir"])
-  const isDoomed = isInside(commonDir, worktree) || isInside(commonDir, record)
+  const isDoomed = isInside(commonDir, worktree) || isInside(commonDir, admin)
   // Of a repository that lives elsewhere, only a detached HEAD can be lost.
   const atRisk = isDoomed ? ["--all", "--not", "--remotes"] : ["HEAD", "--not", "--glob=refs/*"]
-  const safe = asLines((yield* tipsOfTwin(repo, commonDir, record)).map((tip) => `^${tip}`))
+  const safe = asLines((yield* tipsOfTwin(repo, commonDir, admin)).map((tip) => `^${tip}`))
   return (yield* ask(repo, inner, ["rev-list", "-1", "--ignore-missing", "--stdin", ...atRisk], safe)) !== ""
 })
 
 /** The repositories in a worktree that have uncommitted files, or commits that no remote is known to have. */
 export const innerRepositoriesWithWork = Effect.fnUntraced(function* (repo: Repository, worktree: string | null) {
   if (worktree === null) return []
-  const record = yield* onDisk(() => gitDirOf(worktree))
-  const modules = join(record, "modules")
+  const admin = yield* onDisk(() => gitDirOf(worktree))
+  const modules = join(admin, "modules")
   const all = yield* onDisk(() => [...repositoriesBelow(worktree), ...repositoriesBelow(modules)])
   const names: Array<string> = []
   for (const inner of all) {
     if (all.find(({ gitDir }) => gitDir === inner.gitDir) !== inner && inner.folder === undefined) continue
     // What git cannot read may hold anything.
     const isAtRisk = yield* Effect.catchIf(
-      holdsWork(repo, inner, worktree, record),
+      holdsWork(repo, inner, worktree, admin),
       ({ reason }) => reason._tag === "NonZeroExit",
       () => Effect.succeed(true),
     )

@@ -1,28 +1,44 @@
 // Work that no transfer takes. It is named, so that nothing stays behind in silence.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { branchScopedPaths, type Layout } from "forkleaf/core"
-import { inLayout, parseEntryPath } from "#core/rules"
+import { COMPACTOR_ROLE, inLayout, parseEntryPath } from "#core/rules"
+import { type Agent, isOwnRecord } from "../repo/branches.ts"
 import { isCompaction } from "../repo/commitMessages.ts"
 import { listChanges } from "../repo/commits.ts"
+import type { Life } from "../repo/lives.ts"
 import { listFiles, pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import { uncommittedPaths } from "../repo/worktree.ts"
+import { onDisk } from "../system.ts"
+import { readOwnChanges } from "../writing/ownFolder.ts"
 
-/** Files under `messages/` that are no entries. */
-export const strayFiles = Effect.fnUntraced(function* (repo: Repository, commit: string, layout: Layout) {
-  const files = yield* listFiles(repo, commit, [inLayout("messages", layout)])
+/** The files that `append --all` would commit. git does not see those in `.forkleaf/`. */
+export const uncommittedOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent) {
+  const { worktree, commit } = agent
+  const own =
+    worktree === null || isOwnRecord(agent) ? undefined : yield* onDisk(() => readOwnChanges(worktree, commit))
+  return Arr.union(yield* uncommittedPaths(repo, worktree), pathsOf(own?.written ?? []))
+})
+
+/** Where the record is the branch: files under `messages/` that are no entries. */
+export const strayFiles = Effect.fnUntraced(function* (repo: Repository, agent: Agent, commit: string, layout: Layout) {
+  const files = isOwnRecord(agent) ? yield* listFiles(repo, commit, [inLayout("messages", layout)]) : []
   return pathsOf(files).filter((path) => !parseEntryPath(path, layout))
 })
 
-/** Files that an agent has put, since its birth, on the other paths that never cross: a new `skills/`, say. */
+/** Those, and the files that a worker has put on the other paths that never cross: a new `skills/`, say. */
 export const workOnOwnPaths = Effect.fnUntraced(function* (
   repo: Repository,
-  birth: string,
-  tip: string,
+  agent: Agent & Life,
+  commit: string,
   layout: Layout,
 ) {
+  const { dispatch } = agent
+  const written = new Set(yield* strayFiles(repo, agent, commit, layout))
+  if (!isOwnRecord(agent) || dispatch === undefined || dispatch.role === COMPACTOR_ROLE) return [...written]
   const paths = branchScopedPaths(layout).filter((path) => path !== inLayout("messages", layout))
-  const written = new Set<string>()
-  for (const { message, changes } of yield* listChanges(repo, tip, [birth], paths)) {
+  for (const { message, changes } of yield* listChanges(repo, commit, [dispatch.commit], paths)) {
     for (const { path, after } of changes) {
       if (after === undefined || isCompaction(message)) written.delete(path)
       else written.add(path)

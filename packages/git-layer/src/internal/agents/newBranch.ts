@@ -1,41 +1,34 @@
-// A transfer onto a new branch, for a pull request.
+// A transfer onto a new branch, for a pull request. It is planned against the branch that the request will be merged into.
 import * as Effect from "effect/Effect"
-import { parseAgentId } from "forkleaf/core"
 import { InvalidRequest } from "../errors.ts"
-import { type Agent, type Branch, HEADS, LIVE } from "../repo/branches.ts"
-import { parseDispatch, sourcePattern, workSourcesOf } from "../repo/commitMessages.ts"
-import { listCommits, listDispatches } from "../repo/commits.ts"
+import { type Branch, HEADS, isAgent, LIVE } from "../repo/branches.ts"
+import { sourcePattern } from "../repo/commitMessages.ts"
+import { listCommits } from "../repo/commits.ts"
+import { originOf } from "../repo/origins.ts"
 import type { Repository } from "../repo/repository.ts"
+import { compare, type Outcome, type Side } from "../transfers/comparison.ts"
+import { type History, readHistory } from "../transfers/history.ts"
+import { trunkOf } from "../transfers/home.ts"
+import { requireParent } from "./compaction.ts"
+import type { Offer } from "./offer.ts"
+import { requireCommonPast } from "./sides.ts"
 
 const invalid = (message: string) => new InvalidRequest({ message })
 
-/** The newest commit of the project that the agent has: its last update from there, or else where its root began. */
-const projectCommitOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent) {
-  const start = (yield* listDispatches(repo, agent.commit)).at(-1)?.parents[0]
-  if (start === undefined) return undefined
-  const own = yield* listCommits(repo, [agent.commit, `^${start}`], ["--first-parent"])
-  const updates = own.filter(({ message }) => !parseDispatch(message)).flatMap(({ message }) => workSourcesOf(message))
-  const newest = updates.find(({ name }) => parseAgentId(name).length === 0)?.commit
-  // A clone may lack that commit, and a branch with a copy of an agent's commits would bring dialog along.
-  const [found] = newest === undefined ? [] : yield* listCommits(repo, [newest], ["-1", "--ignore-missing"])
-  const isUsable = found !== undefined && (yield* listDispatches(repo, found.commit, ["-1"])).length === 0
-  return isUsable ? found.commit : start
-})
-
-/** The branch `name` as it would be made. One that exists will do only if it is this agent's from an earlier transfer. */
+/** Nothing, if the branch is this agent's from an earlier transfer: that one is added to, like any other. */
 export const branchToCreate = Effect.fnUntraced(function* (
   repo: Repository,
   branches: ReadonlyArray<Branch>,
-  agent: Agent,
+  { agent, work, compaction }: Offer,
   name: string | undefined,
 ) {
   if (name === undefined) return yield* invalid("A new branch needs a name. Give it as the branch to transfer into.")
+  if (compaction !== undefined) yield* requireParent(agent, undefined)
   const ref = name.startsWith(HEADS) ? name : HEADS + name
-  const existing = branches.find((branch) => branch.ref === ref)
-  if (existing !== undefined && existing.id === undefined) {
+  const existing = branches.find((branch) => branch.ref === ref && !isAgent(branch))
+  if (existing !== undefined) {
     const grep = `--grep=${sourcePattern(agent.id)}`
-    const earlier = yield* listCommits(repo, [existing.commit, `^${agent.commit}`], ["-1", grep])
-    if (earlier.length > 0) return { branch: existing, isNew: false }
+    if ((yield* listCommits(repo, [existing.commit, `^${agent.commit}`], ["-1", grep])).length > 0) return undefined
     return yield* invalid(
       `The branch ${name} exists already. Choose another name, or transfer without making a branch.`,
     )
@@ -44,8 +37,29 @@ export const branchToCreate = Effect.fnUntraced(function* (
   if (isReserved || (yield* repo.git("read", ["check-ref-format", ref], { okExitCodes: [1] })).exitCode !== 0) {
     return yield* invalid(`A new branch cannot be called ${JSON.stringify(name)}. Choose a name such as fix/checkout.`)
   }
-  const commit = yield* projectCommitOf(repo, agent)
-  if (commit === undefined) return yield* invalid(`Nothing shows where ${agent.id} began. Make the branch with git.`)
-  const branch: Branch = { ref, commit, worktree: null, id: undefined }
-  return { branch, isNew: true }
+  const history = yield* readHistory(repo, branches, [agent], [{ id: agent.id, commit: work }])
+  const { project } = originOf(agent.births)
+  const trunk = trunkOf(history, agent) ?? (project && { ref, commit: project, worktree: null, id: undefined })
+  if (!trunk) return yield* invalid(`Nothing shows where ${agent.id} began. Make the branch with git.`)
+  yield* requireCommonPast(history, agent, trunk)
+  const other: Side = { ...trunk, ownPaths: [] }
+  return { ref, trunk: { history, other } }
+})
+
+/**
+ * The new branch starts at the newest commit of the trunk that the work stands on as a whole. Where there is none, as
+ * after a squashed request, it starts at the trunk's tip. Either way, a merge of it brings what a transfer would.
+ */
+export const startOfBranch = Effect.fnUntraced(function* (
+  history: History,
+  { agent, work }: Offer,
+  trunk: Side,
+  outcome: Outcome,
+  ref: string,
+) {
+  const commit =
+    history.graph.lineTo(trunk.commit).findLast(({ tree }) => tree === outcome.base)?.commit ?? trunk.commit
+  const receiver: Side = { ref, commit, worktree: null, id: undefined, ownPaths: [] }
+  const { mergeOn } = yield* compare(history, agent, work, receiver, "transfer")
+  return { receiver, changes: (yield* mergeOn(outcome.base)).changes }
 })

@@ -94,7 +94,7 @@ export const fileFor = Effect.fnUntraced(function* (entry: Printed, layout: Layo
       'A sender or model needs a short name that is not empty, and a model cannot be called "tool".',
     )
   }
-  const parsed = yield* Effect.fromResult(parseEntry({ path, text: entry.text }, layout))
+  const parsed = yield* Effect.fromResult(parseEntry({ path, text: Buffer.from(entry.text).toString() }, layout))
   return { path, content: entry.text, parsed }
 })
 

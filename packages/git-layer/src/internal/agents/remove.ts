@@ -5,23 +5,30 @@ import * as Schema from "effect/Schema"
 import { listed, type Paths } from "../errors.ts"
 import { decodeInput, optionalSwitch } from "../input.ts"
 import { strayedWorktree } from "../repo/activity.ts"
-import { type Agent, findAgent, HEADS, listBranches, RETIRED } from "../repo/branches.ts"
-import { layoutAt } from "../repo/objects.ts"
+import { type Agent, isLive, isOwnRecord, RETIRED } from "../repo/branches.ts"
+import { recordMessage, retirementMessage } from "../repo/commitMessages.ts"
+import { findAgent, layoutOfAgent } from "../repo/lookUp.ts"
+import { readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { gitDirOf, uncommittedPaths } from "../repo/worktree.ts"
+import { gitDirOf } from "../repo/worktree.ts"
 import { exists, onDisk } from "../system.ts"
-import { retireBranch } from "../writing/steps.ts"
-import { asWriterOf, withLineageLock } from "../writing/writer.ts"
+import { retireAgent } from "../writing/steps.ts"
+import { writeCommits } from "../writing/writeCommits.ts"
+import { asWriterOfAgent, withLineageLock } from "../writing/writer.ts"
 import { innerRepositoriesWithWork } from "./innerRepositories.ts"
-import { strayFiles } from "./leftOut.ts"
+import { strayFiles, uncommittedOf } from "./leftOut.ts"
+import { rescue, type Rescued } from "./rescue.ts"
+import { listAllBranches, readAgent } from "./sides.ts"
 import { untransferredWork } from "./untransferred.ts"
 
 /** A retired agent. */
 export interface Removed {
   readonly id: string
-  /** The last commit, which `ref` keeps. */
+  /** The last commit of its record, which `ref` keeps, and with it the last work. */
   readonly commit: string
   readonly ref: string
+  /** The files of its worktree that existed nowhere else. Absent if there were none. */
+  readonly rescued?: Rescued
 }
 
 /** What removing an agent would lose or disturb. */
@@ -53,12 +60,12 @@ export class RemoveRefused extends Data.TaggedError("RemoveRefused")<{
       case "LiveChildren":
         return `${agent} has live children: ${listed(reason.ids)}. Retire them first, or use force.`
       case "UncommittedWork":
-        return `${agent} has uncommitted work: ${listed(reason.paths)}. Commit and transfer it, or use force to discard it.`
+        return `${agent} has uncommitted work: ${listed(reason.paths)}. Commit and transfer it, or use force.`
       case "UntransferredWork":
         if (reason.repositories !== undefined) {
           return `The worktree of ${agent} holds repositories with uncommitted files, unpushed commits or stashes: ${listed(reason.repositories)}. Push that work or move them elsewhere, or use force to discard it.`
         }
-        return `${agent} has untransferred work: ${listed(reason.paths)}. Transfer it (move any file out of messages/ first), or use force.`
+        return `${agent} has untransferred work: ${listed(reason.paths)}. Transfer it, or use force.`
       case "ProtectedWorktree":
         if (reason.hasLeftBranch) {
           return `The worktree ${reason.worktree} has left the agent's branch, so it may hold work that no transfer has seen. Run "git switch agents/${agent}" there and merge that work, or use force, which leaves the worktree as it is.`
@@ -80,17 +87,25 @@ const refusalOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent, f
   if (force) return undefined
   const strayed = yield* strayedWorktree(repo, agent)
   if (strayed !== undefined) return refuse({ _tag: "ProtectedWorktree", worktree: strayed, hasLeftBranch: true })
-  const others = (yield* listBranches(repo, HEADS)).filter(({ ref }) => ref !== agent.ref)
-  const ids = others.flatMap(({ id }) => (id?.startsWith(`${agent.id}-`) ? [id] : []))
+  const branches = yield* listAllBranches(repo)
+  const ids = branches.filter(isLive).flatMap(({ id }) => (id?.startsWith(`${agent.id}-`) ? [id] : []))
   if (ids.length > 0) return refuse({ _tag: "LiveChildren", ids })
-  const uncommitted = yield* uncommittedPaths(repo, worktree)
+  const uncommitted = yield* uncommittedOf(repo, agent)
   if (uncommitted.length > 0) return refuse({ _tag: "UncommittedWork", paths: uncommitted })
-  const strays = yield* strayFiles(repo, agent.commit, yield* layoutAt(repo, agent.commit))
+  const strays = yield* strayFiles(repo, agent, agent.commit, yield* layoutOfAgent(repo, agent))
   const repositories = yield* innerRepositoriesWithWork(repo, worktree)
   if (repositories.length > 0)
     return refuse({ _tag: "UntransferredWork", paths: [...strays, ...repositories], repositories })
-  const paths = strays.length > 0 ? strays : yield* untransferredWork(repo, agent, others)
+  const untransferred = yield* untransferredWork(repo, branches, [yield* readAgent(repo, agent)])
+  const paths = [...strays, ...(untransferred.get(agent.id) ?? [])]
   return paths.length > 0 ? refuse({ _tag: "UntransferredWork", paths }) : undefined
+})
+
+/** The record's last commit, which is a new one if the work has moved since the record last named it. */
+const lastCommitOf = Effect.fnUntraced(function* (repo: Repository, { id, commit, record, recordedWork }: Agent) {
+  if (commit === recordedWork) return record.commit
+  const message = recordMessage(retirementMessage(id))
+  return (yield* writeCommits(repo, "remove", [{ parents: [record.commit, commit], edits: [], message }])).join("")
 })
 
 export const remove = Effect.fn("Agents.remove")(function* (repo: Repository, wanted: string, options: unknown) {
@@ -102,16 +117,24 @@ export const remove = Effect.fn("Agents.remove")(function* (repo: Repository, wa
   const retire = Effect.fnUntraced(function* (agent: Agent) {
     const reason = yield* refusalOf(repo, agent, force)
     if (reason !== undefined) return yield* new RemoveRefused({ agent: agent.id, reason })
-    const { id, ref, commit, worktree } = agent
-    yield* retireBranch(repo, { _tag: "Retire", ref, worktree, commit, retiredRef: RETIRED + id })
+    const { id, ref, worktree } = agent
+    const rescued = worktree === null ? undefined : yield* rescue(repo, agent, worktree)
+    const commit = yield* lastCommitOf(repo, agent)
+    const kept = { ref: RETIRED + id, from: (yield* readRef(repo, RETIRED + id)) ?? "", to: commit }
+    const gone = (isOwnRecord(agent) ? [agent] : [agent, agent.record]).map((tip) => ({
+      ref: tip.ref,
+      from: tip.commit,
+      to: "",
+    }))
+    yield* retireAgent(repo, { _tag: "Retire", ref, worktree, others: [kept, ...gone] })
     const strayed = yield* strayedWorktree(repo, agent)
     if (strayed !== undefined)
       yield* Effect.logWarning(`The worktree ${strayed} had left the agent's branch, so it stays.`)
-    const removed: Removed = { id, commit, ref: RETIRED + id }
+    const removed: Removed = { id, commit, ref: kept.ref, ...(rescued && { rescued }) }
     return removed
   })
   return yield* withLineageLock(
     repo,
-    Effect.flatMap(findAgent(repo, wanted), (agent) => asWriterOf(repo, agent, retire)),
+    Effect.flatMap(findAgent(repo, wanted), ({ id }) => asWriterOfAgent(repo, id, "refs", retire)),
   )
 })

@@ -8,37 +8,29 @@ import { type Entry, pairToolCalls } from "forkleaf/core"
 import { inLayout } from "#core/rules"
 import { AgentNotFound } from "../errors.ts"
 import { decodeInput, optionalSwitch } from "../input.ts"
-import {
-  type Agent,
-  type Branch,
-  type Card,
-  HEADS,
-  isAgent,
-  isLive,
-  listBranches,
-  pickAgent,
-  RETIRED,
-  withCards,
-} from "../repo/branches.ts"
+import { type Agent, type Branch, HEADS, isAgent, isLive, RECORDS, REMOTES, RETIRED } from "../repo/branches.ts"
 import { entryNameOf } from "../repo/commitMessages.ts"
 import { timeOf } from "../repo/commits.ts"
 import { type Life, withLives } from "../repo/lives.ts"
+import { type Card, pickAgent, withCards } from "../repo/lookUp.ts"
 import { listFilesOfTrees } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { uncommittedPaths } from "../repo/worktree.ts"
-import { isKeeperChild } from "./dispatch.ts"
+import { SENT } from "../transfers/sendings.ts"
+import { isKeeperChild } from "./keepers.ts"
+import { uncommittedOf } from "./leftOut.ts"
 import { type AgentInfo, infoOf } from "./list.ts"
+import { listAllBranches } from "./sides.ts"
 import { AGENTS_AT_ONCE, inheritedThrough, readTranscripts } from "./transcripts.ts"
-import { untransferredWorkOfAll } from "./untransferredOfAll.ts"
+import { untransferredWork } from "./untransferred.ts"
 
 /** An agent, and how far it has got. */
 export interface AgentStatus extends AgentInfo {
   /** `new`: it has no entry. `pending`: calls are open. `waiting`: a message or a result is unanswered. */
   readonly state: "new" | "waiting" | "pending" | "answered"
-  /** The time of its last commit. */
+  /** The time of its last commit, of its record or its work. */
   readonly updatedAt: DateTime.Utc
   readonly uncommitted: ReadonlyArray<string>
-  /** The files with committed work that no other branch has received. A retired agent has none. */
+  /** The files with committed work that has not come home. A retired agent has none. */
   readonly untransferred: ReadonlyArray<string>
 }
 
@@ -71,12 +63,15 @@ const statesOf = Effect.fnUntraced(function* (repo: Repository, agents: Readonly
 })
 
 /** One worktree that is broken, or is being deleted, must not hide all the other agents. */
-const uncommittedOrUnknown = (repo: Repository, worktree: string | null) =>
+const uncommittedOrUnknown = (repo: Repository, agent: Agent) =>
   Effect.catchIf(
-    uncommittedPaths(repo, worktree),
-    ({ reason }) => reason._tag !== "TimedOut",
+    uncommittedOf(repo, agent),
+    (error) => error._tag !== "GitError" || error.reason._tag !== "TimedOut",
     ({ message }) => Effect.as(Effect.logWarning(message), ["."]),
   )
+
+const lastChangeOf = ({ commits, head, commit, recordedWork }: Known): number =>
+  Math.max(commits.at(-1)?.epochSeconds ?? 0, commit === recordedWork ? 0 : (head?.epochSeconds ?? 0))
 
 const describe = Effect.fnUntraced(function* (
   repo: Repository,
@@ -84,22 +79,21 @@ const describe = Effect.fnUntraced(function* (
   all: ReadonlyArray<Branch>,
 ) {
   const known = yield* withLives(repo, yield* withCards(repo, agents))
-  const heads = all.filter(({ ref }) => ref.startsWith(HEADS))
   const [states, uncommitted, untransferred] = yield* Effect.all(
     [
       Effect.map(
         Effect.forEach(Arr.chunksOf(known, AGENTS_AT_ONCE), (some) => statesOf(repo, some)),
         Arr.flatten,
       ),
-      Effect.forEach(known, ({ worktree }) => uncommittedOrUnknown(repo, worktree), { concurrency: 8 }),
-      untransferredWorkOfAll(repo, known.filter(isLive), heads),
+      Effect.forEach(known, (agent) => uncommittedOrUnknown(repo, agent), { concurrency: 8 }),
+      untransferredWork(repo, all, known.filter(isLive)),
     ],
     { concurrency: "unbounded" },
   )
   return known.map((agent, index): AgentStatus => ({
     ...infoOf(agent, agent.dispatch),
     state: states[index] ?? "new",
-    updatedAt: timeOf(agent.commits.at(-1)?.epochSeconds ?? 0),
+    updatedAt: timeOf(lastChangeOf(agent)),
     uncommitted: uncommitted[index] ?? [],
     untransferred: untransferred.get(agent.id) ?? [],
   }))
@@ -107,19 +101,21 @@ const describe = Effect.fnUntraced(function* (
 
 export const statusOfAll = Effect.fn("Agents.status")(function* (repo: Repository, options: unknown) {
   const { retired } = yield* decodeInput(Schema.Struct({ retired: optionalSwitch }), "the options of status", options)
-  const all = yield* listBranches(repo, HEADS, ...(retired ? [RETIRED] : []))
-  const agents = all.filter(isAgent).toSorted((a, b) => (a.id < b.id ? -1 : 1))
+  const all = yield* listAllBranches(repo)
+  const wanted = all.filter(isAgent).filter((agent) => retired || isLive(agent))
+  const agents = wanted.toSorted((a, b) => (a.id < b.id ? -1 : 1))
   return yield* describe(repo, agents, all)
 })
 
 export const statusOfOne = Effect.fn("Agents.status")(function* (repo: Repository, wanted: string) {
-  const all = yield* listBranches(repo, HEADS, RETIRED)
+  const all = yield* listAllBranches(repo)
   const [status] = yield* describe(repo, [yield* pickAgent(repo, all, wanted)], all)
   return status ?? (yield* new AgentNotFound({ agent: wanted }))
 })
 
 /** One process, however many agents there are. */
 export const revision = Effect.fn("Agents.revision")(function* (repo: Repository) {
-  const { stdout } = yield* repo.git("read", ["for-each-ref", "--format=%(objectname) %(refname)", HEADS, RETIRED])
+  const refs = [HEADS, REMOTES, RECORDS, RETIRED, SENT]
+  const { stdout } = yield* repo.git("read", ["for-each-ref", "--format=%(objectname) %(refname)", ...refs])
   return createHash("sha256").update(stdout).digest("hex")
 })

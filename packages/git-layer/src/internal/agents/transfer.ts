@@ -1,30 +1,25 @@
-import * as Data from "effect/Data"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import { InvalidRequest, listed, type Paths } from "../errors.ts"
-import { decodeInput, optionalSwitch, optionalText } from "../input.ts"
-import { type Branch, HEADS, listBranches, pickAgent } from "../repo/branches.ts"
+import { type Branch, isAgent, nameOf } from "../repo/branches.ts"
 import { checksOf } from "../repo/checks.ts"
-import { compactionMessage, isPlainMessage, transferMessage } from "../repo/commitMessages.ts"
+import { compactionMessage, transferMessage } from "../repo/commitMessages.ts"
+import type { DispatchCommit } from "../repo/commits.ts"
+import { pickAgent } from "../repo/lookUp.ts"
+import { pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import type { Outcome, Side } from "../transfers/comparison.ts"
+import type { History } from "../transfers/history.ts"
+import { filesWithMarkers, needingCommits, type Plan, planTransfer } from "../transfers/plan.ts"
 import { recoverAbandoned } from "../writing/recovery.ts"
-import { afterRecovery, asWriterOf, commitOn, type CommitOptions } from "../writing/writer.ts"
-import { enterInLedger, type Offer, otherSideOf, planTransfer, readOffer, sourceOf } from "./exchange.ts"
-import { branchToCreate } from "./newBranch.ts"
-
-/** Where a transfer goes, and how it lands. */
-export interface TransferOptions {
-  /** A branch, or an agent's id or name. The default is the parent. */
-  readonly into?: string | undefined
-  /** Brings the work as it was at this commit of the agent's: the `commit` of a reviewed `diff`. */
-  readonly at?: string | undefined
-  /** The commit's message. The trailer that names the source is added to it. */
-  readonly message?: string | undefined
-  /** Makes the branch `into`, from the newest commit of the project that the agent has. */
-  readonly createBranch?: boolean | undefined
-  /** Commits with `git commit`, so that the repository's hooks run and the commit is signed if it asks for that. */
-  readonly verify?: boolean | undefined
-}
+import { afterRecovery, asWriterOf } from "../writing/writer.ts"
+import { prepareCompaction, requireParent } from "./compaction.ts"
+import { land } from "./landing.ts"
+import { branchToCreate, startOfBranch } from "./newBranch.ts"
+import { type Offer, readOffer } from "./offer.ts"
+import { TransferConflict, UnresolvedConflicts, WorkTakenOut } from "./refusals.ts"
+import { isLocal, listAllBranches, otherSideOf, readPair } from "./sides.ts"
+import { commitStep } from "./step.ts"
+import { commandOf, decodeTransferOptions, type TransferOptions } from "./transferOptions.ts"
 
 /** What a transfer brought. */
 export interface Transferred {
@@ -37,92 +32,109 @@ export interface Transferred {
   readonly skipped?: ReadonlyArray<string>
 }
 
-/** The agent and the target both changed `paths`. Nothing was changed. */
-export class TransferConflict extends Data.TaggedError("TransferConflict")<{
-  readonly agent: string
-  readonly into: string
-  readonly paths: Paths
-  /** Those of `paths` in which the work builds on commits of the project that the target lacks. */
-  readonly needsCommits?: Paths
-}> {
-  override get message(): string {
-    const { agent, into, paths, needsCommits } = this
-    const what = `The work of ${agent} conflicts with ${into} in ${listed(paths)}. Nothing was changed.`
-    const how = "Update the agent from that branch, settle those files (a compactor renames them), and transfer again."
-    if (needsCommits === undefined) return `${what} ${how}`
-    return `${what} In ${listed(needsCommits)} it builds on commits that are not the agent's and that ${into} lacks: merge those into ${into} first, if they belong there. Otherwise: ${how}`
-  }
-}
+/** The merge that the options choose. It fails if they choose none, or that one cannot land. */
+const decide = Effect.fnUntraced(function* (history: History, offer: Offer, target: Side, options: TransferOptions) {
+  const { agent, work } = offer
+  const plan: Plan = yield* planTransfer(history, agent, work, target)
+  const { again, onlyNew, takenOut } = plan
+  const outcome: Outcome = options.onlyNew ? onlyNew : again
+  const refused = { agent: agent.id, into: nameOf(target), command: commandOf(history.repo, agent.id, options) }
 
-/** The files at `paths` still hold the conflict markers that `update` committed. */
-export class UnresolvedConflicts extends Data.TaggedError("UnresolvedConflicts")<{
-  readonly agent: string
-  readonly paths: Paths
-}> {
-  override get message(): string {
-    return `${this.agent} still has conflict markers in ${listed(this.paths)}. Edit those files, commit them, and transfer again.`
+  const builtOn = Arr.difference(onlyNew.conflicts, again.conflicts)
+  const isUnanswered = !options.again && !options.onlyNew && Arr.difference(takenOut, again.conflicts).length > 0
+  const conflictsAnyway = Arr.intersection(again.conflicts, onlyNew.conflicts).length > 0
+  if (!conflictsAnyway && (isUnanswered || (options.onlyNew && builtOn.length > 0))) {
+    const command = commandOf(history.repo, agent.id, { ...options, onlyNew: false })
+    return yield* new WorkTakenOut({ ...refused, command, paths: takenOut, ...(builtOn.length > 0 && { builtOn }) })
   }
-}
-
-const land = Effect.fnUntraced(function* (
-  repo: Repository,
-  offer: Offer,
-  target: Branch,
-  options: CommitOptions & Pick<TransferOptions, "message">,
-) {
-  const { id } = offer.agent
-  const { edits, paths, conflicts, marked, leftOut, merged } = yield* planTransfer(repo, offer, target)
-  if (conflicts.length > 0) {
-    const needsCommits = conflicts.filter((path) => merged?.base.withheld.includes(path))
-    const into = sourceOf(target).name
-    return yield* new TransferConflict({
-      agent: id,
-      into,
-      paths: conflicts,
-      ...(needsCommits.length > 0 && { needsCommits }),
-    })
+  if (outcome.conflicts.length > 0) {
+    const needsCommits = yield* needingCommits(history, agent, work, target, again.conflicts)
+    const wasSent = !options.again && onlyNew.conflicts.length === 0
+    const hints = { ...(needsCommits.length > 0 && { needsCommits }), ...(wasSent && { wasSent }) }
+    return yield* new TransferConflict({ ...refused, paths: outcome.conflicts, ...hints })
   }
-  if (marked.length > 0) return yield* new UnresolvedConflicts({ agent: id, paths: marked })
-  if (edits.length === 0) return { commit: null, paths, leftOut }
-
-  // Read first, so that nothing can fail once the commit has landed.
-  const skipped = options.verify || target.id !== undefined ? [] : yield* checksOf(repo, target.worktree ?? repo.home)
-  if (merged !== undefined) yield* enterInLedger(repo, merged, target)
-  const printMessage = merged === undefined ? compactionMessage : transferMessage
-  const commit = yield* commitOn(repo, target, edits, printMessage(sourceOf(offer.agent), options.message), options)
-  return { commit, paths, leftOut, ...(skipped.length > 0 && { skipped }) }
+  const marked = yield* filesWithMarkers(history, plan.had, outcome)
+  const unmarked = Arr.difference(plan.unsettled, [...marked, ...(options.settled ?? [])])
+  if (marked.length + unmarked.length > 0) {
+    const paths = [...marked, ...unmarked]
+    return yield* new UnresolvedConflicts({ ...refused, paths, ...(unmarked.length > 0 && { unmarked }) })
+  }
+  const declined = options.onlyNew ? plan.sendingsOut : []
+  // Even a transfer that brings nothing is written down, if it has found out or been told something.
+  const isNews = outcome.base !== plan.offered || declined.length + plan.unsettled.length > 0
+  return { outcome, declined, isNews }
 })
 
-const TransferInput = Schema.Struct({
-  into: optionalText,
-  at: optionalText,
-  message: optionalText,
-  createBranch: optionalSwitch,
-  verify: optionalSwitch,
+const transferWork = Effect.fnUntraced(function* (
+  { history, other: target }: { readonly history: History; readonly other: Side },
+  offer: Offer,
+  newBranch: string | undefined,
+  options: TransferOptions,
+) {
+  const { repo } = history
+  const { agent, work, leftOut } = offer
+  const { outcome, declined, isNews } = yield* decide(history, offer, target, options)
+  const isEmpty = outcome.changes.length === 0
+  if (isEmpty && !isNews) return { commit: null, paths: [], leftOut }
+
+  const isNew = newBranch !== undefined && !isEmpty
+  const { receiver, changes } = isNew
+    ? yield* startOfBranch(history, offer, target, outcome, newBranch)
+    : { receiver: target, changes: outcome.changes }
+  // Read first, so that nothing can fail once the commit has landed.
+  const isChecked = options.verify || isAgent(receiver) || isEmpty
+  const skipped = isChecked ? [] : yield* checksOf(repo, receiver.worktree ?? repo.home)
+  const message = isEmpty ? undefined : transferMessage({ name: agent.id, commit: work }, options.message)
+  const sent = { kind: "transfer", from: agent.id, source: work, base: outcome.base, declined, conflicts: [] } as const
+  const commit = yield* land(history, receiver, sent, { changes, message, verify: options.verify, isNew })
+  return { commit, paths: pathsOf(changes), leftOut, ...(skipped.length > 0 && { skipped }) }
+})
+
+const transferSummaries = Effect.fnUntraced(function* (
+  repo: Repository,
+  offer: Offer,
+  dispatch: DispatchCommit,
+  target: Branch,
+  options: TransferOptions,
+) {
+  const { id } = offer.agent
+  const parent = yield* requireParent(offer.agent, target)
+  const { edits, paths, conflicts, leftOut } = yield* prepareCompaction(repo, offer, dispatch, parent)
+  if (conflicts.length > 0) {
+    const command = commandOf(repo, id, options)
+    return yield* new TransferConflict({ agent: id, into: parent.id, paths: conflicts, areSummaries: true, command })
+  }
+  const message = compactionMessage({ name: id, commit: offer.record }, options.message)
+  const commit = edits.length === 0 ? null : (yield* commitStep(repo, parent, { message, edits })).record
+  return { commit, paths, leftOut }
 })
 
 export const transfer = Effect.fn("Agents.transfer")(function* (repo: Repository, wanted: string, given: unknown) {
-  const { into, at, message, createBranch, verify } = yield* decodeInput(
-    TransferInput,
-    "the options of transfer",
-    given,
-  )
-  if (message !== undefined && !isPlainMessage(message)) {
-    return yield* new InvalidRequest({
-      message: "The message is empty, or has a line that only forkleaf may write. Reword it.",
-    })
-  }
+  const options = yield* decodeTransferOptions(given)
   // An unfinished write would make the agent's worktree look changed.
   yield* recoverAbandoned(repo)
-  const branches = yield* listBranches(repo, HEADS)
-  const agent = yield* pickAgent(repo, branches, wanted)
-  const { branch, isNew } = createBranch
-    ? yield* branchToCreate(repo, branches, agent, into)
-    : { branch: yield* otherSideOf(repo, branches, agent, into), isNew: false }
-  const offer = yield* readOffer(repo, agent, at)
-  const landOn = (target: Branch) => land(repo, offer, target, { message, verify, isNew })
-  const transferred: Transferred = yield* isNew
-    ? afterRecovery(repo, branch.ref, landOn(branch))
-    : asWriterOf(repo, branch, landOn)
+  const branches = yield* listAllBranches(repo)
+  const local = branches.filter(isLocal)
+  const agent = yield* pickAgent(repo, local, wanted)
+  const offer = yield* readOffer(repo, agent, options.at)
+  const toCreate = options.createBranch ? yield* branchToCreate(repo, branches, offer, options.into) : undefined
+
+  const landOn = Effect.fnUntraced(function* (target: Branch) {
+    if (offer.compaction) return yield* transferSummaries(repo, offer, offer.compaction, target, options)
+    return yield* transferWork(
+      yield* readPair(repo, branches, offer.agent, offer.work, target),
+      offer,
+      undefined,
+      options,
+    )
+  }, Effect.scoped)
+  const transferred: Transferred = yield* toCreate === undefined
+    ? asWriterOf(
+        repo,
+        (yield* otherSideOf(repo, local, agent, options.into)).ref,
+        offer.compaction ? "record" : "work",
+        landOn,
+      )
+    : afterRecovery(repo, toCreate.ref, transferWork(toCreate.trunk, offer, toCreate.ref, options))
   return transferred
-})
+}, Effect.scoped)

@@ -1,12 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { decodeInput, optionalText } from "../input.ts"
-import { type Agent, type Branch, HEADS, listBranches, pickAgent } from "../repo/branches.ts"
+import { type Agent, type Branch, nameOf, RETIRED } from "../repo/branches.ts"
 import { updateMessage } from "../repo/commitMessages.ts"
+import { pickAgent } from "../repo/lookUp.ts"
 import type { Repository } from "../repo/repository.ts"
-import { applying } from "../writing/writeCommits.ts"
-import { asWriterOf, commitOn } from "../writing/writer.ts"
-import { enterInLedger, mergeOrRefuse, otherSideOf, sourceOf } from "./exchange.ts"
+import { compare } from "../transfers/comparison.ts"
+import { asWriterOfAgent } from "../writing/writer.ts"
+import { land } from "./landing.ts"
+import { listAllBranches, otherSideOf, readAgent, readPair } from "./sides.ts"
 
 /** What an update did. The files in `conflicts` must be settled before a transfer. */
 export interface Updated {
@@ -15,22 +17,31 @@ export interface Updated {
   readonly conflicts: ReadonlyArray<string>
 }
 
-const takeWork = Effect.fnUntraced(function* (repo: Repository, agent: Agent, other: Branch) {
-  const merged = yield* mergeOrRefuse(repo, agent, other, "update")
-  const { changes, conflicts } = merged
-  // A conflict in a binary file changes nothing, but the commit must still record that it was seen.
-  if (changes.length === 0 && conflicts.length === 0) return { commit: null, conflicts }
-  yield* enterInLedger(repo, merged, agent)
-  return {
-    commit: yield* commitOn(repo, agent, applying(changes), updateMessage(agent.id, sourceOf(other))),
-    conflicts,
-  }
-})
+const takeWork = Effect.fnUntraced(function* (
+  repo: Repository,
+  branches: ReadonlyArray<Branch>,
+  live: Agent,
+  giver: Branch,
+) {
+  const agent = yield* readAgent(repo, live)
+  const { history, other } = yield* readPair(repo, branches, agent, agent.commit, giver)
+  const { baseFor, mergeOn, offered } = yield* compare(history, agent, agent.commit, other, "update")
+  const { base, changes, conflicts } = yield* mergeOn((yield* baseFor()).tree)
+  const source = { name: nameOf(other), commit: other.commit }
+  // A conflict in a binary file changes nothing, but a commit must still show that it was met.
+  const message = changes.length + conflicts.length === 0 ? undefined : updateMessage(agent.id, source)
+  const sent = { kind: "update", from: source.name, source: source.commit, base, declined: [], conflicts } as const
+  const commit =
+    base === offered && message === undefined ? null : yield* land(history, agent, sent, { changes, message })
+  const updated: Updated = { commit, conflicts }
+  return updated
+}, Effect.scoped)
 
 export const update = Effect.fn("Agents.update")(function* (repo: Repository, wanted: string, options: unknown) {
   const { from } = yield* decodeInput(Schema.Struct({ from: optionalText }), "the options of update", options)
-  const branches = yield* listBranches(repo, HEADS)
-  const seen = yield* pickAgent(repo, branches, wanted)
-  const other = yield* otherSideOf(repo, branches, seen, from)
-  return yield* asWriterOf(repo, seen, (agent) => takeWork(repo, agent, other))
+  const branches = yield* listAllBranches(repo)
+  const current = branches.filter(({ ref }) => !ref.startsWith(RETIRED))
+  const seen = yield* pickAgent(repo, current, wanted)
+  const other = yield* otherSideOf(repo, current, seen, from)
+  return yield* asWriterOfAgent(repo, seen.id, "work", (agent) => takeWork(repo, branches, agent, other))
 })

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import { type AgentContext, assembleContext } from "forkleaf/core"
 import { ancestorsOf, dialogPaths } from "#core/rules"
-import { findLiveOrRetired } from "../repo/branches.ts"
 import { findDispatch } from "../repo/commits.ts"
+import { findLiveOrRetired } from "../repo/lookUp.ts"
 import { diffTrees, layoutAt, readFiles } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 

@@ -20,8 +20,8 @@ const shortNameOf = (ref: string): string => ref.replace(/^refs\/heads\//, "")
 /** Why a branch must not be written to now, if a worktree is rebasing or bisecting it. */
 export const activityOn = (repo: Repository, ref: string): string | undefined => {
   const name = shortNameOf(ref)
-  const records = join(repo.commonDir, "worktrees")
-  const linked = (ifThere(() => readdirSync(records)) ?? []).map((id) => join(records, id))
+  const admins = join(repo.commonDir, "worktrees")
+  const linked = (ifThere(() => readdirSync(admins)) ?? []).map((id) => join(admins, id))
   for (const gitDir of [repo.commonDir, ...linked]) {
     const activity = ACTIVITIES.find(({ file }) => {
       const lines = textOf(join(gitDir, file))?.split("\n") ?? []

@@ -1,40 +1,58 @@
+// An agent is two refs. Its work is the branch `agents/<id>`, on which anyone may use any git command. Its record holds
+// its goal and its dialog, and only forkleaf writes there. In a litany workspace, and in a family that forkleaf 0.1
+// started, the two are the same ref.
 import { join } from "node:path"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
-import { type Layout, parseAgentId } from "forkleaf/core"
-import { inLayout, layoutOf } from "#core/rules"
+import { parseAgentId } from "forkleaf/core"
 import { recordsOf } from "../../runner/command.ts"
-import { AgentNotFound, AmbiguousName, RevisionNotFound } from "../errors.ts"
 import { exists, retryWhile } from "../system.ts"
-import { readBlobs } from "./objects.ts"
+import { RECORD_TRAILER } from "./commitMessages.ts"
 import type { Repository } from "./repository.ts"
 import { isAnothers } from "./worktree.ts"
 
 export const HEADS = "refs/heads/"
 export const LIVE = `${HEADS}agents/`
+export const REMOTES = "refs/remotes/"
+export const RECORDS = "refs/forkleaf/agents/"
 export const RETIRED = "refs/forkleaf/retired/"
 
-export interface Branch {
+export interface Tip {
   readonly ref: string
   readonly commit: string
+}
+
+export interface Branch extends Tip {
   readonly worktree: string | null
   /** Set if it is an agent's, live or retired. */
   readonly id: string | undefined
 }
 
+/** As a branch, an agent is its work. */
 export interface Agent extends Branch {
   readonly id: string
+  readonly record: Tip
+  /** The work's tree and time, if it has a branch. If someone deleted that, `commit` is the last work on record. */
+  readonly head: { readonly tree: string; readonly epochSeconds: number } | undefined
+  /** The work that the record's last commit names. */
+  readonly recordedWork: string
 }
 
 export const isAgent = (branch: Branch): branch is Agent => branch.id !== undefined
 
 export const isLive = ({ ref }: Branch): boolean => ref.startsWith(LIVE)
 
+/** Its dialog is on its branch. */
+export const isOwnRecord = ({ ref, commit, record }: Agent): boolean => record.ref === ref && record.commit === commit
+
 export const branchNameOf = (id: string): string => `agents/${id}`
 
+/** An agent's id, or a branch's short name. */
+export const nameOf = ({ id, ref }: Branch): string => id ?? ref.replace(/^refs\/(heads|remotes)\//, "")
+
 const idOf = (ref: string): string | undefined =>
-  [LIVE, RETIRED]
+  [LIVE, RECORDS, RETIRED]
     .flatMap((prefix) => (ref.startsWith(prefix) ? [ref.slice(prefix.length)] : []))
     .find((id) => parseAgentId(id).length > 0)
 
@@ -47,73 +65,56 @@ const worktreeAt = (repo: Repository, path: string): string | null => {
   return Result.getOrElse(isOurs, () => true) ? path : null
 }
 
-export const listBranches = Effect.fnUntraced(function* (repo: Repository, ...patterns: ReadonlyArray<string>) {
-  const format = "--format=%(objectname) %(refname) %(worktreepath)%00"
-  // git gives up if it meets a worktree that another process is making or deleting.
-  const output = yield* repo.git("read", ["for-each-ref", format, ...patterns]).pipe(retryWhile(/commondir/))
-  return recordsOf(output).map((record): Branch => {
-    const [commit = "", ref = "", ...path] = record.trimStart().split(" ")
-    return { ref, commit, worktree: worktreeAt(repo, path.join(" ")), id: idOf(ref) }
-  })
-})
-
-export interface Card {
-  readonly layout: Layout
-  readonly goal: string
-  readonly name: string | null
+/** One ref, as git lists it. */
+interface Listed extends Branch {
+  readonly head: NonNullable<Agent["head"]>
+  /** The second parent of a record's commit. Any other commit is its own work. */
+  readonly work: string
 }
 
-const CARD_FILES = ["goal.md", "name"].flatMap((file) => [file, inLayout(file, "nested")])
+const FIELDS = [
+  "%(refname) %(objectname) %(tree) %(committerdate:unix) %(parent)",
+  `%(trailers:key=${RECORD_TRAILER})`,
+  "%(worktreepath)",
+]
 
-/** Each agent with what its own files say about it, in one process. */
-export const withCards = Effect.fnUntraced(function* (repo: Repository, agents: ReadonlyArray<Agent>) {
-  const names = agents.flatMap(({ commit }) => CARD_FILES.map((path) => `${commit}:${path}`))
-  const blobs = yield* readBlobs(repo, names)
-  return agents.map((agent, index): Agent & Card => {
-    const read = (path: string) => blobs[index * CARD_FILES.length + CARD_FILES.indexOf(path)]
-    const layout = layoutOf((path) => read(path) !== undefined)
-    const name = read(inLayout("name", layout))?.trim() || null
-    return { ...agent, layout, goal: read(inLayout("goal.md", layout)) ?? "", name }
+const parseListed = (repo: Repository, [line = "", trailer = "", path = ""]: ReadonlyArray<string>): Listed => {
+  const [ref = "", commit = "", tree = "", time, , second = commit] = line.trim().split(" ")
+  const head = { tree, epochSeconds: Number(time) }
+  return { ref, commit, worktree: worktreeAt(repo, path), id: idOf(ref), head, work: trailer === "" ? commit : second }
+}
+
+const pairUp = (listed: ReadonlyArray<Listed>): ReadonlyArray<Branch> => {
+  const byRef = new Map(listed.map((one) => [one.ref, one]))
+  const agentOf = (id: string, ref: string, record: Listed, branch: Listed | undefined): Agent => ({
+    id,
+    ref,
+    commit: branch?.commit ?? record.work,
+    worktree: branch?.worktree ?? null,
+    head: branch?.head,
+    record: { ref: record.ref, commit: record.commit },
+    recordedWork: record.work,
   })
-})
+  const branches = listed.flatMap((one): ReadonlyArray<Branch> => {
+    const { id, ref, commit, worktree } = one
+    if (id === undefined) return ref.startsWith(RECORDS) ? [] : [{ id, ref, commit, worktree }]
+    if (ref.startsWith(RETIRED)) return [agentOf(id, ref, one, undefined)]
+    if (ref.startsWith(LIVE)) return [agentOf(id, ref, byRef.get(RECORDS + id) ?? one, one)]
+    return byRef.has(LIVE + id) ? [] : [agentOf(id, LIVE + id, one, undefined)]
+  })
+  // By name, a child follows its parent.
+  return branches.toSorted((a, b) => (a.ref < b.ref ? -1 : 1))
+}
 
-/** The agent of that id or name, if there is one. A live agent's name hides a retired one's. */
-export const lookUpAgent = Effect.fnUntraced(function* (
-  repo: Repository,
-  among: ReadonlyArray<Branch>,
-  wanted: string,
-) {
-  if (!Predicate.isString(wanted)) return undefined
-  const agents = among.filter(isAgent)
-  for (const group of [agents.filter(isLive), agents.filter((agent) => !isLive(agent))]) {
-    const exact = group.find(({ id }) => id === wanted || branchNameOf(id) === wanted)
-    if (exact !== undefined) return exact
-    const named = (yield* withCards(repo, group)).filter(({ name }) => name === wanted.trim())
-    if (named.length > 1) return yield* new AmbiguousName({ agent: wanted, ids: named.map(({ id }) => id) })
-    if (named[0] !== undefined) return named[0]
-  }
-  return undefined
-})
+/** The records of the agents that a pattern for branches matches. */
+const recordsMatching = (pattern: string): ReadonlyArray<string> =>
+  pattern === HEADS || pattern.startsWith(LIVE) ? [RECORDS + pattern.slice(LIVE.length)] : []
 
-export const pickAgent = Effect.fnUntraced(function* (repo: Repository, among: ReadonlyArray<Branch>, wanted: string) {
-  const agent: Agent = (yield* lookUpAgent(repo, among, wanted)) ?? (yield* new AgentNotFound({ agent: wanted }))
-  yield* Effect.annotateCurrentSpan("forkleaf.agent", agent.id)
-  return agent
-})
-
-export const findAgent = Effect.fnUntraced(function* (repo: Repository, wanted: string) {
-  return yield* pickAgent(repo, yield* listBranches(repo, LIVE), wanted)
-})
-
-export const findLiveOrRetired = Effect.fnUntraced(function* (repo: Repository, wanted: string) {
-  return yield* pickAgent(repo, yield* listBranches(repo, LIVE, RETIRED), wanted)
-})
-
-/** A branch by its name, or else an agent by its id or name. */
-export const pickBranch = Effect.fnUntraced(function* (repo: Repository, among: ReadonlyArray<Branch>, wanted: string) {
-  const branch: Branch =
-    among.find(({ ref }) => ref === wanted || ref === HEADS + wanted) ??
-    (yield* lookUpAgent(repo, among, wanted)) ??
-    (yield* new RevisionNotFound({ revision: wanted, wanted: "branch" }))
-  return branch
+/** The branches that match, each agent with its record, in one process. */
+export const listBranches = Effect.fnUntraced(function* (repo: Repository, ...patterns: ReadonlyArray<string>) {
+  const format = `--format=${FIELDS.map((field) => `${field}%00`).join("")}`
+  const args = ["for-each-ref", format, ...patterns, ...patterns.flatMap(recordsMatching)]
+  // git gives up if it meets a worktree that another process is making or deleting.
+  const output = yield* repo.git("read", args).pipe(retryWhile(/commondir/))
+  return pairUp(Arr.chunksOf(recordsOf(output), FIELDS.length).map((fields) => parseListed(repo, fields)))
 })

@@ -13,16 +13,46 @@ export interface Dispatch {
   readonly resumes: boolean
   /** A workflow of litany's forked it, to work on its parent's dialog. */
   readonly isProcedure?: boolean
+  /** The branch or commit that its work came from, if that is not the agent whose record it continues. */
+  readonly from?: string | undefined
+  /** The commit of the project that a root's work builds on, if that is not where it started. */
+  readonly project?: string | undefined
+  /** The project's branches when a root was started. A branch that a worker makes later is not one of them. */
+  readonly branches?: ReadonlyArray<string> | undefined
 }
 
 const hasLine = (message: string, line: string): boolean => message.split("\n").includes(line)
+
+/** The trailers that have a value, as lines. */
+export const printTrailers = (trailers: Readonly<Record<string, string | undefined>>): string =>
+  Object.entries(trailers)
+    .flatMap(([key, value]) => (value ? [`Forkleaf-${key}: ${value}\n`] : []))
+    .join("")
+
+export const trailerOf = (message: string, key: string): string | undefined =>
+  new RegExp(`^Forkleaf-${key}: (.*)$`, "m").exec(message)?.[1]
+
+export const RECORD_TRAILER = "Forkleaf-Record"
+
+/** Marks a commit of a record that stands apart. Its first parent is the record before, and its second the work. */
+export const recordMessage = (message: string): string =>
+  `${message}${/\nForkleaf-.*\n$/.test(message) ? "" : "\n"}${RECORD_TRAILER}: true\n`
+
+export const isRecord = (message: string): boolean => message.includes(`\n${RECORD_TRAILER}: true\n`)
 
 const printRole = (role: string): string => (/^[^\p{C}"]+$/u.test(role) ? role : JSON.stringify(role))
 
 const unquote = Schema.decodeUnknownOption(Schema.fromJsonString(Schema.String))
 
-export const dispatchMessage = ({ id, role, dialog = "kept", resumes }: Dispatch): string =>
-  `dispatch: ${printRole(role)} [${id}]\n\nForkleaf-Dialog: ${dialog}\n${resumes ? "Forkleaf-Resumes: true\n" : ""}`
+export const dispatchMessage = ({ id, role, dialog = "kept", resumes, from, project, branches }: Dispatch): string =>
+  `dispatch: ${printRole(role)} [${id}]\n\n` +
+  printTrailers({
+    Dialog: dialog,
+    Resumes: resumes ? "true" : undefined,
+    From: from,
+    Project: project,
+    Branches: branches?.join(" "),
+  })
 
 /** An extended regular expression for the subject of one agent's dispatch commit, or of any. */
 export const dispatchPattern = (id = "[0-9a-fTZ-]+"): string => `^(dispatch: (.*)|step 001: dispatch) \\[(${id})\\]$`
@@ -38,6 +68,9 @@ export const parseDispatch = (message: string): Dispatch | undefined => {
     dialog: (["kept", "pruned"] as const).find((value) => hasLine(message, `Forkleaf-Dialog: ${value}`)),
     resumes: hasLine(message, "Forkleaf-Resumes: true"),
     isProcedure: /^Procedure: \S/m.test(message),
+    from: trailerOf(message, "From"),
+    project: trailerOf(message, "Project"),
+    branches: trailerOf(message, "Branches")?.split(" "),
   }
 }
 
@@ -48,6 +81,9 @@ export const entrySubject = (id: string, path: string): string =>
 /** `007-user`, from that subject. */
 export const entryNameOf = (message: string): string | undefined =>
   /^transcript (\d+): (.*) \[[^\]\n]*\]$/.exec(subjectOf(message))?.slice(1).join("-")
+
+/** An extended regular expression for the subjects that show a commit to be of this agent's record. */
+export const recordPattern = (id: string): string => `^(dispatch: .*|step 001: dispatch|transcript .*) \\[${id}\\]$`
 
 /** An agent's id or a branch's name, and the commit whose work was taken from it. */
 export interface Source {
@@ -61,9 +97,9 @@ export const sourcePattern = (id: string): string => `^Forkleaf-Source: ${id} `
 
 const ONLY_DIALOG = "Forkleaf-Scope: dialog"
 
-export const transferSubject = (id: string): string => `work-product transfer [${id}]`
+const transferSubject = (id: string): string => `work-product transfer [${id}]`
 
-export const updateSubject = (id: string): string => `work-product update [${id}]`
+const updateSubject = (id: string): string => `work-product update [${id}]`
 
 export const transferMessage = (source: Source, words = transferSubject(source.name)): string =>
   `${words.trim()}\n\n${sourceTrailer(source)}`
@@ -72,6 +108,8 @@ export const compactionMessage = (source: Source, words?: string): string =>
   `${transferMessage(source, words)}${ONLY_DIALOG}\n`
 
 export const workMessage = (id: string): string => `work [${id}]\n`
+
+export const retirementMessage = (id: string): string => `retired [${id}]\n`
 
 export const ownCompactionMessage = (id: string): string => `compaction [${id}]\n\n${ONLY_DIALOG}\n`
 

@@ -1,7 +1,8 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import { lineOf, recordsOf } from "../../runner/command.ts"
-import { type Dispatch, dispatchPattern, parseDispatch } from "./commitMessages.ts"
+import type { Agent } from "./branches.ts"
+import { type Dispatch, dispatchPattern, isRecord, parseDispatch } from "./commitMessages.ts"
 import { asLines, type Change, parseChange, RAW_DIFF, type Read } from "./objects.ts"
 import type { Repository } from "./repository.ts"
 
@@ -18,6 +19,24 @@ const LAST_MILLIS = 8.64e15
 
 export const timeOf = (epochSeconds: number): DateTime.Utc =>
   DateTime.makeUnsafe(Math.min(epochSeconds * 1000 || 0, LAST_MILLIS))
+
+/** The work of the moment of a record's commit. Where work and record are one, that is the commit itself. */
+export const workAt = ({ commit, parents, message }: Commit): string => (isRecord(message) && parents[1]) || commit
+
+/** A record's second parent is the work, which is no merge. */
+export const isMerge = ({ parents, message }: Commit): boolean => parents.length > 1 && !isRecord(message)
+
+/** The commit that a user's text names, if any. */
+export const resolveCommit = Effect.fnUntraced(function* <const Op extends string>(
+  repo: Repository,
+  op: Op,
+  revision: string,
+) {
+  if (revision.includes("\0")) return undefined
+  const args = ["rev-parse", "-q", "--verify", "--end-of-options", `${revision}^{commit}`]
+  const id = lineOf(yield* repo.git(op, args, { cwd: repo.folder, okExitCodes: [1] }))
+  return /^[\da-f]+$/.test(id) ? (yield* listCommits(repo, [id], ["-1"]))[0] : undefined
+})
 
 /** The commits of `graph` that lead to `tip` by first parents, oldest first, from the last that `isFirst`. */
 export const firstParentsOf = (
@@ -54,18 +73,15 @@ export const listCommits = (
 
 export interface DispatchCommit extends Commit, Dispatch {}
 
-const asDispatch = (commit: Commit): ReadonlyArray<DispatchCommit> => {
+export const asDispatch = (commit: Commit): ReadonlyArray<DispatchCommit> => {
   const dispatch = parseDispatch(commit.message)
   return dispatch === undefined ? [] : [{ ...commit, ...dispatch }]
 }
 
 /** The commit that made this agent. */
-export const findDispatch = (
-  repo: Repository,
-  { id, commit }: { readonly id: string; readonly commit: string },
-): Read<DispatchCommit | undefined> =>
+export const findDispatch = (repo: Repository, { id, record }: Agent): Read<DispatchCommit | undefined> =>
   Effect.map(
-    listCommits(repo, [commit], ["-1", `--grep=${dispatchPattern(id)}`]),
+    listCommits(repo, [record.commit], ["-1", `--grep=${dispatchPattern(id)}`]),
     (found) => found.flatMap(asDispatch)[0],
   )
 

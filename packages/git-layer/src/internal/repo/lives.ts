@@ -1,14 +1,17 @@
 // The commits of many agents, read together: a process for each agent would make a long list slow.
 import * as Effect from "effect/Effect"
-import type { Agent } from "./branches.ts"
-import { entryNameOf, parseDispatch } from "./commitMessages.ts"
+import { type Agent, isOwnRecord } from "./branches.ts"
+import { entryNameOf } from "./commitMessages.ts"
 import {
+  asDispatch,
   type Commit,
   type CommitChanges,
   type DispatchCommit,
   findDispatch,
   firstParentsOf,
+  isMerge,
   listCommits,
+  listDispatches,
   withChanges,
 } from "./commits.ts"
 import type { Change } from "./objects.ts"
@@ -17,31 +20,37 @@ import type { Repository } from "./repository.ts"
 export interface Life {
   /** The commit that made the agent, if it has one. */
   readonly dispatch: DispatchCommit | undefined
-  /** Its commits from that one to the tip. Without a dispatch commit, just the tip. */
+  /** The dispatch commits that its record descends from, oldest first. Its own is the last. */
+  readonly births: ReadonlyArray<DispatchCommit>
+  /** The commits of its record, from its own dispatch commit to the tip. Without that commit, just the tip. */
   readonly commits: ReadonlyArray<Commit>
 }
 
+/** A record that is a branch goes back into the project's history, which may be long. */
 const NOT_THE_PROJECT = ["--not", "--exclude=agents/*", "--branches", "--not"]
 
 /** For an agent whose commits a branch of the project has too. */
 const readLife = Effect.fnUntraced(function* (repo: Repository, agent: Agent) {
   const dispatch = yield* findDispatch(repo, agent)
-  const revisions = [agent.commit, ...(dispatch?.parents ?? []).map((parent) => `^${parent}`)]
+  const births = (yield* listDispatches(repo, dispatch?.commit ?? agent.record.commit)).toReversed()
+  const revisions = [agent.record.commit, ...(dispatch?.parents ?? []).map((parent) => `^${parent}`)]
   const commits = yield* listCommits(repo, revisions, dispatch === undefined ? ["-1"] : ["--first-parent", "--reverse"])
-  const life: Life = { dispatch, commits }
+  const life: Life = { dispatch, births, commits }
   return life
 })
 
 export const withLives = Effect.fnUntraced(function* <A extends Agent>(repo: Repository, agents: ReadonlyArray<A>) {
-  const tips = agents.map(({ commit }) => commit)
-  const listed = tips.length === 0 ? [] : yield* listCommits(repo, tips, ["--first-parent", ...NOT_THE_PROJECT])
+  const tips = agents.map(({ record }) => record.commit)
+  const flags = ["--first-parent", ...(agents.some(isOwnRecord) ? NOT_THE_PROJECT : [])]
+  const listed = tips.length === 0 ? [] : yield* listCommits(repo, tips, flags)
   const graph = new Map(listed.map((commit) => [commit.commit, commit]))
+  const dispatches = new Map(listed.flatMap(asDispatch).map((dispatch) => [dispatch.commit, dispatch]))
   return yield* Effect.forEach(agents, (agent) => {
-    const isBirth = ({ message }: Commit) => message.includes(agent.id) && parseDispatch(message)?.id === agent.id
-    const commits = firstParentsOf(graph, agent.commit, isBirth)
-    const [first] = commits
-    const birth = first !== undefined && isBirth(first) ? parseDispatch(first.message) : undefined
-    const life = first && birth ? Effect.succeed({ dispatch: { ...first, ...birth }, commits }) : readLife(repo, agent)
+    const line = firstParentsOf(graph, agent.record.commit)
+    const births = line.flatMap(({ commit }) => dispatches.get(commit) ?? [])
+    const dispatch = births.findLast(({ id }) => id === agent.id)
+    const commits = line.slice(line.findLastIndex(({ commit }) => commit === dispatch?.commit))
+    const life = dispatch === undefined ? readLife(repo, agent) : Effect.succeed({ dispatch, births, commits })
     return Effect.map(life, (found): A & Life => ({ ...agent, ...found }))
   })
 })
@@ -54,7 +63,7 @@ const spansOf = (commits: ReadonlyArray<Commit>): ReadonlyArray<ReadonlyArray<Co
   const spans: Array<Array<Commit>> = []
   let open: Array<Commit> | undefined
   for (const commit of commits) {
-    const addsEntry = commit.parents.length === 1 && entryNameOf(commit.message) !== undefined
+    const addsEntry = !isMerge(commit) && entryNameOf(commit.message) !== undefined
     if (addsEntry && open !== undefined && open.length < SPAN_LENGTH && open.at(-1)?.commit === commit.parents[0]) {
       open.push(commit)
       continue

@@ -14,10 +14,6 @@ export interface Version {
   readonly id: string
 }
 
-/** No version, which stands for no file, is the same as no version. */
-export const isSame = (a: Version | undefined, b: Version | undefined): boolean =>
-  a?.id === b?.id && a?.mode === b?.mode
-
 export interface TreeFile extends Version {
   readonly path: string
 }
@@ -142,23 +138,39 @@ export const objectId = (type: "blob" | "tree", content: Uint8Array, like: strin
     .update(content)
     .digest("hex")
 
+/** The id of the tree with nothing in it. */
+export const emptyTree = (like: string): string => objectId("tree", Buffer.alloc(0), like)
+
+/** Compares many pairs of trees in one process. */
+export const diffPairs = Effect.fnUntraced(function* (
+  repo: Repository,
+  pairs: ReadonlyArray<readonly [from: string, to: string]>,
+  flags: ReadonlyArray<string> = [],
+  paths: ReadonlyArray<string> = [],
+) {
+  const lines = pairs.map((pair) => pair.join(" "))
+  const stdin = asLines([...new Set(lines)])
+  const output = yield* repo.git("read", ["diff-tree", ...RAW_DIFF, ...flags, "--stdin", "--", ...paths], { stdin })
+  const records = recordsOf(output, "latin1").values()
+  const byLine = new Map<string, Array<Change>>()
+  let current: Array<Change> = []
+  for (const record of records) {
+    // git repeats each line of its input, ended by a newline, before that line's changes.
+    const [header = "", line] = record.split("\n").reverse()
+    if (line !== undefined) byLine.set(line, (current = []))
+    current.push(parseChange(header, records))
+  }
+  return lines.map((line): ReadonlyArray<Change> => byLine.get(line) ?? [])
+})
+
 /** The files at or below `paths` in many trees, in one process: each is compared with the empty tree. */
 export const listFilesOfTrees = Effect.fnUntraced(function* (
   repo: Repository,
   trees: ReadonlyArray<string>,
   paths: ReadonlyArray<string>,
 ) {
-  const stdin = asLines([...new Set(trees)].map((tree) => `${objectId("tree", Buffer.alloc(0), tree)} ${tree}`))
-  const output = yield* repo.git("read", ["diff-tree", ...RAW_DIFF, "--stdin", "--", ...paths], { stdin })
-  const records = recordsOf(output, "latin1").values()
-  const byTree = new Map<string | undefined, Array<TreeFile>>()
-  let current: Array<TreeFile> = []
-  for (const record of records) {
-    // git repeats each line of its input, ended by a newline, before that line's changes.
-    const [header = "", line] = record.split("\n").reverse()
-    if (line !== undefined) byTree.set(line.split(" ")[1], (current = []))
-    const { path, after } = parseChange(header, records)
-    if (after !== undefined) current.push({ path, ...after })
-  }
-  return (tree: string | undefined): ReadonlyArray<TreeFile> => byTree.get(tree) ?? []
+  const pairs = trees.map((tree) => [emptyTree(tree), tree] as const)
+  const listings = yield* diffPairs(repo, pairs, [], paths)
+  return (tree: string | undefined): ReadonlyArray<TreeFile> =>
+    (listings[trees.indexOf(tree ?? "")] ?? []).flatMap(({ path, after }) => (after ? [{ path, ...after }] : []))
 })

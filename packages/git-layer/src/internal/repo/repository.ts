@@ -27,6 +27,10 @@ export interface Repository {
   readonly setsFsync: boolean
   /** The arguments that start git's automatic maintenance, unless the user has turned it off. */
   readonly maintenance: ReadonlyArray<string> | undefined
+  /** litany runs agents here, and reads each one's dialog on its branch. */
+  readonly isWorkspace: boolean
+  /** `git merge-tree` can do many merges in one process. */
+  readonly mergesInBulk: boolean
   /** The paths that are an agent's own, and never cross to another branch. */
   readonly ownPaths: (layout: Layout) => ReadonlyArray<string>
   /** Those of them that only this repository has: `title`, in a litany workspace. */
@@ -122,6 +126,8 @@ export const openRepository = Effect.fn("Agents.open")(function* (given: string)
     committer,
     setsFsync: [...settings.keys()].some((name) => name.startsWith("core.fsync")),
     maintenance: maintenanceOf(version, settings),
+    isWorkspace,
+    mergesInBulk: isAtLeast(version, 39),
     ownPaths: (layout) => [...branchScopedPaths(layout), ...morePaths(layout)],
     morePaths,
     git: (op, args, { cwd = home, env, ...options } = {}) =>

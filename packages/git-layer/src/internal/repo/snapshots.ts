@@ -1,10 +1,10 @@
 // A model's every step reads the whole transcript and adds to it. A commit never changes, so what was read of the last
 // one is kept, and a step then costs little more at 2,000 entries than at 20.
 import * as Effect from "effect/Effect"
-import { branchScopedPaths, type Layout } from "forkleaf/core"
-import { inLayout, isWithin, layoutOf } from "#core/rules"
-import type { Branch } from "./branches.ts"
-import { type Change, listFiles, type TreeFile } from "./objects.ts"
+import { branchScopedPaths, type Entry, type Layout, type TextFile } from "forkleaf/core"
+import { isWithin, layoutOf } from "#core/rules"
+import type { Tip } from "./branches.ts"
+import { listFiles, type TreeFile } from "./objects.ts"
 import type { Repository } from "./repository.ts"
 
 /** An agent's own files at one commit. A file that does not change stays the same object, so it can key a cache. */
@@ -13,6 +13,9 @@ export interface Snapshot {
   readonly layout: Layout
   readonly files: ReadonlyArray<TreeFile>
 }
+
+/** What each file of a snapshot holds, so that a model's step reads and parses only the files that are new. */
+export const contents = new WeakMap<TreeFile, Entry | TextFile>()
 
 /** Bounds the memory that a long-lived program holds. */
 const AGENTS_KEPT = 32
@@ -31,7 +34,7 @@ const keep = (repo: Repository, ref: string, snapshot: Snapshot): Snapshot => {
 
 const OF_BOTH_LAYOUTS = [...branchScopedPaths("flat"), ...branchScopedPaths("nested")]
 
-export const snapshotOf = Effect.fnUntraced(function* (repo: Repository, { ref, commit }: Branch) {
+export const snapshotOf = Effect.fnUntraced(function* (repo: Repository, { ref, commit }: Tip) {
   const last = kept.get(repo)?.get(ref)
   if (last?.commit === commit) return keep(repo, ref, last)
   const listed = yield* listFiles(repo, commit, OF_BOTH_LAYOUTS)
@@ -47,18 +50,14 @@ export const snapshotOf = Effect.fnUntraced(function* (repo: Repository, { ref, 
   return keep(repo, ref, { commit, layout, files })
 })
 
-/** Notes a commit that added `file` and made the other `changes`, so that nobody has to ask git what it holds. */
+/** Notes a commit that added one entry to a record and did nothing else, so that nobody has to ask git what it holds. */
 export const noteAppend = (
   repo: Repository,
-  ref: string,
+  { ref, commit }: Tip,
   { layout, files }: Snapshot,
-  {
-    commit,
-    file,
-    changes,
-  }: { readonly commit: string; readonly file: TreeFile; readonly changes: ReadonlyArray<Change> },
+  file: TreeFile,
+  entry: Entry,
 ): void => {
-  const ownPaths = [...branchScopedPaths(layout), inLayout("goal.md", "nested")]
-  if (!changes.some(({ path }) => isWithin(path, ownPaths)))
-    keep(repo, ref, { commit, layout, files: [...files, file] })
+  contents.set(file, entry)
+  keep(repo, ref, { commit, layout, files: [...files, file] })
 }

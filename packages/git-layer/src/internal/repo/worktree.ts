@@ -19,10 +19,10 @@ export const gitDirOf = (worktree: string): string => {
   )
 }
 
-/** Where git keeps its record of a worktree that we made. The id is unique, so git uses it as it is. */
-export const recordDirOf = (repo: Repository, ref: string): string => join(repo.commonDir, "worktrees", basename(ref))
+/** Where git keeps the index and `HEAD` of a worktree that we made. The id is unique, so git uses it as it is. */
+export const adminDirOf = (repo: Repository, ref: string): string => join(repo.commonDir, "worktrees", basename(ref))
 
-/** A copy of a repository has records of the original's worktrees, which it must never touch. */
+/** A copy of a repository lists the original's worktrees, which it must never touch. */
 export const isAnothers = (repo: Repository, worktree: string): boolean => {
   const real = (path: string) => ifThere(() => realpathSync.native(path))
   const gitDir = real(gitDirOf(worktree))
@@ -32,8 +32,8 @@ export const isAnothers = (repo: Repository, worktree: string): boolean => {
 
 /** The folder of the worktree that we made for an agent, if it still exists. It may be on another branch by now. */
 export const worktreeMadeFor = (repo: Repository, ref: string): string | undefined => {
-  const record = recordDirOf(repo, ref)
-  const link = ifThere(() => resolve(record, readFileSync(join(record, "gitdir"), "utf8").trimEnd()))
+  const admin = adminDirOf(repo, ref)
+  const link = ifThere(() => resolve(admin, readFileSync(join(admin, "gitdir"), "utf8").trimEnd()))
   return link !== undefined && exists(link) && !isAnothers(repo, dirname(link)) ? dirname(link) : undefined
 }
 
@@ -41,7 +41,7 @@ export const worktreeMadeFor = (repo: Repository, ref: string): string | undefin
 const unlinkedWorktree = (repo: Repository, ref: string, worktree: string | null): string | undefined => {
   if (worktree !== null) return exists(gitDirOf(worktree)) ? undefined : worktree
   const usual = join(repo.agentsDir, basename(ref))
-  const isLost = exists(recordDirOf(repo, ref)) && worktreeMadeFor(repo, ref) === undefined
+  const isLost = exists(adminDirOf(repo, ref)) && worktreeMadeFor(repo, ref) === undefined
   return isLost && exists(join(usual, ".git")) ? usual : undefined
 }
 
@@ -62,17 +62,17 @@ export const requireLinked = Effect.fnUntraced(function* (
 export const discardWorktree = (repo: Repository, ref: string, worktree: string | null): void => {
   const discard = (path: string) => exists(path) && rmSync(path, { recursive: true, force: true, maxRetries: 3 })
   if (worktree !== null) {
-    const record = gitDirOf(worktree)
-    if (dirname(record) === join(repo.commonDir, "worktrees")) discard(record)
+    const admin = gitDirOf(worktree)
+    if (dirname(admin) === join(repo.commonDir, "worktrees")) discard(admin)
     discard(worktree)
   }
-  if (worktreeMadeFor(repo, ref) === undefined) discard(recordDirOf(repo, ref))
+  if (worktreeMadeFor(repo, ref) === undefined) discard(adminDirOf(repo, ref))
   bestEffort(() => rmdirSync(repo.agentsDir))
 }
 
 /** git writes a new worktree's index last. Without one, its files are incomplete, and nobody has been told of it. */
 export const discardUnfinished = (repo: Repository, ref: string, worktree: string | null): void => {
-  if (!exists(join(recordDirOf(repo, ref), "index"))) discardWorktree(repo, ref, worktree)
+  if (!exists(join(adminDirOf(repo, ref), "index"))) discardWorktree(repo, ref, worktree)
 }
 
 /** Version 1 of this format is fixed, whatever the user's settings. */
@@ -110,7 +110,7 @@ export const blockedFolderOf = (worktree: string, path: string): string | undefi
 /** Untracked files where a new one must go. git would overwrite the ignored ones among them. */
 export const untrackedInTheWay = (
   worktree: string,
-  changes: ReadonlyArray<Change>,
+  changes: ReadonlyArray<{ readonly path: string; readonly before?: unknown; readonly after: unknown }>,
 ): Effect.Effect<ReadonlyArray<string>, RepositoryFileError> => {
   const leaving = new Set(pathsOf(changes.filter(({ after }) => after === undefined)))
   const arriving = pathsOf(changes.filter(({ before }) => before === undefined))

@@ -8,6 +8,7 @@ import { recordsOf } from "../../runner/command.ts"
 import type { Repository } from "../repo/repository.ts"
 import { blockedFolderOf } from "../repo/worktree.ts"
 import { exists, onDisk } from "../system.ts"
+import { OWN_FOLDER } from "./ownFolder.ts"
 
 const LIST = ".worktreeinclude"
 
@@ -17,12 +18,13 @@ export const copyIncludedFiles = Effect.fnUntraced(function* <const Op extends s
   op: Op,
   from: string | null,
   to: string,
+  isFlat = false,
 ) {
   const source = yield* onDisk(() => [from ?? repo.home, repo.home].find((folder) => exists(join(folder, LIST))))
   if (source === undefined) return
   const listing = ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${LIST}`]
-  const isNested = yield* onDisk(() => exists(join(to, ".forkleaf", "goal.md")))
-  const ownPaths = branchScopedPaths(isNested ? "nested" : "flat")
+  // A flat agent has its own files at the top of its branch.
+  const ownPaths = [OWN_FOLDER, ...(isFlat ? branchScopedPaths("flat") : [])]
   // An inner repository is listed as a folder. Dialog never crosses, and nothing is written through a link.
   const isCopyable = (path: string) => !path.endsWith("/") && !isWithin(path, ownPaths) && !blockedFolderOf(to, path)
   const named = recordsOf(yield* repo.git(op, listing, { cwd: source }))

@@ -1,5 +1,5 @@
-// A ref and a worktree cannot change in one atomic step. A writer therefore records each step before it takes it, and
-// deletes the record afterwards. A record whose branch is not locked belongs to a writer that was killed, or failed.
+// A ref and a worktree cannot change in one atomic step. A writer therefore notes each step before it takes it, and
+// deletes the note afterwards. A note whose branch is not locked belongs to a writer that was killed, or failed.
 import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -12,10 +12,18 @@ import { digest } from "./lock.ts"
 
 const place = { ref: Schema.String, worktree: Schema.NullOr(Schema.String) }
 
+/** An empty `from` makes the ref, and an empty `to` deletes it. */
+const RefMove = Schema.Struct({ ref: Schema.String, from: Schema.String, to: Schema.String })
+export type RefMove = typeof RefMove.Type
+
+/** The refs that move in the same transaction as the branch, such as its record. */
+const others = Schema.optional(Schema.Array(RefMove))
+
 const Move = Schema.TaggedStruct("Move", {
   ...place,
   from: Schema.String,
   to: Schema.String,
+  others,
   /** The tree that the worktree's index stands on. */
   staged: Schema.String,
   /** The writer has told its caller that the commit failed, so the ref must not be moved for it. */
@@ -30,11 +38,17 @@ export type Move = typeof Move.Type
 const Step = Schema.Union([
   Move,
   Schema.TaggedStruct("Stage", place),
-  Schema.TaggedStruct("Create", place),
+  Schema.TaggedStruct("Create", { ...place, others }),
   Schema.TaggedStruct("Restore", place),
-  Schema.TaggedStruct("Retire", { ...place, commit: Schema.String, retiredRef: Schema.String }),
+  Schema.TaggedStruct("Retire", { ...place, others }),
 ])
 export type Step = typeof Step.Type
+
+/** The moves of refs that a step makes together. A record comes first, so that no work is ever ahead of it. */
+export const refMovesOf = (step: Step): ReadonlyArray<RefMove> => {
+  const ofBranch = step._tag === "Move" && step.from !== step.to ? [step] : []
+  return [...(("others" in step && step.others) || []), ...ofBranch]
+}
 
 export interface PendingStep {
   readonly step: Step
@@ -77,7 +91,7 @@ export const beginStep = (repo: Repository, step: Step): Effect.Effect<void, Rep
 export const endStep = (repo: Repository, { ref }: Step): Effect.Effect<void, RepositoryFileError> =>
   onDisk(() => rmSync(fileOf(repo, ref), { force: true }))
 
-/** Runs `body` on the record. If it fails or is interrupted, the record stays for the next operation. */
+/** Runs `body` as that step. If it fails or is interrupted, the note stays for the next operation. */
 export const journaled = <A, E>(
   repo: Repository,
   step: Step,

@@ -8,17 +8,25 @@ import type { Repository } from "../repo/repository.ts"
 import { blockedFolderOf, discardUnfinished, discardWorktree, gitDirOf } from "../repo/worktree.ts"
 import { exists, ifThere, onDisk, pause } from "../system.ts"
 import { checkOut, indexInfo } from "./checkOut.ts"
-import { journaled, type Move, type PendingStep, pendingStepOf, refsWithPendingSteps, type Step } from "./journal.ts"
+import {
+  journaled,
+  type Move,
+  type PendingStep,
+  pendingStepOf,
+  refMovesOf,
+  refsWithPendingSteps,
+  type Step,
+} from "./journal.ts"
 import { ifUnlocked } from "./lock.ts"
-import { moveRef } from "./steps.ts"
+import { moveRefs } from "./steps.ts"
 import { writeCommit } from "./writeCommits.ts"
 
 /** A lock file of git's belongs to a step only if it appeared this soon after the step began. */
 const STEP_MILLIS = 10_000
 
 const gitLocksOf = (repo: Repository, step: Step): ReadonlyArray<string> => {
-  const shared = [`${step.ref}.lock`, "HEAD.lock", "packed-refs.lock", "packed-refs.new"]
-  if (step._tag === "Retire") shared.push(`${step.retiredRef}.lock`)
+  const refs = [step, ...refMovesOf(step)].map(({ ref }) => `${ref}.lock`)
+  const shared = [...refs, "HEAD.lock", "packed-refs.lock", "packed-refs.new"]
   const own = ["index.lock", "HEAD.lock", "AUTO_MERGE.lock", ...(step._tag === "Create" ? ["locked"] : [])]
   const gitDir = step.worktree === null ? undefined : gitDirOf(step.worktree)
   return [
@@ -95,18 +103,28 @@ const bringAlong = Effect.fnUntraced(function* (repo: Repository, cwd: string, m
   yield* checkOut(repo, cwd, { ...move, staged, to: head, givenUp: true })
 })
 
+/** git moves the refs of a transaction one by one, so a kill can leave only some of them moved. */
+const completeRefs = Effect.fnUntraced(function* (repo: Repository, step: Step) {
+  const moves = refMovesOf(step)
+  const tips = yield* Effect.forEach(moves, ({ ref }) => readRef(repo, ref))
+  const left = moves.filter(({ from }, index) => (tips[index] ?? "") === from)
+  const hasBegun = moves.some(({ to }, index) => (tips[index] ?? "") === to)
+  const isIdle = (yield* onDisk(() => activityOn(repo, step.ref))) === undefined
+  // The killed writer's git may be about to move the refs. Making the same move leaves no doubt.
+  const isAbout = step._tag === "Move" && !step.givenUp && isIdle && left.length === moves.length
+  if (left.length > 0 && (hasBegun || isAbout)) yield* Effect.ignore(moveRefs(repo, "commit", left))
+})
+
 const complete = Effect.fnUntraced(function* (repo: Repository, step: Step) {
   if (step._tag === "Stage") return
   if (step._tag === "Restore") return yield* onDisk(() => discardUnfinished(repo, step.ref, step.worktree))
+  yield* completeRefs(repo, step)
   const tip = yield* readRef(repo, step.ref)
   if (step._tag !== "Move") {
     // Until a branch is made or deleted, nothing has happened that must be finished.
     if (tip === undefined) yield* onDisk(() => discardWorktree(repo, step.ref, step.worktree))
     return
   }
-  const isIdle = (yield* onDisk(() => activityOn(repo, step.ref))) === undefined
-  // The killed writer's git may be about to move the ref. Making the same move leaves no doubt.
-  if (tip === step.from && !step.givenUp && isIdle) yield* Effect.ignore(moveRef(repo, step))
   const cwd = step.worktree
   if (cwd === null || !(yield* onDisk(() => exists(join(cwd, ".git"))))) return
   const head = lineOf(yield* repo.git("read", ["rev-parse", "HEAD"], { cwd }))

@@ -2,35 +2,54 @@
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { GitError } from "../../GitError.ts"
+import type { GitErrors } from "../../GitError.ts"
 import { type GitOutput, lineOf } from "../../runner/command.ts"
+import type { Tip } from "../repo/branches.ts"
+import { asLines, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { discardUnfinished, discardWorktree, recordDirOf } from "../repo/worktree.ts"
-import { onDisk } from "../system.ts"
+import { discardUnfinished, discardWorktree, adminDirOf } from "../repo/worktree.ts"
+import { exists, onDisk } from "../system.ts"
 import { addWorktree } from "./addWorktree.ts"
 import { checkOut, patiently, rehearse } from "./checkOut.ts"
 import { copyIncludedFiles } from "./includedFiles.ts"
-import { beginStep, endStep, journaled, type Move, type Step } from "./journal.ts"
+import { beginStep, endStep, journaled, type Move, type RefMove, refMovesOf, type Step } from "./journal.ts"
+import { makeOwnFolder, OWN_FOLDER } from "./ownFolder.ts"
 
-/** git does nothing unless the ref is still at `from`. An empty `from` means that it must not exist. */
-export const moveRef = (
+const printMove = ({ ref, from, to }: RefMove): string => {
+  if (from === "") return `create ${ref} ${to}`
+  return to === "" ? `delete ${ref} ${from}` : `update ${ref} ${to} ${from}`
+}
+
+/** One transaction. git does nothing unless each ref is still at its `from`, and it has read to the last line. */
+export const moveRefs = <const Op extends string>(
   repo: Repository,
-  { ref, from, to }: Pick<Move, "ref" | "from" | "to">,
-): Effect.Effect<GitOutput, GitError<"commit">> =>
-  patiently(repo.git("commit", ["update-ref", "-m", "forkleaf", ref, to, from]))
+  op: Op,
+  moves: ReadonlyArray<RefMove>,
+): Effect.Effect<GitOutput, GitErrors<Op>> => {
+  const stdin = asLines(["start", ...moves.map(printMove), "commit"])
+  return patiently(repo.git(op, ["update-ref", "-m", "forkleaf", "--stdin"], { stdin }))
+}
 
-/** Moves a branch, and brings its worktree along. */
+/** Moves a branch and the refs that go with it. If it is given a worktree, it brings that along. */
 export const moveBranch = Effect.fnUntraced(function* (repo: Repository, fields: Omit<Move, "_tag">) {
   const move: Move = { _tag: "Move", ...fields }
   const { worktree } = move
   yield* beginStep(repo, move)
   yield* (worktree === null ? Effect.void : rehearse(repo, worktree, move)).pipe(
-    Effect.andThen(moveRef(repo, move)),
+    Effect.andThen(moveRefs(repo, "commit", refMovesOf(move))),
     Effect.tapError(() => beginStep(repo, { ...move, givenUp: true })),
   )
   if (worktree !== null) yield* checkOut(repo, worktree, move)
   yield* endStep(repo, move)
 }, Effect.uninterruptible)
+
+/** Moves refs that go with a branch, which itself stays where it is. */
+export const moveRefsBeside = (
+  repo: Repository,
+  { ref, commit }: Tip,
+  others: ReadonlyArray<RefMove>,
+): ReturnType<typeof moveBranch> =>
+  moveBranch(repo, { ref, worktree: null, from: commit, to: commit, staged: commit, others })
 
 /** Stages everything in a worktree, and what is ignored below `forced`. Gives the tree. */
 export const stageAll = Effect.fnUntraced(function* (
@@ -47,24 +66,40 @@ export const stageAll = Effect.fnUntraced(function* (
   return lineOf(yield* journaled(repo, { _tag: "Stage", ref, worktree: cwd }, stage))
 })
 
-/** Makes the worktree first and the branch last, so that an agent exists either whole or not at all. */
-export const createBranch = Effect.fnUntraced(function* (
+/** What a new worktree is made from. */
+export interface Checkout extends Tip {
+  readonly worktree: string | null
+  /** Where its ignored files come from, if not from the main worktree. */
+  readonly parentsWorktree: string | null
+  /** The files of its record that `.forkleaf/` shows. Nothing, if the record is the branch. */
+  readonly shown: ReadonlyArray<TreeFile> | undefined
+}
+
+const furnish = Effect.fnUntraced(function* (repo: Repository, checkout: Checkout, worktree: string) {
+  yield* addWorktree(repo, checkout.ref, checkout.commit, worktree)
+  const isFlat = checkout.shown === undefined && !(yield* onDisk(() => exists(join(worktree, OWN_FOLDER, "goal.md"))))
+  yield* copyIncludedFiles(repo, "create worktree", checkout.parentsWorktree, worktree, isFlat)
+  if (checkout.shown !== undefined) yield* makeOwnFolder(repo, worktree, checkout.shown)
+})
+
+/** Makes the worktree first and the refs last, so that an agent exists either whole or not at all. */
+export const createAgent = Effect.fnUntraced(function* (
   repo: Repository,
-  ref: string,
-  commit: string,
-  worktree: string | null,
-  parentsWorktree: string | null,
+  checkout: Checkout,
+  refs: ReadonlyArray<Tip>,
 ) {
-  const step: Step = { _tag: "Create", ref, worktree }
-  const undo = Effect.ignore(repo.git("commit", ["update-ref", "-d", ref, commit])).pipe(
+  const { ref, worktree } = checkout
+  const others = refs.map((tip): RefMove => ({ ref: tip.ref, from: "", to: tip.commit }))
+  const step: Step = { _tag: "Create", ref, worktree, others }
+  const deletions = refs.map((tip) => Effect.ignore(repo.git("commit", ["update-ref", "-d", tip.ref, tip.commit])))
+  const undo = Effect.all(deletions).pipe(
     Effect.andThen(onDisk(() => discardWorktree(repo, ref, worktree))),
     Effect.andThen(endStep(repo, step)),
   )
-  const create = Effect.gen(function* () {
-    if (worktree === null) return yield* Effect.asVoid(moveRef(repo, { ref, from: "", to: commit }))
-    yield* addWorktree(repo, ref, commit, worktree)
-    yield* copyIncludedFiles(repo, "create worktree", parentsWorktree, worktree)
-  })
+  const create = Effect.andThen(
+    worktree === null ? Effect.void : furnish(repo, checkout, worktree),
+    moveRefs(repo, "commit", others),
+  )
   yield* journaled(
     repo,
     step,
@@ -73,33 +108,23 @@ export const createBranch = Effect.fnUntraced(function* (
 })
 
 /** Makes the worktree of a branch that exists. */
-export const restoreWorktree = Effect.fnUntraced(function* (
-  repo: Repository,
-  ref: string,
-  commit: string,
-  worktree: string,
-) {
-  // git may still have a record of a worktree that someone deleted.
-  yield* onDisk(() => rmSync(join(recordDirOf(repo, ref), "index"), { force: true }))
+export const restoreWorktree = Effect.fnUntraced(function* (repo: Repository, checkout: Checkout, worktree: string) {
+  const { ref } = checkout
+  // git may still have an entry for a worktree that someone deleted.
+  yield* onDisk(() => rmSync(join(adminDirOf(repo, ref), "index"), { force: true }))
   const undo = Effect.ignore(onDisk(() => discardUnfinished(repo, ref, worktree)))
-  const restore = Effect.andThen(
-    addWorktree(repo, ref, commit, worktree),
-    copyIncludedFiles(repo, "create worktree", null, worktree),
-  )
   yield* journaled(
     repo,
     { _tag: "Restore", ref, worktree },
-    Effect.onError(restore, () => undo),
+    Effect.onError(furnish(repo, checkout, worktree), () => undo),
   )
 })
 
-/** The tip is kept before the branch goes, and the worktree goes last. */
-export const retireBranch = Effect.fnUntraced(function* (repo: Repository, step: Extract<Step, { _tag: "Retire" }>) {
-  const { ref, retiredRef, commit, worktree } = step
-  const stdin = `update ${retiredRef} ${commit}\ndelete ${ref} ${commit}\n`
+/** The retired ref is made before the others go, and the worktree goes last. */
+export const retireAgent = Effect.fnUntraced(function* (repo: Repository, step: Extract<Step, { _tag: "Retire" }>) {
   const retire = Effect.andThen(
-    patiently(repo.git("remove", ["update-ref", "--stdin"], { stdin })),
-    onDisk(() => discardWorktree(repo, ref, worktree)),
+    moveRefs(repo, "remove", refMovesOf(step)),
+    onDisk(() => discardWorktree(repo, step.ref, step.worktree)),
   )
   yield* journaled(repo, step, retire)
 }, Effect.uninterruptible)

@@ -9,6 +9,8 @@ import type { Repository } from "../repo/repository.ts"
 export interface Edit {
   readonly path: string | Buffer
   readonly content?: string | Uint8Array | undefined
+  /** The mode of new content, if it is not that of a plain file. */
+  readonly mode?: string | undefined
   readonly version?: Version | undefined
 }
 
@@ -19,6 +21,10 @@ export interface NewCommit {
   readonly tree?: string | undefined
   readonly edits: ReadonlyArray<Edit>
   readonly message: string
+  /** How many seconds before now its author's time is. */
+  readonly authoredAgo?: number | undefined
+  /** Which id is wanted back. The default is the commit's. */
+  readonly gives?: "commit" | "tree"
 }
 
 export const deleting = (paths: ReadonlyArray<string>): ReadonlyArray<Edit> => paths.map((path) => ({ path }))
@@ -35,12 +41,12 @@ const data = (content: Chunk): ReadonlyArray<Chunk> => [`data ${Buffer.byteLengt
 
 const isDeletion = ({ content, version }: Edit): boolean => content === undefined && version === undefined
 
-const printEdit = ({ path, content, version }: Edit): ReadonlyArray<Chunk> => {
-  if (content !== undefined) return [`M 100644 inline ${quoted(path)}\n`, ...data(content)]
+const printEdit = ({ path, content, mode = "100644", version }: Edit): ReadonlyArray<Chunk> => {
+  if (content !== undefined) return [`M ${mode} inline ${quoted(path)}\n`, ...data(content)]
   return [version === undefined ? `D ${quoted(path)}\n` : `M ${version.mode} ${version.id} ${quoted(path)}\n`]
 }
 
-const printCommit = ({ parents, tree, edits, message }: NewCommit, mark: number, people: string) => [
+const printCommit = ({ parents, tree, edits, message, gives }: NewCommit, mark: number, people: string) => [
   `commit ${SCRATCH}\nmark :${mark}\n${people}`,
   ...data(message),
   ...parents.map(
@@ -49,7 +55,7 @@ const printCommit = ({ parents, tree, edits, message }: NewCommit, mark: number,
   tree === undefined ? "" : `M 040000 ${tree} ""\n`,
   // Deletions come first, so that a file can take a folder's place.
   ...[...edits.filter(isDeletion), ...edits.filter((edit) => !isDeletion(edit))].flatMap(printEdit),
-  `\nget-mark :${mark}\nreset ${SCRATCH}\n\n`,
+  `\n${gives === "tree" ? `ls :${mark} ""` : `get-mark :${mark}`}\nreset ${SCRATCH}\n\n`,
 ]
 
 /**
@@ -62,14 +68,15 @@ export const writeCommits = <const Op extends string>(
   commits: ReadonlyArray<NewCommit>,
 ): Effect.Effect<ReadonlyArray<string>, GitErrors<Op>> =>
   Effect.flatMap(Clock.currentTimeMillis, (now) => {
-    const when = `${Math.floor(now / 1000)} +0000`
-    const people = `author ${repo.author} ${when}\ncommitter ${repo.committer} ${when}\n`
-    const chunks = [...commits.flatMap((commit, index) => printCommit(commit, index + 1, people)), "done\n"]
+    const when = (ago = 0) => `${Math.max(0, Math.floor(now / 1000) - ago)} +0000`
+    const peopleOf = ({ authoredAgo }: NewCommit) =>
+      `author ${repo.author} ${when(authoredAgo)}\ncommitter ${repo.committer} ${when()}\n`
+    const chunks = [...commits.flatMap((commit, index) => printCommit(commit, index + 1, peopleOf(commit))), "done\n"]
     const stdin = Buffer.concat(chunks.map((chunk) => Buffer.from(chunk)))
     // By default git flushes fast-import's pack, only to unpack it into loose objects, which it does not flush.
     const flush = repo.setsFsync ? [] : ["-c", "core.fsync=-pack"]
     const args = [...flush, "-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done"]
-    return Effect.map(repo.git(op, args, { stdin }), (output) => lineOf(output).split("\n"))
+    return Effect.map(repo.git(op, args, { stdin }), (output) => lineOf(output).match(/[\da-f]{40,}/g) ?? [])
   })
 
 export const writeCommit = (repo: Repository, commit: NewCommit): Effect.Effect<string, GitErrors<"commit">> =>

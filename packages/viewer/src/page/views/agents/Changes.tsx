@@ -42,7 +42,7 @@ const FileHeading = ({ file, hasConflict }: { readonly file: ChangedFile; readon
       <Name>{file.path}</Name>
     </span>
     {hasConflict && <span class="state conflict">conflict</span>}
-    {file.status !== "modified" && <span class="muted">{file.status}</span>}
+    {file.status !== "modified" && <span class="muted">{file.from ? `renamed from ${file.from}` : file.status}</span>}
     <span class="size">
       {file.added > 0 && <span class="added">+{numberOf(file.added)}</span>}{" "}
       {file.removed > 0 && <span class="removed">−{numberOf(file.removed)}</span>}
@@ -50,9 +50,11 @@ const FileHeading = ({ file, hasConflict }: { readonly file: ChangedFile; readon
   </>
 )
 
-const Review = ({ diff: { into, files, conflicts, leftOut, commands } }: { readonly diff: Diff }): VNode => {
+const Review = ({ diff }: { readonly diff: Diff }): VNode => {
+  const { into, files, conflicts, takenOut, leftOut, commands } = diff
   const target = into === undefined ? "its parent" : <Name>{into}</Name>
   const open = openAtFirst(files)
+  const canLand = conflicts.length === 0 && files.length > 0
   return (
     <>
       <p class="verdict">
@@ -65,7 +67,15 @@ const Review = ({ diff: { into, files, conflicts, leftOut, commands } }: { reado
         </div>
       )}
       {conflicts.length > 0 && <CopyLine label="Update" command={commands.update} />}
-      {conflicts.length === 0 && files.length > 0 && <CopyLine label="Transfer" command={commands.transfer} />}
+      {takenOut.length > 0 && (
+        <div class="problem">
+          <strong>Someone took this work out.</strong> Bring it again, or only what is new:
+          <Paths paths={takenOut} />
+        </div>
+      )}
+      {canLand && takenOut.length === 0 && <CopyLine label="Transfer" command={commands.transfer} />}
+      {canLand && takenOut.length > 0 && <CopyLine label="Again" command={`${commands.transfer} --again`} />}
+      {takenOut.length > 0 && <CopyLine label="Only new" command={`${commands.transfer} --only-new`} />}
       {leftOut.length > 0 && (
         <Folded summary={`${plural(leftOut.length, "file")} would stay behind`}>
           {() => <Paths paths={leftOut} />}
