@@ -16,7 +16,8 @@ git(home, ["config", "--global", "user.email", "bench@example.com"])
 
 const data = (text) => `data ${text.length}\n${text}\n`
 const file = (path) => `M 100644 inline ${path}\n${data(randomBytes(1024).toString("hex"))}`
-const commit = (ref, rest) => `commit ${ref}\ncommitter Bench <bench@example.com> 0 +0000\n${data("bench")}${rest}\n`
+const commit = (ref, rest, message = "bench") =>
+  `commit ${ref}\ncommitter Bench <bench@example.com> 0 +0000\n${data(message)}${rest}\n`
 const times = (count, each) => Array.from({ length: count }, (_, index) => each(index + 1))
 
 /** A root with that many entries, in 20 commits. */
@@ -34,21 +35,23 @@ const prepare = async (entries) => {
   const runtime = ManagedRuntime.make(Agents.layer({ repo }).pipe(Layer.provide(counting)))
   const call = (method, ...args) => runtime.runPromise(Agents.use((agents) => agents[method](...args)))
   const root = await call("start", { goal: "Be forked", worktree: false })
-  const files = times(entries, (n) => file(`messages/${String(n).padStart(3, "0")}-user.md`))
-  const commits = times(20, (n) =>
-    commit(
-      `refs/heads/${root.branch}`,
-      (n === 1 ? `from ${root.commit}\n` : "") + files.splice(0, entries / 20).join(""),
-    ),
-  )
-  git(repo, ["fast-import", "--quiet"], commits.join(""))
+  const entriesOn = (ref, folder, from, message, merge = "") => {
+    const files = times(entries, (n) => file(`${folder}messages/${String(n).padStart(3, "0")}-user.md`))
+    const commits = times(20, (n) =>
+      commit(ref, (n === 1 ? `from ${from}\n` : "") + merge + files.splice(0, entries / 20).join(""), message),
+    )
+    git(repo, ["fast-import", "--quiet"], commits.join(""))
+  }
+  entriesOn(root.record, ".forkleaf/", root.commit, "bench\n\nForkleaf-Record: true\n", "merge refs/heads/main\n")
+  // Plain git has the dialog on the parent's branch.
+  entriesOn("refs/heads/plain", "", "refs/heads/main")
   // A parent usually has a worktree, in which a fork looks for uncommitted files.
-  git(repo, ["worktree", "add", "-q", `${repo}.parent`, root.branch])
+  await call("checkout", root.id)
 
   const fork = () => call("fork", root.id, { goal: "Work" })
   const plain = (round) => {
     const worktree = `${repo}.plain/${round}`
-    git(repo, ["worktree", "add", "-q", "-b", `plain-${round}`, worktree, root.branch])
+    git(repo, ["worktree", "add", "-q", "-b", `plain-${round}`, worktree, "plain"])
     git(worktree, ["rm", "-r", "-q", "--ignore-unmatch", "--", "messages", "summary", "skills"])
     git(worktree, ["commit", "-q", "-m", "dispatch"])
   }
