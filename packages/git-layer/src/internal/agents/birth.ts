@@ -1,14 +1,14 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Schema from "effect/Schema"
 import { type ForkLimits, type Layout, parseAgentId } from "forkleaf/core"
 import { inLayout } from "#core/rules"
-import type { GitErrors } from "../../GitError.ts"
 import { InvalidRequest } from "../errors.ts"
 import { isFileName, optionalRoles, optionalSwitch, optionalText } from "../input.ts"
 import { branchNameOf, LIVE, RECORDS } from "../repo/branches.ts"
 import { type Dispatch, dispatchMessage, recordMessage } from "../repo/commitMessages.ts"
-import { listFiles } from "../repo/objects.ts"
+import { listFiles, type Read } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { withLock } from "../writing/lock.ts"
 import { createAgent } from "../writing/steps.ts"
@@ -125,30 +125,38 @@ const commitsOf = (birth: Birth, options: StartOptions): ReadonlyArray<NewCommit
   return record === undefined ? [{ parents: [], edits: [], message: `record [${birth.id}]\n` }, dispatch] : [dispatch]
 }
 
-/** Builds the dispatch commit from objects alone, so that a failure up to here leaves no agent. */
-export const writeDispatch = (
-  repo: Repository,
-  birth: Birth,
-  options: StartOptions,
-): Effect.Effect<string, GitErrors<"commit">> =>
-  Effect.map(writeCommits(repo, "commit", commitsOf(birth, options)), (ids) => ids.at(-1) ?? "")
-
-/** Gives a dispatch commit its worktree and its refs. */
+/** Writes the dispatch commit, and gives it a worktree and refs. A failure on the way, even of `leftOut`, leaves no agent. */
 export const giveBirth = Effect.fnUntraced(function* (
   repo: Repository,
   birth: Birth,
-  commit: string,
   options: StartOptions,
+  leftOut: Read<Pick<Dispatched, "leftOut">>,
 ) {
-  const { id, parentsWorktree } = birth
+  const { id, work, parentsWorktree } = birth
+  // A worktree that does not need the commit is made meanwhile.
+  const writing = yield* Effect.forkScoped(writeCommits(repo, "commit", commitsOf(birth, options)), {
+    startImmediately: true,
+  })
+  const dispatch = Effect.map(Fiber.join(writing), (ids) => ids.at(-1) ?? "")
+
   const worktree = options.worktree === false ? null : join(repo.agentsDir, id)
-  const isOneRef = birth.record === birth.work
-  const branch = { ref: LIVE + id, commit: isOneRef ? commit : birth.work }
-  const record = isOneRef ? branch : { ref: RECORDS + id, commit }
+  const isOneRef = birth.record === work
+  const branch = { ref: LIVE + id, commit: isOneRef ? yield* dispatch : work }
+  const record = isOneRef ? branch.ref : RECORDS + id
   const hasDialog = !isOneRef && worktree !== null && birth.record !== undefined && birth.dialog === "kept"
-  const files = hasDialog ? yield* listFiles(repo, commit, shownPaths(isKeeperChild(birth, {}))) : []
+  const files = hasDialog ? yield* listFiles(repo, yield* dispatch, shownPaths(isKeeperChild(birth, {}))) : []
   const checkout = { ...branch, worktree, parentsWorktree, shown: isOneRef ? undefined : files }
-  yield* withLock(repo, branch.ref, createAgent(repo, checkout, isOneRef ? [branch] : [record, branch]))
-  const dispatched: Dispatched = { id, branch: branchNameOf(id), record: record.ref, commit, worktree }
+  const refs = Effect.map(Effect.andThen(leftOut, dispatch), (commit) =>
+    isOneRef ? [branch] : [{ ref: record, commit }, branch],
+  )
+  yield* withLock(repo, branch.ref, createAgent(repo, checkout, refs))
+  const dispatched: Dispatched = {
+    id,
+    branch: branchNameOf(id),
+    record,
+    commit: yield* dispatch,
+    worktree,
+    ...(yield* leftOut),
+  }
   return dispatched
-})
+}, Effect.scoped)

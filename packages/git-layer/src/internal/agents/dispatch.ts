@@ -25,7 +25,6 @@ import {
   giveBirth,
   StartInput,
   type StartOptions,
-  writeDispatch,
 } from "./birth.ts"
 import { type ForkPoint, projectAt, resolveForkPoint, tipOf, withoutDialog } from "./forkPoint.ts"
 import { isKeeperChild } from "./keepers.ts"
@@ -74,8 +73,7 @@ export const start = Effect.fn("Agents.start")(function* (repo: Repository, give
   }
   const id = makeAgentId(undefined, yield* DateTime.now, randomNonce())
   const birth: Birth = { ...beginning, id, role: DEFAULT_ROLE, dialog: "kept", parentsWorktree: null }
-  const commit = yield* writeDispatch(repo, birth, options)
-  return yield* withLineageLock(repo, giveBirth(repo, birth, commit, options))
+  return yield* withLineageLock(repo, giveBirth(repo, birth, options, Effect.succeed({})))
 })
 
 /** A key decides the last digits of the child's id, so a retry finds it without reading any commit. */
@@ -151,9 +149,7 @@ const forkAlone = Effect.fnUntraced(function* (
     parentsWorktree: parent.worktree,
     cleared: [...pathsClearedAtBirth(role, { keepers, layout }), ...repo.morePaths(layout)],
   }
-  const commit = yield* writeDispatch(repo, birth, options)
-  const leftOut = yield* Fiber.join(looking)
-  return { ...(yield* giveBirth(repo, birth, commit, options)), ...leftOut }
+  return yield* giveBirth(repo, birth, options, Fiber.join(looking))
 }, Effect.scoped)
 
 const count = Schema.optional(Schema.Number.check(Schema.isGreaterThanOrEqualTo(0)))

@@ -2,12 +2,12 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Layout } from "forkleaf/core"
-import { COMPACTOR_ROLE, dialogPaths, inLayout, parseEntryPath } from "#core/rules"
+import { COMPACTOR_ROLE, dialogPaths, inLayout, isWithin, parseEntryPath } from "#core/rules"
 import { recordsOf } from "../../runner/command.ts"
 import { UncommittedChanges } from "../errors.ts"
 import { type Agent, isOwnRecord } from "../repo/branches.ts"
 import { findDispatch } from "../repo/commits.ts"
-import { diffTrees, listFiles, pathsOf, readRef } from "../repo/objects.ts"
+import { type Change, listFiles, pathsOf, readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { gitDirOf } from "../repo/worktree.ts"
 import { exists, onDisk, textOf } from "../system.ts"
@@ -17,12 +17,12 @@ import { deleting, type Edit } from "../writing/writeCommits.ts"
 import { isKeeperChild } from "./keepers.ts"
 
 export interface Staged {
-  /** The tree of the index, and whether it is worth a commit. */
-  readonly tree: string
+  /** How the index differs from the branch, and whether that is worth a commit. */
+  readonly changes: ReadonlyArray<Change>
   readonly isChanged: boolean
   /** The commits of a merge that the worker has left for us to commit. */
   readonly merged: ReadonlyArray<string>
-  /** What the record's commit must do beside that tree. */
+  /** What the record's commit must do beside those changes. */
   readonly edits: ReadonlyArray<Edit>
   /** The paths of the record that change with this step. */
   readonly ownPaths: ReadonlyArray<string>
@@ -68,9 +68,9 @@ const stageApart = Effect.fnUntraced(function* (repo: Repository, agent: Agent, 
     written.filter(({ path }) => !tracked.has(path)),
     deleted.filter((one) => !refused.has(one)),
   ]
-  const tree = yield* stageAll(repo, agent.ref, worktree, [])
+  const changes = yield* stageAll(repo, agent, worktree, [])
   const note = written.length + deleted.length === 0 ? Effect.void : onDisk(() => noteSeen(worktree, seen))
-  return { tree, edits: [...deleting(dropped), ...taken], ownPaths: [...dropped, ...pathsOf(taken)], note }
+  return { changes, edits: [...deleting(dropped), ...taken], ownPaths: [...dropped, ...pathsOf(taken)], note }
 })
 
 const stageTogether = Effect.fnUntraced(function* (repo: Repository, agent: Agent, worktree: string, layout: Layout) {
@@ -81,12 +81,12 @@ const stageTogether = Effect.fnUntraced(function* (repo: Repository, agent: Agen
     return yield* new UncommittedChanges({ worktree, paths: [marker] })
   // No ignore rule may swallow the agent's own files.
   const forced = layout === "nested" ? OWN_FOLDER : "summary"
-  const tree = yield* stageAll(repo, agent.ref, worktree, (yield* isOnDisk(forced)) ? [forced] : [])
-  const changes = yield* diffTrees(repo, agent.commit, tree, [], repo.ownPaths(layout))
-  const deleted = changes.filter(({ after }) => after === undefined)
+  const changes = yield* stageAll(repo, agent, worktree, (yield* isOnDisk(forced)) ? [forced] : [])
+  const own = changes.filter(({ path }) => isWithin(path, repo.ownPaths(layout)))
+  const deleted = own.filter(({ after }) => after === undefined)
   const refused = yield* refusedDeletions(repo, agent, layout, pathsOf(deleted))
   const edits = deleted.filter(({ path }) => refused.has(path)).map(({ path, before }) => ({ path, version: before }))
-  return { tree, edits, ownPaths: pathsOf(changes), note: Effect.void }
+  return { changes, edits, ownPaths: pathsOf(own), note: Effect.void }
 })
 
 /** Committed without its second parent, a merge would pass the other branch's commits off as the agent's work. */
@@ -106,7 +106,7 @@ export const stage = Effect.fnUntraced(function* (repo: Repository, agent: Agent
     ? stageTogether(repo, agent, worktree, layout)
     : stageApart(repo, agent, worktree)
   const endMerge = merged.length === 0 ? Effect.void : repo.git("commit", ["merge", "--quit"], { cwd: worktree })
-  const isChanged = found.tree !== agent.head?.tree || merged.length > 0
+  const isChanged = found.changes.length > 0 || merged.length > 0
   const staged: Staged = { ...found, isChanged, merged, afterwards: Effect.ignore(Effect.andThen(note, endMerge)) }
   return staged
 })

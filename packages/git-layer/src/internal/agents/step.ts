@@ -7,8 +7,8 @@ import { diffTrees } from "../repo/objects.ts"
 import { noteAgent } from "../repo/recent.ts"
 import type { Repository } from "../repo/repository.ts"
 import { untrackedInTheWay } from "../repo/worktree.ts"
-import { moveBranch } from "../writing/steps.ts"
-import { type Edit, type NewCommit, writeCommits } from "../writing/writeCommits.ts"
+import { advanceRecord, moveBranch } from "../writing/steps.ts"
+import { applying, type Edit, type NewCommit, writeCommits } from "../writing/writeCommits.ts"
 import { commitOn } from "../writing/writer.ts"
 import type { Staged } from "./staging.ts"
 
@@ -31,30 +31,31 @@ interface Stepped {
 /** The index has the work already and the record is in no worktree, so no file is touched. */
 const commitApart = Effect.fnUntraced(function* (repo: Repository, agent: Agent, step: Step) {
   const { id, ref, commit, record } = agent
-  const { staged, entry, message } = step
+  const { staged, entry } = step
   const edits = [...(staged?.edits ?? []), ...(step.edits ?? []), ...(entry ? [entry] : [])]
-  const commits: Array<NewCommit> = []
-  if (staged?.isChanged)
-    commits.push({ parents: [commit, ...staged.merged], tree: staged.tree, edits: [], message: workMessage(id) })
-  if (edits.length > 0)
-    commits.push({ parents: [record.commit, staged?.isChanged ? 0 : commit], edits, message: recordMessage(message) })
-  if (commits.length === 0) return { record: record.commit, work: commit }
-
-  const ids = yield* writeCommits(repo, "commit", commits)
-  const stepped: Stepped = {
-    work: (staged?.isChanged && ids[0]) || commit,
-    record: (edits.length > 0 && ids.at(-1)) || record.commit,
-  }
-  const others = edits.length === 0 ? [] : [{ ref: record.ref, from: record.commit, to: stepped.record }]
-  yield* moveBranch(repo, { ref, worktree: null, from: commit, to: stepped.work, staged: commit, others })
-  noteAgent(repo, {
-    ...agent,
-    commit: stepped.work,
-    head: agent.head && { ...agent.head, tree: staged?.tree ?? agent.head.tree },
-    record: { ref: record.ref, commit: stepped.record },
-    recordedWork: edits.length === 0 ? agent.recordedWork : stepped.work,
+  const ofRecord = (work: string | number): NewCommit => ({
+    parents: [record.commit, work],
+    edits,
+    message: recordMessage(step.message),
   })
-  return stepped
+  if (!staged?.isChanged) {
+    return {
+      work: commit,
+      record: edits.length === 0 ? record.commit : yield* advanceRecord(repo, agent, ofRecord(commit)),
+    }
+  }
+  const ofWork: NewCommit = {
+    parents: [commit, ...staged.merged],
+    edits: applying(staged.changes),
+    message: workMessage(id),
+  }
+  const [work = "", to = record.commit] = yield* writeCommits(repo, "commit", [
+    ofWork,
+    ...(edits.length === 0 ? [] : [ofRecord(0)]),
+  ])
+  const others = edits.length === 0 ? [] : [{ ref: record.ref, from: record.commit, to }]
+  yield* moveBranch(repo, { ref, worktree: null, from: commit, to: work, staged: commit, others })
+  return { work, record: to }
 })
 
 /** One commit has both, and the record's files must follow it in the worktree. */
@@ -64,11 +65,12 @@ const commitTogether = Effect.fnUntraced(function* (repo: Repository, agent: Age
   if (step.edits !== undefined) return yield* commitOn(repo, agent, step.edits, message)
   if (entry === undefined && !staged?.isChanged) return from
 
-  const restored = staged?.edits ?? []
-  const edits = [...restored, ...(entry ? [entry] : [])]
-  const parents = [from, ...(staged?.merged ?? [])]
-  const [to = ""] = yield* writeCommits(repo, "commit", [{ parents, tree: staged?.tree, edits, message }])
-  const index = staged?.tree ?? from
+  const [changed, restored] = [applying(staged?.changes ?? []), staged?.edits ?? []]
+  const edits = [...changed, ...restored, ...(entry ? [entry] : [])]
+  const [index = "", to = ""] = yield* writeCommits(repo, "commit", [
+    { parents: [from], edits: changed, message, gives: "tree" },
+    { parents: [from, ...(staged?.merged ?? [])], edits, message },
+  ])
   const onlyFile = restored.length === 0 ? entry?.path : undefined
   if (worktree !== null) {
     const changes = onlyFile === undefined ? yield* diffTrees(repo, index, to) : [{ path: onlyFile, after: entry }]
@@ -84,6 +86,7 @@ export const commitStep = Effect.fnUntraced(function* (repo: Repository, agent: 
   const stepped: Stepped = isOwnRecord(agent)
     ? yield* Effect.map(commitTogether(repo, agent, step), (commit) => ({ record: commit, work: commit }))
     : yield* commitApart(repo, agent, step)
+  noteAgent(repo, { ...agent, commit: stepped.work, record: { ...agent.record, commit: stepped.record } })
   yield* step.staged?.afterwards ?? Effect.void
   return stepped
 })

@@ -35,8 +35,6 @@ export interface Agent extends Branch {
   readonly record: Tip
   /** The work's tree and time, if it has a branch. If someone deleted that, `commit` is the last work on record. */
   readonly head: { readonly tree: string; readonly epochSeconds: number } | undefined
-  /** The work that the record's last commit names. */
-  readonly recordedWork: string
 }
 
 export const isAgent = (branch: Branch): branch is Agent => branch.id !== undefined
@@ -93,7 +91,6 @@ const pairUp = (listed: ReadonlyArray<Listed>): ReadonlyArray<Branch> => {
     worktree: branch?.worktree ?? null,
     head: branch?.head,
     record: { ref: record.ref, commit: record.commit },
-    recordedWork: record.work,
   })
   const branches = listed.flatMap((one): ReadonlyArray<Branch> => {
     const { id, ref, commit, worktree } = one

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { type Layout, type TextFile } from "forkleaf/core"
 import { inLayout, layoutOf } from "#core/rules"
 import type { GitError } from "../../GitError.ts"
-import { bufferOf, lineOf, recordsOf } from "../../runner/command.ts"
+import { bufferOf, type GitOutput, lineOf, recordsOf } from "../../runner/command.ts"
 import type { Repository } from "./repository.ts"
 
 export type Read<A> = Effect.Effect<A, GitError<"read">>
@@ -109,6 +109,11 @@ export const parseChange = (header: string, records: Iterator<string, undefined>
 
 export const RAW_DIFF = ["-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"]
 
+export const changesIn = (output: GitOutput): ReadonlyArray<Change> => {
+  const records = recordsOf(output, "latin1").values()
+  return Array.from(records, (header) => parseChange(header, records))
+}
+
 export const diffTrees = (
   repo: Repository,
   from: string,
@@ -116,10 +121,7 @@ export const diffTrees = (
   flags: ReadonlyArray<string> = [],
   paths: ReadonlyArray<string> = [],
 ): Read<ReadonlyArray<Change>> =>
-  Effect.map(repo.git("read", ["diff-tree", ...RAW_DIFF, ...flags, from, to, "--", ...paths]), (output) => {
-    const records = recordsOf(output, "latin1").values()
-    return Array.from(records, (header) => parseChange(header, records))
-  })
+  Effect.map(repo.git("read", ["diff-tree", ...RAW_DIFF, ...flags, from, to, "--", ...paths]), changesIn)
 
 /** The pathspecs for everything but `paths`. */
 export const outside = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>

@@ -26,7 +26,7 @@ const isCurrent = (repo: Repository, { ref, commit, record, worktree }: Agent): 
   return isCheckedOut && says(repo.commonDir, ref, commit) && says(repo.commonDir, record.ref, record.commit)
 }
 
-/** One branch, as it is now. */
+/** One branch, as it is now. The tree and time in an agent's `head` may be an earlier step's: only lists use them. */
 export const readBranch = (repo: Repository, ref: string): Read<Branch | undefined> =>
   Effect.suspend(() => {
     const known = recent.get(repo)?.get(ref)

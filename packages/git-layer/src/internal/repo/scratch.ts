@@ -12,6 +12,9 @@ export const scratchFolder = Effect.acquireRelease(
   (folder) => Effect.ignore(onDisk(() => rmSync(folder, { recursive: true, force: true }))),
 )
 
+/** To unpack a small pack takes a process, and is of no use for objects that are about to be deleted. */
+const KEEP_PACKS = ["-c", "fastimport.unpackLimit=0"]
+
 /**
  * Working out a merge writes throw-away commits. This repository reads the real one's objects and keeps new ones in a
  * temporary folder, so that only looking leaves nothing behind, however often it is done.
@@ -23,7 +26,7 @@ export const withScratchObjects = Effect.fnUntraced(function* (repo: Repository)
     writeFileSync(join(folder, "info", "alternates"), `${quoted(join(repo.commonDir, "objects"))}\n`)
   })
   const git: Repository["git"] = (op, args, options) =>
-    repo.git(op, args, { ...options, env: { ...options?.env, GIT_OBJECT_DIRECTORY: folder } })
+    repo.git(op, [...KEEP_PACKS, ...args], { ...options, env: { ...options?.env, GIT_OBJECT_DIRECTORY: folder } })
   const scratch: Repository = { ...repo, git }
   return scratch
 })

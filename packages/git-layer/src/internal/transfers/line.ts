@@ -62,7 +62,7 @@ export const isRewritten = ({ view, sender }: Line, { from, order, source }: Sen
   if (from === sender.name) return !reaches(sender.tip, source)
   const isFromThisLine = (later: Sending) => later.from === from && reaches(sender.commit, later.source)
   const replaces = (later: Sending) => later.order > order && !reaches(later.source, source)
-  return isAgentName(from) && view.sendings.some((later) => isFromThisLine(later) && replaces(later))
+  return view.sendings.some((later) => isFromThisLine(later) && replaces(later)) && isAgentName(from)
 }
 
 /** Whether a sending took work of this line to a receiver that lacked it. */
@@ -90,7 +90,7 @@ const isPrivate = (line: Line, sending: Sending): boolean => {
   const { from, to } = sending
   const giver = { view, commits: commitsOfGiver(view, sending) }
   const own = giver.commits.slice(1)
-  if (!isAgentName(from) || from === target.name || own.length === 0) return false
+  if (from === target.name || own.length === 0 || !isAgentName(from)) return false
   if (own.some((commit) => commit.parents.length > 1 || isStart(line, commit))) return false
   return view.sendings.every((other) => {
     if (other.from === from || other.to === from) return other.from === to || other.to === to

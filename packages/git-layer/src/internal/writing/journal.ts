@@ -37,6 +37,7 @@ export type Move = typeof Move.Type
 
 const Step = Schema.Union([
   Move,
+  // One git command, which needs no completing. Only its lock files may be left.
   Schema.TaggedStruct("Stage", place),
   Schema.TaggedStruct("Create", { ...place, others }),
   Schema.TaggedStruct("Restore", place),

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { lineOf, recordsOf, withOp } from "../../runner/command.ts"
 import { activityOn } from "../repo/activity.ts"
+import { LIVE, RECORDS } from "../repo/branches.ts"
 import { type Change, diffTrees, objectId, pathsOf, readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { blockedFolderOf, discardUnfinished, discardWorktree, gitDirOf } from "../repo/worktree.ts"
@@ -25,7 +26,8 @@ import { writeCommit } from "./writeCommits.ts"
 const STEP_MILLIS = 10_000
 
 const gitLocksOf = (repo: Repository, step: Step): ReadonlyArray<string> => {
-  const refs = [step, ...refMovesOf(step)].map(({ ref }) => `${ref}.lock`)
+  const record = step.ref.replace(LIVE, RECORDS)
+  const refs = [step.ref, record, ...refMovesOf(step).map(({ ref }) => ref)].map((ref) => `${ref}.lock`)
   const shared = [...refs, "HEAD.lock", "packed-refs.lock", "packed-refs.new"]
   const own = ["index.lock", "HEAD.lock", "AUTO_MERGE.lock", ...(step._tag === "Create" ? ["locked"] : [])]
   const gitDir = step.worktree === null ? undefined : gitDirOf(step.worktree)

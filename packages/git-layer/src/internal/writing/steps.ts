@@ -3,9 +3,9 @@ import { rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { GitErrors } from "../../GitError.ts"
-import { type GitOutput, lineOf } from "../../runner/command.ts"
-import type { Tip } from "../repo/branches.ts"
-import { asLines, type TreeFile } from "../repo/objects.ts"
+import type { GitOutput } from "../../runner/command.ts"
+import type { Agent, Tip } from "../repo/branches.ts"
+import { asLines, changesIn, RAW_DIFF, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { discardUnfinished, discardWorktree, adminDirOf } from "../repo/worktree.ts"
 import { exists, onDisk } from "../system.ts"
@@ -14,6 +14,7 @@ import { checkOut, patiently, rehearse } from "./checkOut.ts"
 import { copyIncludedFiles } from "./includedFiles.ts"
 import { beginStep, endStep, journaled, type Move, type RefMove, refMovesOf, type Step } from "./journal.ts"
 import { makeOwnFolder, OWN_FOLDER } from "./ownFolder.ts"
+import { type NewCommit, writeCommit } from "./writeCommits.ts"
 
 const printMove = ({ ref, from, to }: RefMove): string => {
   if (from === "") return `create ${ref} ${to}`
@@ -51,19 +52,25 @@ export const moveRefsBeside = (
 ): ReturnType<typeof moveBranch> =>
   moveBranch(repo, { ref, worktree: null, from: commit, to: commit, staged: commit, others })
 
-/** Stages everything in a worktree, and what is ignored below `forced`. Gives the tree. */
+/** Adds a commit to a record, and moves nothing else. That takes one process. */
+export const advanceRecord = Effect.fnUntraced(function* (repo: Repository, { ref, record }: Agent, commit: NewCommit) {
+  const write = patiently(writeCommit(repo, { ...commit, advances: record.ref }))
+  return yield* journaled(repo, { _tag: "Stage", ref, worktree: null }, write)
+}, Effect.uninterruptible)
+
+/** Stages everything in a worktree, and what is ignored below `forced`. Gives how the index then differs from `commit`. */
 export const stageAll = Effect.fnUntraced(function* (
   repo: Repository,
-  ref: string,
+  { ref, commit }: Tip,
   cwd: string,
   forced: ReadonlyArray<string>,
 ) {
   const git = (...args: ReadonlyArray<string>) => patiently(repo.git("commit", args, { cwd }))
   const stage = git("add", "--all", "--sparse").pipe(
     Effect.andThen(forced.length === 0 ? Effect.void : git("add", "--force", "--sparse", "--", ...forced)),
-    Effect.andThen(git("write-tree")),
   )
-  return lineOf(yield* journaled(repo, { _tag: "Stage", ref, worktree: cwd }, stage))
+  yield* journaled(repo, { _tag: "Stage", ref, worktree: cwd }, stage)
+  return changesIn(yield* git("diff-index", "--cached", ...RAW_DIFF, commit, "--"))
 })
 
 /** What a new worktree is made from. */
@@ -83,22 +90,26 @@ const furnish = Effect.fnUntraced(function* (repo: Repository, checkout: Checkou
 })
 
 /** Makes the worktree first and the refs last, so that an agent exists either whole or not at all. */
-export const createAgent = Effect.fnUntraced(function* (
+export const createAgent = Effect.fnUntraced(function* <E>(
   repo: Repository,
   checkout: Checkout,
-  refs: ReadonlyArray<Tip>,
+  refs: Effect.Effect<ReadonlyArray<Tip>, E>,
 ) {
   const { ref, worktree } = checkout
-  const others = refs.map((tip): RefMove => ({ ref: tip.ref, from: "", to: tip.commit }))
-  const step: Step = { _tag: "Create", ref, worktree, others }
-  const deletions = refs.map((tip) => Effect.ignore(repo.git("commit", ["update-ref", "-d", tip.ref, tip.commit])))
-  const undo = Effect.all(deletions).pipe(
-    Effect.andThen(onDisk(() => discardWorktree(repo, ref, worktree))),
-    Effect.andThen(endStep(repo, step)),
+  const step: Step = { _tag: "Create", ref, worktree }
+  const makeRefs = Effect.fnUntraced(function* (tips: ReadonlyArray<Tip>) {
+    const others = tips.map((tip): RefMove => ({ ref: tip.ref, from: "", to: tip.commit }))
+    const deletions = tips.map((tip) => Effect.ignore(repo.git("commit", ["update-ref", "-d", tip.ref, tip.commit])))
+    yield* beginStep(repo, { ...step, others })
+    yield* Effect.onError(moveRefs(repo, "commit", others), () => Effect.all(deletions))
+  })
+  const create = (worktree === null ? Effect.void : furnish(repo, checkout, worktree)).pipe(
+    Effect.andThen(refs),
+    Effect.flatMap(makeRefs),
   )
-  const create = Effect.andThen(
-    worktree === null ? Effect.void : furnish(repo, checkout, worktree),
-    moveRefs(repo, "commit", others),
+  const undo = Effect.andThen(
+    onDisk(() => discardWorktree(repo, ref, worktree)),
+    endStep(repo, step),
   )
   yield* journaled(
     repo,

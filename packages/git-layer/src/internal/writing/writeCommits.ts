@@ -23,6 +23,8 @@ export interface NewCommit {
   readonly message: string
   /** How many seconds before now its author's time is. */
   readonly authoredAgo?: number | undefined
+  /** A ref to move to it. git refuses unless the commit descends from where that ref is by then. */
+  readonly advances?: string | undefined
   /** Which id is wanted back. The default is the commit's. */
   readonly gives?: "commit" | "tree"
 }
@@ -46,7 +48,7 @@ const printEdit = ({ path, content, mode = "100644", version }: Edit): ReadonlyA
   return [version === undefined ? `D ${quoted(path)}\n` : `M ${version.mode} ${version.id} ${quoted(path)}\n`]
 }
 
-const printCommit = ({ parents, tree, edits, message, gives }: NewCommit, mark: number, people: string) => [
+const printCommit = ({ parents, tree, edits, message, advances, gives }: NewCommit, mark: number, people: string) => [
   `commit ${SCRATCH}\nmark :${mark}\n${people}`,
   ...data(message),
   ...parents.map(
@@ -56,10 +58,11 @@ const printCommit = ({ parents, tree, edits, message, gives }: NewCommit, mark: 
   // Deletions come first, so that a file can take a folder's place.
   ...[...edits.filter(isDeletion), ...edits.filter((edit) => !isDeletion(edit))].flatMap(printEdit),
   `\n${gives === "tree" ? `ls :${mark} ""` : `get-mark :${mark}`}\nreset ${SCRATCH}\n\n`,
+  advances === undefined ? "" : `reset ${advances}\nfrom :${mark}\n\n`,
 ]
 
 /**
- * Writes commits straight to the object store, in one process, and moves no ref. No index, worktree or hook takes
+ * Writes commits straight to the object store, in one process. No index, worktree or hook takes
  * part, and a folder that is deleted or left alone is never read.
  */
 export const writeCommits = <const Op extends string>(
