@@ -1,7 +1,10 @@
 import { chmodSync, rmSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
-import { answers, bothForms, calls, family, oldFamily, read, say, write } from "./support.ts"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { GitRunner } from "forkleaf/git-layer"
+import { agentsOf, answers, bothForms, calls, family, oldFamily, read, say, write } from "./support.ts"
 
 const lines = (changed: Record<number, string> = {}) =>
   Array.from({ length: 9 }, (_, n) => `${changed[n] ?? n}\n`).join("")
@@ -85,6 +88,29 @@ describe("transfer", () => {
       paths: ["a.txt", ".env", "x", "z/z"],
     })
     expect([git("for-each-ref"), read(root.worktree, ".env")]).toEqual([refs, "mine"])
+  })
+
+  it("gives the same with git 2.38, which merges one pair at a time", async () => {
+    const box = await family({ "a.txt": lines() })
+    const version = { exitCode: 0, stdout: Buffer.from("git version 2.38.0\n") }
+    const older = GitRunner.useSync(({ run }) =>
+      GitRunner.of({
+        run: (op, command) => {
+          expect(command.args.includes("merge-tree") && command.args.includes("--stdin")).toBe(false)
+          return command.args[0] === "version" ? Effect.succeed(version) : run(op, command)
+        },
+      }),
+    )
+    const agents = await agentsOf({ ...box, runner: Layer.provide(Layer.effect(GitRunner, older), box.runner) })
+    const transfer = () => agents.transfer("root", { into: "main" })
+    await agents.edit(box.root, { "a.txt": lines({ 0: "first" }) })
+    await transfer()
+    box.commit(box.repo, { "a.txt": lines({ 0: "edited" }) })
+    await agents.edit(box.root, { "a.txt": lines({ 0: "first", 5: "second" }) })
+    await transfer()
+    expect(read(box.repo, "a.txt")).toBe(lines({ 0: "edited", 5: "second" }))
+    await agents.edit(box.root, { "a.txt": lines({ 0: "third", 5: "second" }) })
+    await expect(transfer()).rejects.toMatchObject({ _tag: "TransferConflict", paths: ["a.txt"] })
   })
 
   it("reaches a sparse checkout of main", async () => {

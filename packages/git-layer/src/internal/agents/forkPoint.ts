@@ -83,7 +83,7 @@ export const projectAt = Effect.fnUntraced(function* (repo: Repository, from: st
   const ofProject = (yield* listBranches(repo, HEADS)).filter((branch) => !branch.ref.startsWith(LIVE)).map(nameOf)
   const noted = (found: Pick<Dispatch, "from" | "project">, first: string | undefined) => ({
     ...found,
-    branches: Arr.dedupe([...Arr.fromNullishOr(first), ...Arr.intersection(USUAL_BRANCHES, ofProject), ...ofProject]),
+    branches: [...new Set([...Arr.fromNullishOr(first), ...Arr.intersection(USUAL_BRANCHES, ofProject), ...ofProject])],
   })
   if (/^refs\/(heads|remotes)\//.test(ref) && !ref.startsWith(LIVE)) {
     const name = ref.replace(/^refs\/(heads|remotes)\//, "")

@@ -11,6 +11,8 @@ interface Landing extends Pick<CommitOptions, "verify" | "isNew"> {
   readonly changes: ReadonlyArray<Change>
   /** Without one, there is no commit to make. */
   readonly message: string | undefined
+  /** The branch that the caller is the writer of, if that is not the receiver. */
+  readonly locked?: string | undefined
 }
 
 /** An amend keeps the author's time, and is known by it. So that time must differ from that of any later commit. */
@@ -21,7 +23,7 @@ export const land = Effect.fnUntraced(function* (
   { repo, nextOrder: order }: History,
   receiver: Branch,
   sent: Pick<Sending, "kind" | "from" | "source" | "base" | "declined" | "conflicts">,
-  { changes, message, ...options }: Landing,
+  { changes, message, locked = receiver.ref, ...options }: Landing,
 ) {
   const ends = { order, to: nameOf(receiver), onto: receiver.commit }
   const alongside = (landing: string) => Effect.map(writeSending(repo, { ...sent, ...ends, landing }), (move) => [move])
@@ -31,6 +33,6 @@ export const land = Effect.fnUntraced(function* (
       authoredAgo: AUTHORED_AGO,
       alongside,
     })
-  yield* moveRefsBeside(repo, receiver, yield* alongside(receiver.commit))
+  yield* moveRefsBeside(repo, { ...receiver, ref: locked }, yield* alongside(receiver.commit))
   return null
 })

@@ -86,7 +86,13 @@ const transferWork = Effect.fnUntraced(function* (
   const skipped = isChecked ? [] : yield* checksOf(repo, receiver.worktree ?? repo.home)
   const message = isEmpty ? undefined : transferMessage({ name: agent.id, commit: work }, options.message)
   const sent = { kind: "transfer", from: agent.id, source: work, base: outcome.base, declined, conflicts: [] } as const
-  const commit = yield* land(history, receiver, sent, { changes, message, verify: options.verify, isNew })
+  const commit = yield* land(history, receiver, sent, {
+    changes,
+    message,
+    verify: options.verify,
+    isNew,
+    locked: newBranch,
+  })
   return { commit, paths: pathsOf(changes), leftOut, ...(skipped.length > 0 && { skipped }) }
 })
 

@@ -1,5 +1,4 @@
 // Where an agent's work came from, as the dispatch commits of its record tell it.
-import * as Arr from "effect/Array"
 import { isRecord } from "./commitMessages.ts"
 import { type DispatchCommit, workAt } from "./commits.ts"
 
@@ -29,6 +28,6 @@ export const originOf = (dispatches: ReadonlyArray<DispatchCommit>): Origin => {
   return {
     births,
     project: root?.project ?? births[0]?.work,
-    branches: Arr.dedupe(root?.branches ?? USUAL_BRANCHES),
+    branches: root?.branches ?? USUAL_BRANCHES,
   }
 }

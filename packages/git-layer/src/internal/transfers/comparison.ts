@@ -10,7 +10,7 @@ import { type Origin, originOf } from "../repo/origins.ts"
 import type { Contents, View } from "./arrivals.ts"
 import { findBase } from "./base.ts"
 import type { Target } from "./fates.ts"
-import { branchesNamed, type History } from "./history.ts"
+import type { History } from "./history.ts"
 import type { Question, Sender } from "./line.ts"
 import { type Merged, originalPathOf } from "./mergeTrees.ts"
 import { routesTo } from "./routes.ts"
@@ -31,10 +31,10 @@ const isAgentsOwn = ({ message }: Commit): boolean => /^(work|transcript .*) \[\
 const questionOf = Effect.fnUntraced(function* (view: View, origin: Origin, other: Omit<Target, "routeOf">) {
   const { graph } = view
   const gifts = origin.births.flatMap(({ work, from }) => (from !== undefined && from === other.name ? [work] : []))
-  const ofProject = origin.branches.flatMap((name) => branchesNamed(view.branches, name))
+  const ofProject = [...new Set(origin.branches.flatMap(view.branchesNamed).map(({ commit }) => commit))]
   const isProjects = (commit: Commit) =>
     graph.reaches(origin.project ?? "", commit.commit) ||
-    (!isAgentsOwn(commit) && ofProject.some((branch) => graph.isOnLine(branch.commit, commit.commit)))
+    (!isAgentsOwn(commit) && ofProject.some((tip) => graph.isOnLine(tip, commit.commit)))
   const question: Question = {
     view,
     target: { ...other, routeOf: yield* routesTo(view, other.name, other.commit) },

@@ -18,6 +18,7 @@ export interface History {
   readonly trees: Trees
   readonly graph: Graph
   readonly branches: ReadonlyArray<Branch>
+  readonly branchesNamed: (name: string) => ReadonlyArray<Branch>
   /** Those of the agents that were asked about, and of the families that they have exchanged work with. Oldest first. */
   readonly sendings: ReadonlyArray<Sending>
   /** The commits that name a sending: its landing, and copies of that. Newest first. */
@@ -41,12 +42,16 @@ const relatedTo = (families: Set<string>, all: ReadonlyArray<Sending>): Readonly
   return all.filter((_, index) => isRelated(ends[index]))
 }
 
-/** A branch of the project by that name, and its copies on remotes. */
-export const branchesNamed = (branches: ReadonlyArray<Branch>, name: string): ReadonlyArray<Branch> =>
-  branches.filter((branch) => {
-    const own = nameOf(branch)
-    return !isAgent(branch) && (own === name || (branch.ref.startsWith(REMOTES) && own.replace(/^.*?\//, "") === name))
-  })
+/** Finds a branch of the project by its name, with its copies on remotes. A repository may have thousands. */
+const byName = (branches: ReadonlyArray<Branch>): History["branchesNamed"] => {
+  const index = new Map<string, Array<Branch>>()
+  for (const branch of branches.filter((one) => !isAgent(one))) {
+    const name = nameOf(branch)
+    const names = branch.ref.startsWith(REMOTES) ? [name, name.replace(/^.*?\//, "")] : [name]
+    for (const one of names) index.set(one, [...(index.get(one) ?? []), branch])
+  }
+  return (name) => index.get(name) ?? []
+}
 
 interface Named extends Source {
   readonly by: Commit
@@ -111,14 +116,13 @@ export const readHistory = Effect.fnUntraced(function* (
   targets: ReadonlyArray<Pick<Branch, "id" | "commit">>,
 ) {
   const recorded = yield* listSendings(repo)
+  const branchesNamed = byName(branches)
   const origins = agents.map(({ births }) => originOf(births))
   const starts = origins.flatMap(({ project }) => project ?? [])
   const births = origins.flatMap((origin) => origin.births)
   const ids = [...agents, ...targets, ...births].map(({ id }) => id)
   const families = new Set(familiesOf(...ids))
-  const ofProject = Arr.dedupe(origins.flatMap((origin) => origin.branches)).flatMap((name) =>
-    branchesNamed(branches, name),
-  )
+  const ofProject = [...new Set(origins.flatMap((origin) => origin.branches))].flatMap((name) => branchesNamed(name))
   const isRecorded = new Set(recorded.map(({ source }) => source))
   const sources = new Set<string>()
   const missing = new Set<string>()
@@ -135,7 +139,7 @@ export const readHistory = Effect.fnUntraced(function* (
       ...related.flatMap(({ source, onto, landing }) => [source, onto, landing]),
       ...sources,
     ]
-    const others = [...ofProject, ...[...names].flatMap((name) => branchesNamed(branches, name ?? ""))]
+    const others = [...ofProject, ...[...names].flatMap((name) => branchesNamed(name ?? ""))]
     const graph = yield* readGraph(
       repo,
       starts,
@@ -161,7 +165,7 @@ export const readHistory = Effect.fnUntraced(function* (
       const nextOrder = (recorded.at(-1)?.order ?? 0) + 1
       const trees = yield* openTrees(repo)
       const carriersOf = carriersIn(graph, named, sendings)
-      const history: History = { repo, trees, graph, branches, sendings, carriersOf, nextOrder }
+      const history: History = { repo, trees, graph, branches, branchesNamed, sendings, carriersOf, nextOrder }
       return history
     }
     const wanted = unread.map(({ commit }) => commit)

@@ -6,12 +6,12 @@ import { type Branch, HEADS, isAgent, isLive, nameOf } from "../repo/branches.ts
 import { pathsOf } from "../repo/objects.ts"
 import { firstWorkOf, originOf } from "../repo/origins.ts"
 import type { Known, Side } from "./comparison.ts"
-import { branchesNamed, type History, isAgentName } from "./history.ts"
+import { type History, isAgentName } from "./history.ts"
 import { planTransfer } from "./plan.ts"
 
 /** A branch of the project by its name, or its copy on a remote if that is ahead, as after a merged pull request. */
-const newestNamed = ({ branches, graph }: History, name: string): Branch | undefined => {
-  const named = branchesNamed(branches, name)
+const newestNamed = ({ branchesNamed, graph }: History, name: string): Branch | undefined => {
+  const named = branchesNamed(name)
   const local = named.find(({ ref }) => ref.startsWith(HEADS)) ?? named[0]
   return named.find(({ commit }) => commit !== local?.commit && graph.reaches(commit, local?.commit ?? "")) ?? local
 }
@@ -54,12 +54,16 @@ export const workNotHome = Effect.fnUntraced(function* (
     live.find(({ id }) => id !== undefined && id === ancestorsOf(agent.id).at(-1)),
     trunkOf(history, agent),
   ]
+  /** A branch that has touched none of the files that are missing elsewhere need not be asked. */
+  const hasTouched = ({ commit }: Branch, paths: ReadonlyArray<string>) =>
+    Effect.map(
+      trees.changes({ from: graph.treeOf(first), to: graph.treeOf(commit) }),
+      (changes) => Arr.intersection(pathsOf(changes), paths).length > 0,
+    )
   let shortfall: ReadonlyArray<string> | undefined
   for (const home of Arr.dedupeWith(homes.flatMap(Arr.fromNullishOr), (a, b) => a.ref === b.ref)) {
-    // A branch that has touched none of the files that are missing elsewhere need not be asked.
-    const touched =
-      shortfall && pathsOf(yield* trees.changes({ from: graph.treeOf(first), to: graph.treeOf(home.commit) }))
-    if (touched?.every((path) => !shortfall?.includes(path)) || (yield* isCutOff(history, agent, home))) continue
+    if (shortfall !== undefined && !(yield* hasTouched(home, shortfall))) continue
+    if (yield* isCutOff(history, agent, home)) continue
     const { again, unsettled, hasReceived } = yield* planTransfer(history, agent, agent.commit, sideOf(home))
     const paths = Arr.dedupe([...pathsOf(again.changes), ...again.conflicts, ...unsettled])
     if (paths.length > 0) shortfall ??= paths
