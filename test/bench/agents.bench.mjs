@@ -38,12 +38,12 @@ const openRepository = (name) => {
 }
 
 /** A commit on `ref` for each of that many entries. */
-const importEntries = (repo, entries, { ref, from, folder, id, trailer = "", merge = "" }) => {
+const importEntries = (repo, entries, { ref, from, folder, id, trailer = "" }) => {
   const commits = times(entries, (n) => {
     const [origin, content] = n % 2 === 1 ? ["m", call(n)] : ["tool", result(n - 1)]
     const file = `M 100644 inline ${folder}messages/${padded(n)}-${origin}.json\n${data(JSON.stringify(content))}`
     const message = `transcript ${padded(n)}: ${origin} [${id}]\n${trailer}`
-    return commit(ref, message, (n === 1 ? `from ${from}\n` : "") + merge + file)
+    return commit(ref, message, (n === 1 ? `from ${from}\n` : "") + file)
   })
   git(repo, ["fast-import", "--quiet"], commits.join(""))
 }
@@ -51,7 +51,7 @@ const importEntries = (repo, entries, { ref, from, folder, id, trailer = "", mer
 /** A root with its entries, just as `append` writes them. */
 const rootWith = async ({ repo, agents }, entries) => {
   const root = await agents("start", { goal: "Work" })
-  const record = { trailer: "\nForkleaf-Record: true\n", merge: "merge refs/heads/main\n" }
+  const record = { trailer: `\nForkleaf-Work: ${git(repo, ["rev-parse", "main"])}` }
   importEntries(repo, entries, { ref: root.record, from: root.commit, folder: ".forkleaf/", id: root.id, ...record })
   return root
 }

@@ -42,7 +42,13 @@ const prepare = async (entries) => {
     )
     git(repo, ["fast-import", "--quiet"], commits.join(""))
   }
-  entriesOn(root.record, ".forkleaf/", root.commit, "bench\n\nForkleaf-Record: true\n", "merge refs/heads/main\n")
+  entriesOn(
+    root.record,
+    ".forkleaf/",
+    root.commit,
+    "bench\n\nForkleaf-Work: second parent\n",
+    "merge refs/heads/main\n",
+  )
   // Plain git has the dialog on the parent's branch.
   entriesOn("refs/heads/plain", "", "refs/heads/main")
   // A parent usually has a worktree, in which a fork looks for uncommitted files.

@@ -26,7 +26,7 @@ describe("fork", () => {
     })
     expect([tree(child.branch), tree(child.record)]).toEqual([["a.txt", "b.txt"], [".forkleaf/goal.md"]])
     expect(git("log", "-1", "--format=%P%n%B", child.record)).toBe(
-      `${record} ${work}\ndispatch: worker [${child.id}]\n\nForkleaf-Dialog: pruned\nForkleaf-Record: true`,
+      `${record} ${work}\ndispatch: worker [${child.id}]\n\nForkleaf-Dialog: pruned\nForkleaf-Work: second parent`,
     )
     expect([readdirSync(join(child.worktree!, ".forkleaf")), status(child.worktree)]).toEqual([[".gitignore"], ""])
     expect([git("rev-parse", root.record), status(root.worktree)]).toEqual([record, "?? uncommitted.txt"])

@@ -12,6 +12,8 @@ describe("work and record", () => {
     const { commit } = await agents.append(root.id, say("alone"))
     expect([tips(), status(root.worktree)]).toEqual([[commit, git("rev-parse", "main")], "?? b.txt"])
 
+    expect(git("log", "-1", "--format=%(trailers:key=Forkleaf-Work,valueonly)", commit)).toBe(git("rev-parse", "main"))
+
     const { commit: work } = await agents.commitWork(root.id)
     expect(tips()).toEqual([commit, work])
     const both = await agents.edit(root, { "c.txt": "" })

@@ -7,7 +7,6 @@ import { decodeInput, optionalSwitch } from "../input.ts"
 import { strayedWorktree } from "../repo/activity.ts"
 import { type Agent, isLive, isOwnRecord, RETIRED } from "../repo/branches.ts"
 import { recordMessage, retirementMessage } from "../repo/commitMessages.ts"
-import { listCommits, workAt } from "../repo/commits.ts"
 import { findAgent, layoutOfAgent } from "../repo/lookUp.ts"
 import { readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
@@ -103,10 +102,8 @@ const refusalOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent, f
 })
 
 /** The record's last commit, which is a new one if the work has moved since the record last named it. */
-const lastCommitOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent) {
-  const { id, commit, record } = agent
-  const [last] = yield* listCommits(repo, [record.commit], ["-1"])
-  if (last === undefined || workAt(last) === commit) return record.commit
+const lastCommitOf = Effect.fnUntraced(function* (repo: Repository, { id, commit, record, recordedWork }: Agent) {
+  if (commit === recordedWork) return record.commit
   const message = recordMessage(retirementMessage(id))
   return (yield* writeCommits(repo, "remove", [{ parents: [record.commit, commit], edits: [], message }])).join("")
 })

@@ -10,7 +10,7 @@ import { AgentNotFound } from "../errors.ts"
 import { decodeInput, optionalSwitch } from "../input.ts"
 import { type Agent, type Branch, HEADS, isAgent, isLive, RECORDS, REMOTES, RETIRED } from "../repo/branches.ts"
 import { entryNameOf } from "../repo/commitMessages.ts"
-import { timeOf, workAt } from "../repo/commits.ts"
+import { timeOf } from "../repo/commits.ts"
 import { type Life, withLives } from "../repo/lives.ts"
 import { type Card, pickAgent, withCards } from "../repo/lookUp.ts"
 import { listFilesOfTrees } from "../repo/objects.ts"
@@ -70,11 +70,9 @@ const uncommittedOrUnknown = (repo: Repository, agent: Agent) =>
     ({ message }) => Effect.as(Effect.logWarning(message), ["."]),
   )
 
-const lastChangeOf = ({ commits, head, commit }: Known): number => {
-  const last = commits.at(-1)
-  // Work that the record names is no newer than it, whatever time the project's commit claims.
-  return Math.max(last?.epochSeconds ?? 0, last && workAt(last) === commit ? 0 : (head?.epochSeconds ?? 0))
-}
+/** Work that the record names is no newer than it, whatever time a commit of the project claims. */
+const lastChangeOf = ({ commits, head, commit, recordedWork }: Known): number =>
+  Math.max(commits.at(-1)?.epochSeconds ?? 0, commit === recordedWork ? 0 : (head?.epochSeconds ?? 0))
 
 const describe = Effect.fnUntraced(function* (
   repo: Repository,

@@ -33,11 +33,10 @@ const commitApart = Effect.fnUntraced(function* (repo: Repository, agent: Agent,
   const { id, ref, commit, record } = agent
   const { staged, entry } = step
   const edits = [...(staged?.edits ?? []), ...(step.edits ?? []), ...(entry ? [entry] : [])]
-  const ofRecord = (work: string | number): NewCommit => ({
-    parents: [record.commit, work],
-    edits,
-    message: recordMessage(step.message),
-  })
+  const ofRecord = (work: string | number): NewCommit =>
+    work === agent.recordedWork
+      ? { parents: [record.commit], edits, message: recordMessage(step.message, work) }
+      : { parents: [record.commit, work], edits, message: recordMessage(step.message) }
   if (!staged?.isChanged) {
     return {
       work: commit,
@@ -86,7 +85,8 @@ export const commitStep = Effect.fnUntraced(function* (repo: Repository, agent: 
   const stepped: Stepped = isOwnRecord(agent)
     ? yield* Effect.map(commitTogether(repo, agent, step), (commit) => ({ record: commit, work: commit }))
     : yield* commitApart(repo, agent, step)
-  noteAgent(repo, { ...agent, commit: stepped.work, record: { ...agent.record, commit: stepped.record } })
+  const recordedWork = stepped.record === agent.record.commit ? agent.recordedWork : stepped.work
+  noteAgent(repo, { ...agent, commit: stepped.work, record: { ...agent.record, commit: stepped.record }, recordedWork })
   yield* step.staged?.afterwards ?? Effect.void
   return stepped
 })

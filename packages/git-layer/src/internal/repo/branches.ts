@@ -8,7 +8,7 @@ import * as Result from "effect/Result"
 import { parseAgentId } from "forkleaf/core"
 import { recordsOf } from "../../runner/command.ts"
 import { exists, retryWhile } from "../system.ts"
-import { RECORD_TRAILER } from "./commitMessages.ts"
+import { WORK_TRAILER } from "./commitMessages.ts"
 import type { Repository } from "./repository.ts"
 import { isAnothers } from "./worktree.ts"
 
@@ -35,6 +35,8 @@ export interface Agent extends Branch {
   readonly record: Tip
   /** The work's tree and time, if it has a branch. If someone deleted that, `commit` is the last work on record. */
   readonly head: { readonly tree: string; readonly epochSeconds: number } | undefined
+  /** The work that the record's last commit names. */
+  readonly recordedWork: string
 }
 
 export const isAgent = (branch: Branch): branch is Agent => branch.id !== undefined
@@ -66,20 +68,27 @@ const worktreeAt = (repo: Repository, path: string): string | null => {
 /** One ref, as git lists it. */
 interface Listed extends Branch {
   readonly head: NonNullable<Agent["head"]>
-  /** The second parent of a record's commit. Any other commit is its own work. */
+  /** The work that a record's commit names. Any other commit is its own work. */
   readonly work: string
 }
 
 const FIELDS = [
   "%(refname) %(objectname) %(tree) %(committerdate:unix) %(parent)",
-  `%(trailers:key=${RECORD_TRAILER})`,
+  `%(trailers:key=${WORK_TRAILER},valueonly)`,
   "%(worktreepath)",
 ]
 
 const parseListed = (repo: Repository, [line = "", trailer = "", path = ""]: ReadonlyArray<string>): Listed => {
-  const [ref = "", commit = "", tree = "", time, , second = commit] = line.trim().split(" ")
+  const [ref = "", commit = "", tree = "", time, , second] = line.trim().split(" ")
   const head = { tree, epochSeconds: Number(time) }
-  return { ref, commit, worktree: worktreeAt(repo, path), id: idOf(ref), head, work: trailer === "" ? commit : second }
+  return {
+    ref,
+    commit,
+    worktree: worktreeAt(repo, path),
+    id: idOf(ref),
+    head,
+    work: trailer === "" ? commit : (second ?? trailer.trim()),
+  }
 }
 
 const pairUp = (listed: ReadonlyArray<Listed>): ReadonlyArray<Branch> => {
@@ -91,6 +100,7 @@ const pairUp = (listed: ReadonlyArray<Listed>): ReadonlyArray<Branch> => {
     worktree: branch?.worktree ?? null,
     head: branch?.head,
     record: { ref: record.ref, commit: record.commit },
+    recordedWork: record.work,
   })
   const branches = listed.flatMap((one): ReadonlyArray<Branch> => {
     const { id, ref, commit, worktree } = one

@@ -32,13 +32,16 @@ export const printTrailers = (trailers: Readonly<Record<string, string | undefin
 export const trailerOf = (message: string, key: string): string | undefined =>
   new RegExp(`^Forkleaf-${key}: (.*)$`, "m").exec(message)?.[1]
 
-export const RECORD_TRAILER = "Forkleaf-Record"
+export const WORK_TRAILER = "Forkleaf-Work"
 
-/** Marks a commit of a record that stands apart. Its first parent is the record before, and its second the work. */
-export const recordMessage = (message: string): string =>
-  `${message}${/\nForkleaf-.*\n$/.test(message) ? "" : "\n"}${RECORD_TRAILER}: true\n`
+/**
+ * Marks a commit of a record that stands apart. Its first parent is the record before. Work that is new to the record
+ * is its second parent, and otherwise `work` names the commit that the record has already.
+ */
+export const recordMessage = (message: string, work = "second parent"): string =>
+  `${message}${/\nForkleaf-.*\n$/.test(message) ? "" : "\n"}${WORK_TRAILER}: ${work}\n`
 
-export const isRecord = (message: string): boolean => message.includes(`\n${RECORD_TRAILER}: true\n`)
+export const isRecord = (message: string): boolean => message.includes(`\n${WORK_TRAILER}: `)
 
 const printRole = (role: string): string => (/^[^\p{C}"]+$/u.test(role) ? role : JSON.stringify(role))
 

@@ -2,7 +2,7 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import { lineOf, recordsOf } from "../../runner/command.ts"
 import type { Agent } from "./branches.ts"
-import { type Dispatch, dispatchPattern, isRecord, parseDispatch } from "./commitMessages.ts"
+import { type Dispatch, dispatchPattern, isRecord, parseDispatch, trailerOf } from "./commitMessages.ts"
 import { asLines, type Change, parseChange, RAW_DIFF, type Read } from "./objects.ts"
 import type { Repository } from "./repository.ts"
 
@@ -21,7 +21,8 @@ export const timeOf = (epochSeconds: number): DateTime.Utc =>
   DateTime.makeUnsafe(Math.min(epochSeconds * 1000 || 0, LAST_MILLIS))
 
 /** The work of the moment of a record's commit. Where work and record are one, that is the commit itself. */
-export const workAt = ({ commit, parents, message }: Commit): string => (isRecord(message) && parents[1]) || commit
+export const workAt = ({ commit, parents, message }: Commit): string =>
+  isRecord(message) ? (parents[1] ?? trailerOf(message, "Work") ?? commit) : commit
 
 /** A record's second parent is the work, which is no merge. */
 export const isMerge = ({ parents, message }: Commit): boolean => parents.length > 1 && !isRecord(message)
