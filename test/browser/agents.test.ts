@@ -90,3 +90,21 @@ it("a diff folds a lockfile, shows conflicts, and gives a command that brings wh
   await visit(page, "#/agent/count?tab=diff")
   await expectText(page).toMatch(/Conflicts would stop it[^]*forkleaf update[^]*a.txt\s+conflict[^]*<<<<<<</)
 })
+
+it("a diff shows a rename as one, and gives both answers for work that was taken out", async () => {
+  const { agents, home, repo, root, env, git, gitIn, tree } = await family({ "old.txt": "1\n2\n3\n4\n5\n6\n" })
+  await agents.edit(root, { "cache.js": "cache\n" })
+  await agents.transfer("root", { into: "main" })
+  git("revert", "--no-edit", "HEAD")
+  gitIn(root.worktree, "mv", "old.txt", "new.txt")
+  await agents.edit(root, { "new.txt": "1\n2\n3\n4\n5\nsix\n" })
+  const page = await open((await serve(home, "--repo", repo)).url)
+  await visit(page, "#/agent/root?tab=diff")
+  await expectText(page).toMatch(/Someone took this work out[^]*cache.js[^]*renamed from old.txt[^]*\+six/)
+  const command = await page.getByRole("group", { name: "Only new" }).locator("code").innerText()
+  execFileSync("sh", ["-c", `forkleaf() { node "$0" "$@"; }; ${command}`, process.env.FORKLEAF_BIN!], {
+    cwd: home,
+    env,
+  })
+  expect(tree("main")).toEqual(["new.txt"])
+})
