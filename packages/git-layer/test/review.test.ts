@@ -96,6 +96,14 @@ describe("a transfer", () => {
     expect(git("log", "-1", "--format=%B")).toBe(`--Add $(b)\n\n# Why\n\nForkleaf-Source: ${root.id} ${commit}`)
   })
 
+  it("makes a branch that conflicts with main, for its pull request to show", async () => {
+    const { agents, root, git, commit, repo } = await family()
+    await agents.edit(root, { "a.txt": "agent\n" })
+    commit(repo, { "a.txt": "person\n" })
+    await agents.transfer(root.id, { into: "request", createBranch: true })
+    expect([git("rev-parse", "request~"), git("show", "request:a.txt")]).toEqual([git("rev-parse", "main~"), "agent"])
+  })
+
   it("makes a branch from the newest commit of the project that the agent has, with no dialog", async () => {
     const { agents, root, fork, git, commit, repo } = await family()
     const child = await fork()

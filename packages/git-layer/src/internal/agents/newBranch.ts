@@ -6,7 +6,7 @@ import { sourcePattern } from "../repo/commitMessages.ts"
 import { listCommits } from "../repo/commits.ts"
 import { originOf } from "../repo/origins.ts"
 import type { Repository } from "../repo/repository.ts"
-import { compare, type Outcome, type Side } from "../transfers/comparison.ts"
+import { compare, type Side } from "../transfers/comparison.ts"
 import { type History, readHistory } from "../transfers/history.ts"
 import { trunkOf } from "../transfers/home.ts"
 import { requireParent } from "./compaction.ts"
@@ -47,19 +47,18 @@ export const branchToCreate = Effect.fnUntraced(function* (
 })
 
 /**
- * The new branch starts at the newest commit of the trunk that the work stands on as a whole. Where there is none, as
- * after a squashed request, it starts at the trunk's tip. Either way, a merge of it brings what a transfer would.
+ * The new branch starts at the newest commit of the trunk that the work stands on as a whole, and any conflict is left
+ * to the pull request. Where there is no such commit, as after a squashed request, it starts at the trunk's tip.
  */
 export const startOfBranch = Effect.fnUntraced(function* (
   history: History,
   { agent, work }: Offer,
   trunk: Side,
-  outcome: Outcome,
+  base: string,
   ref: string,
 ) {
-  const commit =
-    history.graph.lineTo(trunk.commit).findLast(({ tree }) => tree === outcome.base)?.commit ?? trunk.commit
+  const commit = history.graph.lineTo(trunk.commit).findLast(({ tree }) => tree === base)?.commit ?? trunk.commit
   const receiver: Side = { ref, commit, worktree: null, id: undefined, ownPaths: [] }
-  const { mergeOn } = yield* compare(history, agent, work, receiver, "transfer")
-  return { receiver, changes: (yield* mergeOn(outcome.base)).changes }
+  const { mergeOn, had } = yield* compare(history, agent, work, receiver, "transfer")
+  return { receiver, had, outcome: yield* mergeOn(base) }
 })

@@ -1,22 +1,21 @@
-import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { type Branch, isAgent, nameOf } from "../repo/branches.ts"
+import { type Branch, isAgent } from "../repo/branches.ts"
 import { checksOf } from "../repo/checks.ts"
 import { compactionMessage, transferMessage } from "../repo/commitMessages.ts"
 import type { DispatchCommit } from "../repo/commits.ts"
 import { pickAgent } from "../repo/lookUp.ts"
 import { pathsOf } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import type { Outcome, Side } from "../transfers/comparison.ts"
+import type { Side } from "../transfers/comparison.ts"
 import type { History } from "../transfers/history.ts"
-import { filesWithMarkers, needingCommits, type Plan, planTransfer } from "../transfers/plan.ts"
 import { recoverAbandoned } from "../writing/recovery.ts"
 import { afterRecovery, asWriterOf } from "../writing/writer.ts"
 import { prepareCompaction, requireParent } from "./compaction.ts"
+import { decide } from "./decision.ts"
 import { land } from "./landing.ts"
-import { branchToCreate, startOfBranch } from "./newBranch.ts"
+import { branchToCreate } from "./newBranch.ts"
 import { type Offer, readOffer } from "./offer.ts"
-import { TransferConflict, UnresolvedConflicts, WorkTakenOut } from "./refusals.ts"
+import { TransferConflict } from "./refusals.ts"
 import { isLocal, listAllBranches, otherSideOf, readPair } from "./sides.ts"
 import { commitStep } from "./step.ts"
 import { commandOf, decodeTransferOptions, type TransferOptions } from "./transferOptions.ts"
@@ -32,39 +31,6 @@ export interface Transferred {
   readonly skipped?: ReadonlyArray<string>
 }
 
-/** The merge that the options choose. It fails if they choose none, or that one cannot land. */
-const decide = Effect.fnUntraced(function* (history: History, offer: Offer, target: Side, options: TransferOptions) {
-  const { agent, work } = offer
-  const plan: Plan = yield* planTransfer(history, agent, work, target)
-  const { again, onlyNew, takenOut } = plan
-  const outcome: Outcome = options.onlyNew ? onlyNew : again
-  const refused = { agent: agent.id, into: nameOf(target), command: commandOf(history.repo, agent.id, options) }
-
-  const builtOn = Arr.difference(onlyNew.conflicts, again.conflicts)
-  const isUnanswered = !options.again && !options.onlyNew && Arr.difference(takenOut, again.conflicts).length > 0
-  const conflictsAnyway = Arr.intersection(again.conflicts, onlyNew.conflicts).length > 0
-  if (!conflictsAnyway && (isUnanswered || (options.onlyNew && builtOn.length > 0))) {
-    const command = commandOf(history.repo, agent.id, { ...options, onlyNew: false })
-    return yield* new WorkTakenOut({ ...refused, command, paths: takenOut, ...(builtOn.length > 0 && { builtOn }) })
-  }
-  if (outcome.conflicts.length > 0) {
-    const needsCommits = yield* needingCommits(history, agent, work, target, again.conflicts)
-    const wasSent = !options.again && onlyNew.conflicts.length === 0
-    const hints = { ...(needsCommits.length > 0 && { needsCommits }), ...(wasSent && { wasSent }) }
-    return yield* new TransferConflict({ ...refused, paths: outcome.conflicts, ...hints })
-  }
-  const marked = yield* filesWithMarkers(history, plan.had, outcome)
-  const unmarked = Arr.difference(plan.unsettled, [...marked, ...(options.settled ?? [])])
-  if (marked.length + unmarked.length > 0) {
-    const paths = [...marked, ...unmarked]
-    return yield* new UnresolvedConflicts({ ...refused, paths, ...(unmarked.length > 0 && { unmarked }) })
-  }
-  const declined = options.onlyNew ? plan.sendingsOut : []
-  // Even a transfer that brings nothing is written down, if it has found out or been told something.
-  const isNews = outcome.base !== plan.offered || declined.length + plan.unsettled.length > 0
-  return { outcome, declined, isNews }
-})
-
 const transferWork = Effect.fnUntraced(function* (
   { history, other: target }: { readonly history: History; readonly other: Side },
   offer: Offer,
@@ -73,14 +39,11 @@ const transferWork = Effect.fnUntraced(function* (
 ) {
   const { repo } = history
   const { agent, work, leftOut } = offer
-  const { outcome, declined, isNews } = yield* decide(history, offer, target, options)
-  const isEmpty = outcome.changes.length === 0
+  const { receiver, isNew, outcome, declined, isNews } = yield* decide(history, offer, target, newBranch, options)
+  const { changes } = outcome
+  const isEmpty = changes.length === 0
   if (isEmpty && !isNews) return { commit: null, paths: [], leftOut }
 
-  const isNew = newBranch !== undefined && !isEmpty
-  const { receiver, changes } = isNew
-    ? yield* startOfBranch(history, offer, target, outcome, newBranch)
-    : { receiver: target, changes: outcome.changes }
   // Read first, so that nothing can fail once the commit has landed.
   const isChecked = options.verify || isAgent(receiver) || isEmpty
   const skipped = isChecked ? [] : yield* checksOf(repo, receiver.worktree ?? repo.home)
