@@ -10,7 +10,7 @@ import { MARKER } from "./mergeTrees.ts"
 import type { Sending } from "./sendings.ts"
 import type { Worked } from "./trees.ts"
 
-export interface Plan {
+interface Plan {
   /** The merge that brings back what was taken out, and the one that leaves it out. Usually they are the same. */
   readonly again: Outcome
   readonly onlyNew: Outcome
