@@ -60,10 +60,10 @@ it("the harness lands two workers' work, rejects a third's, and finds everyone a
 it("the harness ends the same after being killed again and again", async () => {
   const { home, run, expectTheEnd } = harnessTrial()
   const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim()
-  // This git kills the example just after every ninth change to a branch.
+  // This git kills the example just after every ninth command that writes a commit or moves a ref.
   const killer = `#!/bin/sh
     "${git}" "$@"; code=$?
-    case " $* " in *" update-ref "*) echo >> "$HOME/count"; [ $(($(wc -l < "$HOME/count") % 9)) = 0 ] && kill -9 $(cat "$HOME/pid");; esac
+    case " $* " in *" update-ref "*|*" fast-import "*) echo >> "$HOME/count"; [ $(($(wc -l < "$HOME/count") % 9)) = 0 ] && kill -9 $(cat "$HOME/pid");; esac
     exit $code`
   save(join(home, "bin/git"), killer)
   chmodSync(join(home, "bin/git"), 0o755)

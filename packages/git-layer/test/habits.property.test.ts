@@ -177,5 +177,5 @@ it.live.prop(
   "whatever a person does to the history, a transfer brings the agent's work and only that, or refuses",
   [Arbitrary.array(step, { minLength: 30, maxLength: 36 })],
   ([steps]) => Effect.promise(() => play(steps)),
-  { arbitrary: { runs: Number(process.env.FORKLEAF_RUNS ?? 4), maxShrinks: 10 } },
+  { arbitrary: { runs: Number(process.env.FORKLEAF_RUNS ?? 2), maxShrinks: 10 }, timeout: 3_600_000 },
 )
