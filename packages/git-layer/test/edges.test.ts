@@ -60,7 +60,7 @@ it.live.prop(
         }
       }).pipe(Effect.provide(Layer.provideMerge(Agents.layer({ repo }), runner)))
     }),
-  { arbitrary: { runs: 1 } },
+  { arbitrary: { runs: 2 } },
 )
 
 it("a wrong shape is refused, and not taken for an empty one", async () => {

@@ -223,6 +223,15 @@ describe("work that went to another branch", () => {
   )
 })
 
+it("work is still home after its branch has been renamed to master", async () => {
+  const { edit, transfer, git, agents, agent } = await shop()
+  await edit({ "fix.txt": "" })
+  await transfer()
+  git("branch", "-D", "release")
+  git("branch", "-m", "master")
+  expect((await agents.status(agent.id)).untransferred).toEqual([])
+})
+
 describe("only the agent's work travels", () => {
   it("and a branch that its worker made and merged is that", async () => {
     const { transfer, worker, commit, agent } = await shop()

@@ -3,11 +3,11 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { parseAgentId } from "forkleaf/core"
 import { ancestorsOf } from "#core/rules"
-import { type Agent, type Branch, isAgent, nameOf, REMOTES } from "../repo/branches.ts"
+import { type Agent, type Branch, isAgent, isOwnRecord, nameOf, REMOTES } from "../repo/branches.ts"
 import { type Source, subjectOf, workSourcesOf } from "../repo/commitMessages.ts"
 import { type Commit, listCommits } from "../repo/commits.ts"
 import type { Life } from "../repo/lives.ts"
-import { originOf } from "../repo/origins.ts"
+import { originOf, USUAL_BRANCHES } from "../repo/origins.ts"
 import type { Repository } from "../repo/repository.ts"
 import { type Graph, readGraph } from "./graph.ts"
 import { listSendings, type Sending } from "./sendings.ts"
@@ -62,7 +62,8 @@ interface Named extends Source {
 /** litany's transfer names only the agent. The source is that agent's last commit before it. */
 const litanySourceOf = (graph: Graph, branches: ReadonlyArray<Branch>, by: Commit): ReadonlyArray<Named> => {
   const name = /^work-product transfer \[(.*)\]$/.exec(subjectOf(by.message))?.[1]
-  const agent = name === undefined ? undefined : branches.find(({ id }) => id === name)
+  const agent =
+    name === undefined ? undefined : branches.filter(isAgent).find((one) => one.id === name && isOwnRecord(one))
   const source = agent && graph.lineTo(agent.commit).findLast(({ epochSeconds }) => epochSeconds <= by.epochSeconds)
   return name === undefined || source === undefined ? [] : [{ name, commit: source.commit, by, isGuessed: true }]
 }
@@ -123,6 +124,7 @@ export const readHistory = Effect.fnUntraced(function* (
   const ids = [...agents, ...targets, ...births].map(({ id }) => id)
   const families = new Set(familiesOf(...ids))
   const ofProject = [...new Set(origins.flatMap((origin) => origin.branches))].flatMap((name) => branchesNamed(name))
+  const trunks = [...origins.map((origin) => origin.branches[0]), ...USUAL_BRANCHES]
   const isRecorded = new Set(recorded.map(({ source }) => source))
   const sources = new Set<string>()
   const missing = new Set<string>()
@@ -130,7 +132,7 @@ export const readHistory = Effect.fnUntraced(function* (
   // A trailer may name a commit that no ref read so far leads to, and that commit may have trailers of its own.
   while (true) {
     const related = relatedTo(families, recorded)
-    const names = new Set([...related.flatMap(({ from, to }) => [from, to]), ...origins.map((one) => one.branches[0])])
+    const names = new Set([...related.flatMap(({ from, to }) => [from, to]), ...trunks])
     const partners = branches.filter((one) => names.has(nameOf(one)) || families.has(familiesOf(one.id)[0] ?? ""))
     const tips = [...agents, ...targets, ...partners].map(({ commit }) => commit)
     const needed = [

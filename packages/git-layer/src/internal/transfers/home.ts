@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { ancestorsOf } from "#core/rules"
 import { type Branch, HEADS, isAgent, isLive, nameOf } from "../repo/branches.ts"
 import { pathsOf } from "../repo/objects.ts"
-import { firstWorkOf, originOf } from "../repo/origins.ts"
+import { firstWorkOf, originOf, USUAL_BRANCHES } from "../repo/origins.ts"
 import type { Known, Side } from "./comparison.ts"
 import { type History, isAgentName } from "./history.ts"
 import { planTransfer } from "./plan.ts"
@@ -21,8 +21,11 @@ export const trunkOf = (history: History, { births, commit }: Known): Branch | u
   const updates = history.sendings.filter(
     ({ kind, from, landing }) => kind === "update" && !isAgentName(from) && history.graph.reaches(commit, landing),
   )
-  const names = [...updates.map(({ from }) => from).toReversed(), ...originOf(births).branches]
-  return names.map((name) => newestNamed(history, name)).find((branch) => branch !== undefined)
+  const names = [...updates.map(({ from }) => from).toReversed(), ...originOf(births).branches, ...USUAL_BRANCHES]
+  // A branch may have been renamed or deleted since. One that ends below the graph has nothing to do with the agent.
+  return names
+    .map((name) => newestNamed(history, name))
+    .find((branch) => history.graph.commits.has(branch?.commit ?? ""))
 }
 
 /** Without a commit in common, nothing can be said, since a shallow clone may just lack it. */
