@@ -7,9 +7,7 @@ const packages = fileURLToPath(new URL("packages", import.meta.url))
 export default defineConfig({
   resolve: {
     alias: [
-      { find: "#core/rules", replacement: `${packages}/core/src/rules.ts` },
-      { find: "#git-layer/workspace", replacement: `${packages}/git-layer/src/internal/repo/workspace.ts` },
-      { find: "#memory-tree/nodes", replacement: `${packages}/memory-tree/src/domain/nodes.ts` },
+      { find: /^#(core|git-layer|archivist|ingest|memory-tree)\/(.+)$/, replacement: `${packages}/$1/src/$2.ts` },
       { find: /^forkleaf\/([\w-]+)\/([\w-]+)$/, replacement: `${packages}/$1/src/$2.ts` },
       { find: /^forkleaf\/([\w-]+)$/, replacement: `${packages}/$1/src/index.ts` },
     ],

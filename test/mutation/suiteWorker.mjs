@@ -10,7 +10,8 @@ import { transformSync } from "rolldown/utils"
 const { root } = workerData
 const src = join(root, "packages/core/src")
 const testDir = join(root, "packages/core/test")
-const aliases = { "forkleaf/core": join(src, "index.ts"), "#core/rules": join(src, "rules.ts") }
+const aliasOf = (name) =>
+  name === "forkleaf/core" ? join(src, "index.ts") : name.replace(/^#core\/(.+)$/, (_, path) => join(src, `${path}.ts`))
 const entry = [
   join(root, "test/support/setup.ts"),
   ...readdirSync(testDir).flatMap((name) => (name.endsWith(".test.ts") ? join(testDir, name) : [])),
@@ -45,7 +46,7 @@ const collectTests = async (mutant) => {
   const own = memoised((path) => new SourceTextModule(codeOf(path), { identifier: path }))
   const suite = new SourceTextModule(entry)
   await suite.link((name, { identifier }) => {
-    const path = aliases[name] ?? name
+    const path = aliasOf(name)
     return path.endsWith(".ts") ? own(resolve(dirname(identifier), path)) : library(name)
   })
   tests = []

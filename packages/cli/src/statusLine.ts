@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { setting } from "#ingest/home"
+import { setting } from "#ingest/internal/home"
 
 const BAR_WIDTH = 20
 const CLEAR_LINE = "\r\u001b[2K"

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { TreeLeafSink } from "forkleaf/archivist"
 import { MemoryTree, type StoreError } from "forkleaf/memory-tree"
-import { dataHome, expandHome, setting } from "#ingest/home"
+import { dataHome, expandHome, setting } from "#ingest/internal/home"
 import { type Globals, Namespace, Store } from "./globals.ts"
 
 /** A path, or a connection string that may hold a password. */

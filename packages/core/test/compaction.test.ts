@@ -1,8 +1,9 @@
 import { expect, it } from "@effect/vitest"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Schema from "effect/Schema"
-import { Arbitraries, type Entry, pairToolCalls } from "forkleaf/core"
-import { type Compaction, planCompaction } from "#core/rules"
+import { Arbitraries, type Entry } from "forkleaf/core"
+import { type Compaction, planCompaction } from "#core/compaction"
+import { pairToolCalls } from "#core/pairing"
 import { call, model, result, say, tool } from "./support.ts"
 
 const files = (record: Record<string, string> = {}) => new Map(Object.entries(record))

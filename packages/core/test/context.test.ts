@@ -1,16 +1,10 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import {
-  AgentContext,
-  Arbitraries,
-  assembleContext,
-  contextToPrompt,
-  type Entry,
-  entryPath,
-  pairToolCalls,
-  printEntry,
-} from "forkleaf/core"
+import { AgentContext, Arbitraries, contextToPrompt, type Entry } from "forkleaf/core"
+import { assembleContext } from "#core/AgentContext"
+import { entryPath, printEntry } from "#core/entryFile"
+import { pairToolCalls } from "#core/pairing"
 import { inReadingOrder } from "../src/AgentContext.ts"
 import { call, model, result, say, text, tool } from "./support.ts"
 

@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Arbitraries, branchScopedPaths, DIALOG_PATHS, isDialogPath, prunePaths } from "forkleaf/core"
-import { isWithin, layoutOf, pathsClearedAtBirth } from "#core/rules"
+import { isWithin, layoutOf, pathsClearedAtBirth } from "#core/dialog"
 
 it.each(["messages", "messages/001-user.md", "summary/001.md", "skills/a/SKILL.md"])("%s is dialog", (path) => {
   expect(isDialogPath(path)).toBe(true)

@@ -2,8 +2,10 @@ import { describe, expect, it } from "@effect/vitest"
 import * as DateTime from "effect/DateTime"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { Arbitraries, Entry, entryPath, parseEntry, printEntry } from "forkleaf/core"
-import { entryToTurn, parseEntryPath } from "#core/rules"
+import { Arbitraries, Entry } from "forkleaf/core"
+import { entryPath, parseEntry, printEntry } from "#core/entryFile"
+import { parseEntryPath } from "#core/entryFile"
+import { entryToTurn } from "#core/entryTurn"
 import { call, model, result, say, text, tool } from "./support.ts"
 
 const parse = (name: string, content: string) => parseEntry({ path: `messages/${name}`, text: content })

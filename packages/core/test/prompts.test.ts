@@ -11,12 +11,11 @@ import {
   type Entry,
   entryFromResponse,
   entryFromToolResults,
-  entryPath,
-  pairToolCalls,
-  parseEntry,
-  printEntry,
 } from "forkleaf/core"
-import { contextFromEntries, toJson } from "#core/rules"
+import { contextFromEntries } from "#core/AgentContext"
+import { entryPath, parseEntry, printEntry } from "#core/entryFile"
+import { pairToolCalls } from "#core/pairing"
+import { toJson } from "#core/prompts/values"
 import { among, oddEntry, oneOf, response } from "./promptArbitraries.ts"
 import { call, model, result, say, text, tool } from "./support.ts"
 

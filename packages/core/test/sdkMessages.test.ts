@@ -1,7 +1,8 @@
 import { expect, it } from "@effect/vitest"
 import * as Result from "effect/Result"
-import { assembleContext, contextToMessages, contextToPrompt, type MessageFormat } from "forkleaf/core"
-import { toStored } from "#core/rules"
+import { contextToMessages, contextToPrompt, type MessageFormat } from "forkleaf/core"
+import { assembleContext } from "#core/AgentContext"
+import { toStored } from "#core/prompts/toStored"
 import { text } from "./support.ts"
 
 const contextOf = (assistant: unknown, tool?: unknown) => {

@@ -3,8 +3,9 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Prompt from "effect/ai/Prompt"
 import * as Response from "effect/ai/Response"
 import * as Result from "effect/Result"
-import { entryFromResponse, entryFromToolResults, parseEntry, printEntry } from "forkleaf/core"
-import { toStored, unshownTypes } from "#core/rules"
+import { entryFromResponse, entryFromToolResults } from "forkleaf/core"
+import { parseEntry, printEntry } from "#core/entryFile"
+import { toStored, unshownTypes } from "#core/prompts/toStored"
 import { call, model, result, say, text, tool } from "./support.ts"
 
 const read = (file: string) => {

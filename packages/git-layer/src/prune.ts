@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type DialogOptions, type Layout, prunePaths } from "forkleaf/core"
-import { isWithin, layoutOf } from "#core/rules"
+import { isWithin, layoutOf } from "#core/dialog"
 import type { GitError } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
 import { optionalRoles } from "./internal/input.ts"

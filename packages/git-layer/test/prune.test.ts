@@ -5,7 +5,7 @@ import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import { Arbitraries, type DialogOptions, prunePaths } from "forkleaf/core"
 import { GitRunner, previewPrune, pruneInheritedDialog, RecordingGitRunner } from "forkleaf/git-layer"
-import { isWithin } from "#core/rules"
+import { isWithin } from "#core/dialog"
 import { read, type Repo, repository, write } from "./support.ts"
 
 const dialog = ["messages/001-user.md", "skills/a/SKILL.md", "summary/001.md"]

@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer"
 import type * as Redacted from "effect/Redacted"
 import { Summariser, SummariserError } from "forkleaf/memory-tree"
 import { layerModelSummariser } from "forkleaf/memory-tree/ai"
-import { discreetly, findEndpoint } from "#memory-tree/endpoint"
+import { discreetly, findEndpoint } from "#memory-tree/models/endpoint"
 import { plainCompletion } from "./plainCompletion.ts"
 
 const endpoint = Effect.mapError(findEndpoint(plainCompletion), (message) => new SummariserError({ message }))

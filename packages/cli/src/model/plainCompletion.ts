@@ -1,6 +1,6 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { Reshape } from "#memory-tree/endpoint"
+import type { Reshape } from "#memory-tree/models/endpoint"
 
 const Part = Schema.Struct({
   type: Schema.optional(Schema.String),

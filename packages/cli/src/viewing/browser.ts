@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process"
 import * as Effect from "effect/Effect"
-import { setting } from "#ingest/home"
+import { setting } from "#ingest/internal/home"
 
 const LAUNCHERS: Partial<Record<NodeJS.Platform, ReadonlyArray<string>>> = {
   darwin: ["open"],

@@ -1,7 +1,7 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Commands } from "forkleaf/viewer"
-import { setting } from "#ingest/home"
+import { setting } from "#ingest/internal/home"
 import { type Globals, Namespace, Store } from "../globals.ts"
 import { resumeLine, shellWord } from "../memory/render.ts"
 import { isServerUrl, storeLocation } from "../store.ts"

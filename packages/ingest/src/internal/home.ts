@@ -1,4 +1,4 @@
-// The user's folders. The command finds its memory by the same rules, and imports them as `#ingest/home`.
+// The user's folders. The command finds its memory by the same rules.
 import { homedir } from "node:os"
 import { isAbsolute, join, resolve } from "node:path"
 import * as Config from "effect/Config"

@@ -2,7 +2,7 @@ import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
 // Not from the package's index, which would bring its databases into the page's build.
-import { NodeContent, SearchHit, SessionNode, TreeNode } from "#memory-tree/nodes"
+import { NodeContent, SearchHit, SessionNode, TreeNode } from "#memory-tree/domain/nodes"
 import { BadInput, NotFound, Unreadable } from "./errors.ts"
 
 const optionalText = Schema.optional(Schema.String)

@@ -1,7 +1,8 @@
 // A compactor's transfer, which goes from its record to its parent's.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { type DialogFiles, dialogPaths, planCompaction } from "#core/rules"
+import { type DialogFiles, planCompaction } from "#core/compaction"
+import { dialogPaths } from "#core/dialog"
 import { InvalidRequest } from "../errors.ts"
 import { type Agent, type Branch, isAgent } from "../repo/branches.ts"
 import { sourcePattern, sourcesOf } from "../repo/commitMessages.ts"

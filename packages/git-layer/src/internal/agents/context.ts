@@ -1,16 +1,12 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import {
-  type AgentContext,
-  type DialogOptions,
-  type Entry,
-  type Layout,
-  type MalformedEntry,
-  parseEntry,
-  type TextFile,
-} from "forkleaf/core"
-import { ancestorsOf, contextFromEntries, inLayout, inReadingOrder, parseEntryPath } from "#core/rules"
+import { type AgentContext, type DialogOptions, type Entry, type Layout, type MalformedEntry } from "forkleaf/core"
+import { contextFromEntries, inReadingOrder } from "#core/AgentContext"
+import { ancestorsOf } from "#core/agentId"
+import { inLayout } from "#core/dialog"
+import { parseEntry, type TextFile } from "#core/entryFile"
+import { parseEntryPath } from "#core/entryFile"
 import type { Agent } from "../repo/branches.ts"
 import { findDispatch } from "../repo/commits.ts"
 import { findAgent } from "../repo/lookUp.ts"

@@ -2,7 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { branchScopedPaths, type Layout } from "forkleaf/core"
-import { inLayout, layoutOf } from "#core/rules"
+import { inLayout, layoutOf } from "#core/dialog"
 import { lineOf } from "../../runner/command.ts"
 import { RevisionNotFound } from "../errors.ts"
 import { type Agent, HEADS, isAgent, isLive, LIVE, listBranches, nameOf, REMOTES, RETIRED } from "../repo/branches.ts"

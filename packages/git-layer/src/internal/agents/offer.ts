@@ -1,7 +1,7 @@
 // The agent's side of a transfer: the commit to bring, and the work that stays behind.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { COMPACTOR_ROLE } from "#core/rules"
+import { COMPACTOR_ROLE } from "#core/dialog"
 import { InvalidRequest, RevisionNotFound } from "../errors.ts"
 import { requireOnBranch } from "../repo/activity.ts"
 import type { Agent } from "../repo/branches.ts"

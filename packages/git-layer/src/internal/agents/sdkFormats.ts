@@ -1,2 +1,3 @@
 // Loaded only for a model's or a tool's entry, so that no other command pays for the SDKs' formats.
-export { toJson, toStored, unshownTypes } from "#core/rules"
+export { toJson } from "#core/prompts/values"
+export { toStored, unshownTypes } from "#core/prompts/toStored"

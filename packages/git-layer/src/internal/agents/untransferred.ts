@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { COMPACTOR_ROLE } from "#core/rules"
+import { COMPACTOR_ROLE } from "#core/dialog"
 import { type Agent, type Branch, isAgent, isLive } from "../repo/branches.ts"
 import type { Life } from "../repo/lives.ts"
 import type { Repository } from "../repo/repository.ts"

@@ -2,8 +2,9 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import { type Layout, parseAgentId } from "forkleaf/core"
-import { inLayout, layoutOf } from "#core/rules"
+import { type Layout } from "forkleaf/core"
+import { parseAgentId } from "#core/agentId"
+import { inLayout, layoutOf } from "#core/dialog"
 import { AgentNotFound, AmbiguousName, RevisionNotFound } from "../errors.ts"
 import {
   type Agent,

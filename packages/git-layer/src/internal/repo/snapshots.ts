@@ -1,8 +1,9 @@
 // A model's every step reads the whole transcript and adds to it. A commit never changes, so what was read of the last
 // one is kept, and a step then costs little more at 2,000 entries than at 20.
 import * as Effect from "effect/Effect"
-import { branchScopedPaths, type Entry, type Layout, type TextFile } from "forkleaf/core"
-import { isWithin, layoutOf } from "#core/rules"
+import { branchScopedPaths, type Entry, type Layout } from "forkleaf/core"
+import { isWithin, layoutOf } from "#core/dialog"
+import { type TextFile } from "#core/entryFile"
 import type { Tip } from "./branches.ts"
 import { listFiles, type TreeFile } from "./objects.ts"
 import type { Repository } from "./repository.ts"

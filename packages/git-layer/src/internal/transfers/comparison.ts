@@ -1,7 +1,7 @@
 // One agent beside one other branch: the base that they share, and the merge on it.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { isWithin } from "#core/rules"
+import { isWithin } from "#core/dialog"
 import { type Agent, type Branch, nameOf } from "../repo/branches.ts"
 import type { Commit } from "../repo/commits.ts"
 import type { Life } from "../repo/lives.ts"
