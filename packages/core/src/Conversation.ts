@@ -1,8 +1,30 @@
 import * as Schema from "effect/Schema"
-import { Footprint } from "./Footprint.ts"
-import { MemoryRules } from "./MemoryRules.ts"
-import { Place } from "./Place.ts"
-import { Turn } from "./Turn.ts"
+import { MemoryRules } from "./memory/MemoryRules.ts"
+import { Place } from "./memory/Place.ts"
+
+/** One message of a conversation. In JSON, `timestamp` is an ISO string. */
+export const Turn = Schema.Struct({
+  role: Schema.String,
+  content: Schema.String,
+  toolCallsJson: Schema.optional(Schema.String),
+  timestamp: Schema.optional(Schema.DateTimeUtcFromString),
+})
+/** One message of a conversation: who spoke, and the words. */
+export type Turn = typeof Turn.Type
+
+/** What a session did, beside what was said. It comes from the tool calls, and holds none of their output. */
+export const Footprint = Schema.Struct({
+  /** The paths that it edited: relative to `cwd` if they are inside it. */
+  files: Schema.Array(Schema.String),
+  /** The shell commands that it ran. */
+  commands: Schema.Array(Schema.String),
+  /** The hashes of the commits that it made, as short or as long as git printed them. */
+  commits: Schema.Array(Schema.String),
+  branch: Schema.optional(Schema.String),
+  cwd: Schema.optional(Schema.String),
+})
+/** The files that a session edited, the commands that it ran and the commits that it made. */
+export type Footprint = typeof Footprint.Type
 
 /** A session's turns, and what is known about the session. Encoded, it is one line of the `turns` format. */
 export const Conversation = Schema.Struct({

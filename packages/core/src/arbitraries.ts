@@ -1,12 +1,11 @@
 import * as Arbitrary from "effect/Arbitrary"
 import * as DateTime from "effect/DateTime"
 import * as Schema from "effect/Schema"
-import { makeAgentId } from "./agentId.ts"
-import type { Block } from "./Block.ts"
-import type { Conversation } from "./Conversation.ts"
+import type { Block } from "./context/Block.ts"
+import type { Entry } from "./context/Entry.ts"
+import type { Conversation, Turn } from "./Conversation.ts"
 import { branchScopedPaths, type Layout } from "./dialog.ts"
-import type { Entry } from "./Entry.ts"
-import type { Turn } from "./Turn.ts"
+import { makeAgentId } from "./family/agentId.ts"
 
 type Of<A> = Arbitrary.Arbitrary<A>
 

@@ -1,4 +1,4 @@
-import type { Turn } from "./Turn.ts"
+import type { Turn } from "./Conversation.ts"
 
 /** Drops the turns whose role is exactly `tool`, and strips tool calls from the rest. */
 export const cleanConversation = (turns: ReadonlyArray<Turn>): ReadonlyArray<Turn> =>

@@ -1,4 +1,4 @@
-import type { Turn } from "./Turn.ts"
+import type { Turn } from "./Conversation.ts"
 
 /** One `## <role>` section a turn. Never parse it back: a turn may itself hold such a heading. */
 export const composeConversationMd = (turns: ReadonlyArray<Turn>): string =>

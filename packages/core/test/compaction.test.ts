@@ -2,8 +2,8 @@ import { expect, it } from "@effect/vitest"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Schema from "effect/Schema"
 import { Arbitraries, type Entry } from "forkleaf/core"
-import { type Compaction, planCompaction } from "#core/compaction"
-import { pairToolCalls } from "#core/pairing"
+import { type Compaction, planCompaction } from "#core/context/compaction"
+import { pairToolCalls } from "#core/context/pairing"
 import { call, model, result, say, tool } from "./support.ts"
 
 const files = (record: Record<string, string> = {}) => new Map(Object.entries(record))

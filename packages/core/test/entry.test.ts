@@ -3,9 +3,9 @@ import * as DateTime from "effect/DateTime"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { Arbitraries, Entry } from "forkleaf/core"
-import { entryPath, parseEntry, printEntry } from "#core/entryFile"
-import { parseEntryPath } from "#core/entryFile"
-import { entryToTurn } from "#core/entryTurn"
+import { entryPath, parseEntry, printEntry } from "#core/context/entryFile"
+import { parseEntryPath } from "#core/context/entryFile"
+import { entryToTurn } from "#core/context/entryTurn"
 import { call, model, result, say, text, tool } from "./support.ts"
 
 const parse = (name: string, content: string) => parseEntry({ path: `messages/${name}`, text: content })

@@ -12,9 +12,9 @@ import {
   entryFromResponse,
   entryFromToolResults,
 } from "forkleaf/core"
-import { contextFromEntries } from "#core/AgentContext"
-import { entryPath, parseEntry, printEntry } from "#core/entryFile"
-import { pairToolCalls } from "#core/pairing"
+import { contextFromEntries } from "#core/context/AgentContext"
+import { entryPath, parseEntry, printEntry } from "#core/context/entryFile"
+import { pairToolCalls } from "#core/context/pairing"
 import { toJson } from "#core/prompts/values"
 import { among, oddEntry, oneOf, response } from "./promptArbitraries.ts"
 import { call, model, result, say, text, tool } from "./support.ts"

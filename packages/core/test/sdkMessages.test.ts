@@ -1,7 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import * as Result from "effect/Result"
 import { contextToMessages, contextToPrompt, type MessageFormat } from "forkleaf/core"
-import { assembleContext } from "#core/AgentContext"
+import { assembleContext } from "#core/context/AgentContext"
 import { toStored } from "#core/prompts/toStored"
 import { text } from "./support.ts"
 

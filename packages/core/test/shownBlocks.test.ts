@@ -1,7 +1,7 @@
 // What a stored block becomes in each format, whoever wrote it.
 import { describe, expect, it } from "@effect/vitest"
 import { type Block, contextToMessages, contextToPrompt, type Entry } from "forkleaf/core"
-import { contextFromEntries } from "#core/AgentContext"
+import { contextFromEntries } from "#core/context/AgentContext"
 import { call, model, result, say, text, tool } from "./support.ts"
 
 /** The messages that follow the goal. Effect AI's are reduced to plain JSON, without their brands and empty options. */

@@ -4,7 +4,7 @@ import * as Prompt from "effect/ai/Prompt"
 import * as Response from "effect/ai/Response"
 import * as Result from "effect/Result"
 import { entryFromResponse, entryFromToolResults } from "forkleaf/core"
-import { parseEntry, printEntry } from "#core/entryFile"
+import { parseEntry, printEntry } from "#core/context/entryFile"
 import { toStored, unshownTypes } from "#core/prompts/toStored"
 import { call, model, result, say, text, tool } from "./support.ts"
 

@@ -1,6 +1,6 @@
 import { resolve, sep } from "node:path"
 import * as Effect from "effect/Effect"
-import { parseAgentId, printAgentId } from "#core/agentId"
+import { parseAgentId, printAgentId } from "#core/family/agentId"
 import { Repo } from "../globals.ts"
 import { withAgents } from "./shared.ts"
 

@@ -1,7 +1,7 @@
 // The blocks that an SDK's parts become. What the SDK attached is kept whole, under `sdk`. A signature is also copied
 // out of it, to where litany and the other SDKs look for it.
 import type * as Schema from "effect/Schema"
-import type { Block } from "../Block.ts"
+import type { Block } from "../context/Block.ts"
 import { defined, objectAt, stringAt } from "./values.ts"
 
 /** What an SDK attached to a part, by the SDK's name. */

@@ -1,9 +1,9 @@
 // The rules that every format shares: what is said, by whom, and in what order. Each message depends only on the
 // entries up to its own and on their results, so a new entry adds to the end and a provider's cache stays good.
 import * as Arr from "effect/Array"
-import type { AgentContext } from "../AgentContext.ts"
-import type { Entry } from "../Entry.ts"
-import { pairToolCalls, type ToolCall } from "../pairing.ts"
+import type { AgentContext } from "../context/AgentContext.ts"
+import type { Entry } from "../context/Entry.ts"
+import { pairToolCalls, type ToolCall } from "../context/pairing.ts"
 import { describe, isAttachable, type Part, partOf, type ResultPart, resultPart } from "./parts.ts"
 
 /** One message, before it is put in an SDK's words. */

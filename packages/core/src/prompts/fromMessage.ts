@@ -1,7 +1,7 @@
 // The three SDKs' messages are told apart part by part, since a message of plain text is the same in all of them.
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
-import { isJsonArray, isJsonObject } from "../internal/json.ts"
+import { isJsonArray, isJsonObject } from "../input/json.ts"
 import { type Attached, block } from "./blocks.ts"
 import { CARRIED_FIELDS, fromToolCall, openingBlocks, REASONING_FIELDS } from "./fromOpenAiChat.ts"
 import { fromVercel } from "./fromVercel.ts"

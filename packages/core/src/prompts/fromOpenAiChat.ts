@@ -1,6 +1,6 @@
 import type * as Schema from "effect/Schema"
-import type { Block } from "../Block.ts"
-import { isJsonObject, parseJson } from "../internal/json.ts"
+import type { Block } from "../context/Block.ts"
+import { isJsonObject, parseJson } from "../input/json.ts"
 import { block, callBlock, reasoningBlock } from "./blocks.ts"
 import { stringAt, toJson, without } from "./values.ts"
 

@@ -1,6 +1,6 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { Block } from "../Block.ts"
+import type { Block } from "../context/Block.ts"
 import { block, callBlock, fileBlock, reasoningBlock } from "./blocks.ts"
 import { defined } from "./values.ts"
 

@@ -1,7 +1,7 @@
 // What a stored block means, whoever wrote it: an SDK through forkleaf, a program by hand, or litany.
 import * as Base64 from "effect/encoding/Base64"
 import type * as Schema from "effect/Schema"
-import { isJsonArray, isJsonObject } from "../internal/json.ts"
+import { isJsonArray, isJsonObject } from "../input/json.ts"
 import { at, stringAt } from "./values.ts"
 
 interface Stored {

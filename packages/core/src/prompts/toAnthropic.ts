@@ -1,7 +1,7 @@
 import * as Base64 from "effect/encoding/Base64"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
-import { asText, isJsonObject } from "../internal/json.ts"
+import { asText, isJsonObject } from "../input/json.ts"
 import { isBlank, type Message } from "./exchange.ts"
 import { describe, type FilePart, isAnthropicTool, type Part, type ResultPart } from "./parts.ts"
 import { defined } from "./values.ts"

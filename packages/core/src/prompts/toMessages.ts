@@ -1,4 +1,4 @@
-import type { AgentContext } from "../AgentContext.ts"
+import type { AgentContext } from "../context/AgentContext.ts"
 import { type Message, portableId, systemOf, writeMessages } from "./exchange.ts"
 import { type AnthropicMessage, toAnthropic } from "./toAnthropic.ts"
 import { type OpenAiChatMessage, toOpenAiChat } from "./toOpenAiChat.ts"

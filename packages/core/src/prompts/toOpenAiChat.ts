@@ -1,4 +1,4 @@
-import { asText } from "../internal/json.ts"
+import { asText } from "../input/json.ts"
 import { isBlank, type Message, withFilesAfterResults } from "./exchange.ts"
 import { type CallPart, describe, isAttachable, type Part, type ResultPart, urlOf } from "./parts.ts"
 import { objectAt, stringAt, without } from "./values.ts"

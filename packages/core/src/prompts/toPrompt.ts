@@ -1,6 +1,6 @@
 import * as Prompt from "effect/ai/Prompt"
 import type * as Schema from "effect/Schema"
-import type { AgentContext } from "../AgentContext.ts"
+import type { AgentContext } from "../context/AgentContext.ts"
 import { isBlank, type Message, systemOf, withFilesAfterResults, writeMessages } from "./exchange.ts"
 import { describe, type Part, type ResultPart } from "./parts.ts"
 import { defined, objectAt } from "./values.ts"

@@ -2,7 +2,7 @@ import * as Base64 from "effect/encoding/Base64"
 import * as Formatter from "effect/Formatter"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
-import { isJsonObject, MAX_NESTING, nestsDeeperThan } from "../internal/json.ts"
+import { isJsonObject, MAX_NESTING, nestsDeeperThan } from "../input/json.ts"
 
 /** What lies at a path of keys, if anything does. */
 export const at = (json: Schema.Json | undefined, ...path: ReadonlyArray<string>): Schema.Json | undefined =>

@@ -1,6 +1,6 @@
 // What a runner reads from a context to decide its next step.
 import { type AgentContext, type Entry, type ToolUseBlock } from "forkleaf/core"
-import { pairToolCalls } from "#core/pairing"
+import { pairToolCalls } from "#core/context/pairing"
 
 /** A keeper is born with its parent's entries. Their calls and messages are not its own to answer. */
 export const ownEntries = ({ transcript, inherited }: AgentContext): ReadonlyArray<Entry> =>

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Layout } from "forkleaf/core"
-import { planCompaction } from "#core/compaction"
+import { planCompaction } from "#core/context/compaction"
 import { dialogPaths, inLayout } from "#core/dialog"
 import { InvalidRequest } from "../errors.ts"
 import { decodeInput } from "../input.ts"

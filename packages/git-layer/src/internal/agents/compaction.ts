@@ -1,7 +1,7 @@
 // A compactor's transfer, which goes from its record to its parent's.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { type DialogFiles, planCompaction } from "#core/compaction"
+import { type DialogFiles, planCompaction } from "#core/context/compaction"
 import { dialogPaths } from "#core/dialog"
 import { InvalidRequest } from "../errors.ts"
 import { type Agent, type Branch, isAgent } from "../repo/branches.ts"

@@ -1,6 +1,6 @@
 import type { DialogOptions } from "forkleaf/core"
-import { ancestorsOf } from "#core/agentId"
 import { isKeeper } from "#core/dialog"
+import { ancestorsOf } from "#core/family/agentId"
 import type { Dispatch } from "../repo/commitMessages.ts"
 
 /** Whether an agent is a child that was rightly born with its parent's dialog. */

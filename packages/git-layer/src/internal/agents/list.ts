@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Layout } from "forkleaf/core"
-import { ancestorsOf } from "#core/agentId"
+import { ancestorsOf } from "#core/family/agentId"
 import { AgentNotFound } from "../errors.ts"
 import { type Agent, branchNameOf, isAgent, isLive, LIVE, listBranches } from "../repo/branches.ts"
 import type { Dispatch } from "../repo/commitMessages.ts"

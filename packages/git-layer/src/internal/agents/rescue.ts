@@ -3,7 +3,7 @@
 import * as fs from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import { ancestorsOf } from "#core/agentId"
+import { ancestorsOf } from "#core/family/agentId"
 import type { GitError } from "../../GitError.ts"
 import { recordsOf } from "../../runner/command.ts"
 import type { RepositoryFileError } from "../errors.ts"

@@ -1,6 +1,6 @@
 // The two sides of a transfer or an update, with all that is read about them before they are compared.
 import * as Effect from "effect/Effect"
-import { ancestorsOf } from "#core/agentId"
+import { ancestorsOf } from "#core/family/agentId"
 import { InvalidRequest } from "../errors.ts"
 import {
   type Agent,

@@ -3,7 +3,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Order from "effect/Order"
-import { ancestorsOf } from "#core/agentId"
+import { ancestorsOf } from "#core/family/agentId"
 import { LIVE, RETIRED } from "../repo/branches.ts"
 import { compactorOf, entryNameOf, parseDispatch, subjectOf } from "../repo/commitMessages.ts"
 import { type Commit, firstParentsOf, listCommits } from "../repo/commits.ts"

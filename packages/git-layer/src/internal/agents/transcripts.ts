@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { type Entry, type Layout, type MalformedEntry } from "forkleaf/core"
-import { inReadingOrder } from "#core/AgentContext"
-import { parseEntry, type TextFile } from "#core/entryFile"
-import { parseEntryPath } from "#core/entryFile"
+import { inReadingOrder } from "#core/context/AgentContext"
+import { parseEntry, type TextFile } from "#core/context/entryFile"
+import { parseEntryPath } from "#core/context/entryFile"
 import { isRegular, type Read, readFiles, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 

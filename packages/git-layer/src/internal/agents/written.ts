@@ -1,8 +1,8 @@
 // From what commits did to a transcript, to what the agent said: each entry once, in order.
 import * as Arr from "effect/Array"
 import { type Entry, type Layout } from "forkleaf/core"
-import { inReadingOrder } from "#core/AgentContext"
-import { parseEntryPath } from "#core/entryFile"
+import { inReadingOrder } from "#core/context/AgentContext"
+import { parseEntryPath } from "#core/context/entryFile"
 import { compactorOf } from "../repo/commitMessages.ts"
 import type { CommitChanges } from "../repo/commits.ts"
 import { isRegular, type TreeFile } from "../repo/objects.ts"

@@ -3,8 +3,8 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { type Layout } from "forkleaf/core"
-import { parseAgentId } from "#core/agentId"
 import { inLayout, layoutOf } from "#core/dialog"
+import { parseAgentId } from "#core/family/agentId"
 import { AgentNotFound, AmbiguousName, RevisionNotFound } from "../errors.ts"
 import {
   type Agent,

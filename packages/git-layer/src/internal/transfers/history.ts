@@ -1,8 +1,8 @@
 // All that decides a transfer: commits and sendings. No reflog is read, so the same refs always give the same result.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { parseAgentId } from "#core/agentId"
-import { ancestorsOf } from "#core/agentId"
+import { parseAgentId } from "#core/family/agentId"
+import { ancestorsOf } from "#core/family/agentId"
 import { type Agent, type Branch, isAgent, isOwnRecord, nameOf, REMOTES } from "../repo/branches.ts"
 import { type Source, subjectOf, workSourcesOf } from "../repo/commitMessages.ts"
 import { type Commit, listCommits } from "../repo/commits.ts"

@@ -1,7 +1,7 @@
 // Where an agent's work is at home, and what of it is not there yet. Everything that asks that, asks here.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { ancestorsOf } from "#core/agentId"
+import { ancestorsOf } from "#core/family/agentId"
 import { type Branch, HEADS, isAgent, isLive, nameOf } from "../repo/branches.ts"
 import { pathsOf } from "../repo/objects.ts"
 import { firstWorkOf, originOf, USUAL_BRANCHES } from "../repo/origins.ts"

@@ -1,5 +1,5 @@
 import type { LeafStatus } from "forkleaf/archivist"
-import { ancestorsOf } from "#core/agentId"
+import { ancestorsOf } from "#core/family/agentId"
 import { grow } from "./growth.ts"
 import { type Circumstances, type Copy, type Leaf, withCopy, withoutCopy } from "./leaves.ts"
 import type { Kin } from "./lineage.ts"

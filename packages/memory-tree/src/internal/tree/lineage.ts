@@ -1,4 +1,4 @@
-import { ancestorsOf } from "#core/agentId"
+import { ancestorsOf } from "#core/family/agentId"
 import { addTo } from "../addTo.ts"
 
 /** A session and the one that started it. It may be stored, forgotten, or one that never spoke. */

@@ -1,12 +1,12 @@
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { inLayout, type Layout } from "../dialog.ts"
+import { MAX_NESTING, nestsDeeperThan, parseJson } from "../input/json.ts"
 import { Block } from "./Block.ts"
-import { inLayout, type Layout } from "./dialog.ts"
 import { type Entry, type EntryName, MalformedEntry, type ToolEntry } from "./Entry.ts"
-import { parseMessage, printMessage } from "./internal/frontMatter.ts"
-import { MAX_NESTING, nestsDeeperThan, parseJson } from "./internal/json.ts"
-import { fromLitany, toLitany } from "./internal/litanySpelling.ts"
-import { percentDecode, percentEncode } from "./internal/percent.ts"
+import { parseMessage, printMessage } from "./frontMatter.ts"
+import { fromLitany, toLitany } from "./litanySpelling.ts"
+import { percentDecode, percentEncode } from "./percent.ts"
 
 /** A file of an agent's tree. */
 export interface TextFile {

@@ -1,8 +1,8 @@
 import type * as DateTime from "effect/DateTime"
+import type { Turn } from "../Conversation.ts"
+import { asText } from "../input/json.ts"
 import { isText, isToolResult, isToolUse } from "./Block.ts"
 import type { Entry } from "./Entry.ts"
-import { asText } from "./internal/json.ts"
-import type { Turn } from "./Turn.ts"
 
 /** An entry as a turn of a conversation. `committedAt` is its time, unless it is a message that states its own. */
 export const entryToTurn = (entry: Entry, committedAt: DateTime.Utc): Turn => {

@@ -1,7 +1,7 @@
 // litany stops at a block that it cannot read, and spells three things otherwise than providers do. A file has its
 // spelling, marked `respelled`, so that reading the file gives back the very block that was written.
 import type * as Schema from "effect/Schema"
-import { isJsonArray, isJsonObject, MAX_NESTING, nestsDeeperThan, parseJson } from "./json.ts"
+import { isJsonArray, isJsonObject, MAX_NESTING, nestsDeeperThan, parseJson } from "../input/json.ts"
 
 const renamed = (object: Schema.JsonObject, from: string, to: string): Schema.JsonObject =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key === from ? to : key, value]))

@@ -1,4 +1,4 @@
-import { inLayout, type Layout } from "./dialog.ts"
+import { inLayout, type Layout } from "../dialog.ts"
 import type { Entry } from "./Entry.ts"
 import { pairToolCalls } from "./pairing.ts"
 

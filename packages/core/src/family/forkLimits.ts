@@ -1,5 +1,5 @@
+import { type DialogOptions, isKeeper } from "../dialog.ts"
 import { ancestorsOf } from "./agentId.ts"
-import { type DialogOptions, isKeeper } from "./dialog.ts"
 
 /** How far a root's family may grow. */
 export interface ForkLimits extends Pick<DialogOptions, "keepers"> {
