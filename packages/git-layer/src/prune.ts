@@ -4,13 +4,13 @@ import { type DialogOptions, type Layout, prunePaths } from "forkleaf/core"
 import { isWithin, layoutOf } from "#core/dialog"
 import type { GitError } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
-import { optionalRoles } from "./internal/input.ts"
+import { optionalTexts } from "#core/input/decode"
 import { recordsOf, wrongArgument } from "./runner/command.ts"
 
 /** Without `:/`, a call from `src/` would mean `src/messages`. */
 const fromTheTop = (path: string): string => `:/${path}`
 
-const Options = Schema.Struct({ keepers: optionalRoles, layout: Schema.optional(Schema.Literals(["flat", "nested"])) })
+const Options = Schema.Struct({ keepers: optionalTexts, layout: Schema.optional(Schema.Literals(["flat", "nested"])) })
 
 /** A misspelt layout from plain JavaScript would prune nothing, and succeed. */
 const isRequest = Schema.is(Schema.Tuple([Schema.String, Schema.String, Schema.UndefinedOr(Options)]))

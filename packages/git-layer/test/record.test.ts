@@ -114,7 +114,7 @@ describe("work and record", () => {
     const ref = `refs/heads/${root.branch}`
     const others = [{ ref: root.record, from: record, to: commit }]
     const step = { _tag: "Move", ref, worktree: null, from: work, to, staged: work, others }
-    const { digest } = await import("../src/internal/writing/lock.ts")
+    const { digest } = await import("../src/writing/lock.ts")
     write(repo, { [`.git/forkleaf/pending/${digest(ref)}.json`]: JSON.stringify(step) })
     await agents.start({ goal: "any write" })
     expect(git("rev-parse", root.branch)).toBe(to)

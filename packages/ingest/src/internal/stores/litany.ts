@@ -2,7 +2,7 @@ import { dirname, resolve, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
-import { isWorkspaceRepository } from "#git-layer/internal/repo/workspace"
+import { isWorkspaceRepository } from "#git-layer/repo/workspace"
 import type { Input } from "../Input.ts"
 import type { Store, StoreFinder } from "./Store.ts"
 

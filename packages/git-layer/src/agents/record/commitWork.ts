@@ -1,0 +1,51 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { InvalidRequest, RevisionNotFound } from "../../repo/errors.ts"
+import { optionalText, Options } from "#core/input/decode"
+import { decodeRequest } from "../../repo/errors.ts"
+import { requireOnBranch } from "../../repo/activity.ts"
+import type { Agent } from "../../repo/branches.ts"
+import { workMessage } from "../../repo/commitMessages.ts"
+import { resolveCommit, workAt } from "../../repo/commits.ts"
+import { findAgent, layoutOfAgent } from "../../repo/lookUp.ts"
+import { changedWork } from "../../repo/ownPaths.ts"
+import type { Repository } from "../../repo/repository.ts"
+import { asWriterOfAgent } from "../../writing/writer.ts"
+import { stage } from "./staging.ts"
+import { commitStep } from "./step.ts"
+
+/** An agent's work, once it is all committed. */
+export interface WorkCommitted {
+  /** The tip of its branch. It is no new commit if nothing was uncommitted. */
+  readonly commit: string
+  /** The work files that have changed since the commit `since`, or else in this call. */
+  readonly paths: ReadonlyArray<string>
+}
+
+const workSince = Effect.fnUntraced(function* (repo: Repository, since: string) {
+  if (!/^[\da-f]{4,64}$/.test(since)) {
+    return yield* new InvalidRequest({ message: "since is the id of a commit. Correct it." })
+  }
+  const commit = yield* resolveCommit(repo, "read", since)
+  if (commit !== undefined) return workAt(commit)
+  return yield* new InvalidRequest({ message: new RevisionNotFound({ revision: since, wanted: "commit" }).message })
+})
+
+export const commitWork = Effect.fn("Agents.commitWork")(function* (
+  repo: Repository,
+  wanted: string,
+  options: unknown,
+) {
+  const given = yield* decodeRequest("commitWork", Options({ since: optionalText }), options)
+  const since = given.since === undefined ? undefined : yield* workSince(repo, given.since)
+  const commitLocked = Effect.fnUntraced(function* (agent: Agent) {
+    yield* requireOnBranch(repo, agent)
+    const layout = yield* layoutOfAgent(repo, agent)
+    const staged = agent.worktree === null ? undefined : yield* stage(repo, agent, agent.worktree, layout)
+    const { work } = yield* commitStep(repo, agent, { message: workMessage(agent.id), staged })
+    const paths = yield* changedWork(repo, layout, since ?? agent.commit, work)
+    const committed: WorkCommitted = { commit: work, paths }
+    return committed
+  })
+  return yield* asWriterOfAgent(repo, (yield* findAgent(repo, wanted)).id, "work", commitLocked)
+})

@@ -1,0 +1,31 @@
+import * as Effect from "effect/Effect"
+import { cleanConversation, type Conversation, type DialogOptions } from "forkleaf/core"
+import { findPlace } from "../../repo/project.ts"
+import { listCommits, timeOf } from "../../repo/commits.ts"
+import type { Repository } from "../../repo/repository.ts"
+import { history } from "../record/history.ts"
+import { get } from "./list.ts"
+
+export const conversation = Effect.fn("Agents.conversation")(function* (
+  repo: Repository,
+  wanted: string,
+  options: DialogOptions,
+) {
+  const { id, parent, goal, commit } = yield* get(repo, wanted)
+  const turns = yield* history(repo, id, options)
+  // A session without words is not stored, and the goal is all that would show what this agent was for.
+  const isSilent = goal.trim() !== "" && cleanConversation(turns).every(({ content }) => content.trim() === "")
+  const [tip] = isSilent ? yield* listCommits(repo, [commit], ["-1"]) : []
+  const place = yield* findPlace({ cwd: repo.home })
+  const result: Conversation = {
+    sessionId: id,
+    turns: tip === undefined ? turns : [{ role: "user", content: goal, timestamp: timeOf(tip.epochSeconds) }],
+    project: place.project,
+    places: [place],
+    // Whole, because a secret that was cut short would escape redaction.
+    title: goal.trim() || undefined,
+    source: "agent",
+    parentSessionId: parent ?? undefined,
+  }
+  return result
+})

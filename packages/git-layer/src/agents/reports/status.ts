@@ -1,0 +1,124 @@
+import { createHash } from "node:crypto"
+import * as Arr from "effect/Array"
+import * as DateTime from "effect/DateTime"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import { type Entry } from "forkleaf/core"
+import { pairToolCalls } from "#core/context/pairing"
+import { inLayout } from "#core/dialog"
+import { AgentNotFound } from "../../repo/errors.ts"
+import { optionalSwitch, Options } from "#core/input/decode"
+import { decodeRequest } from "../../repo/errors.ts"
+import { type Agent, type Branch, HEADS, isAgent, isLive, RECORDS, REMOTES, RETIRED } from "../../repo/branches.ts"
+import { entryNameOf } from "../../repo/commitMessages.ts"
+import { timeOf } from "../../repo/commits.ts"
+import { type AgentCommits, withCommits } from "../../repo/agentCommits.ts"
+import { type AgentHeader, pickAgent, withHeaders } from "../../repo/lookUp.ts"
+import { listFilesOfTrees } from "../../repo/objects.ts"
+import type { Repository } from "../../repo/repository.ts"
+import { SENT } from "../../merging/sendings.ts"
+import { isKeeperChild } from "../record/keepers.ts"
+import { uncommittedOf } from "../transfer/leftOut.ts"
+import { type AgentInfo, infoOf } from "./list.ts"
+import { listAllBranches } from "../transfer/sides.ts"
+import { AGENTS_AT_ONCE, inheritedThrough, readTranscripts } from "../record/transcripts.ts"
+import { untransferredWork } from "../transfer/untransferred.ts"
+
+/** An agent, and how far it has got. */
+export interface AgentStatus extends AgentInfo {
+  /** `new`: it has no entry. `pending`: calls are open. `waiting`: a message or a result is unanswered. */
+  readonly state: "new" | "waiting" | "pending" | "answered"
+  /** The time of its last commit, of its record or its work. */
+  readonly updatedAt: DateTime.Utc
+  readonly uncommitted: ReadonlyArray<string>
+  /** The files with committed work that has not come home. A retired agent has none. */
+  readonly untransferred: ReadonlyArray<string>
+}
+
+type Known = Agent & AgentHeader & AgentCommits
+
+const stateOf = (own: ReadonlyArray<Entry>, { commits }: AgentCommits): AgentStatus["state"] => {
+  const last = own.at(-1)
+  // A compaction may have taken every entry.
+  if (last === undefined) return commits.some(({ message }) => entryNameOf(message)) ? "answered" : "new"
+  if (pairToolCalls(own).calls.some(({ result }) => result === undefined)) return "pending"
+  return last.kind === "model" ? "answered" : "waiting"
+}
+
+const TRANSCRIPTS = [inLayout("messages", "flat"), inLayout("messages", "nested")]
+
+const statesOf = Effect.fnUntraced(function* (repo: Repository, agents: ReadonlyArray<Known>) {
+  const tips = agents.map(({ commits }) => commits.at(-1)?.tree)
+  const births = agents.map(({ dispatch }) => (dispatch && isKeeperChild(dispatch, {}) ? dispatch.tree : undefined))
+  const filesOf = yield* listFilesOfTrees(repo, [...tips, ...births].filter(Predicate.isString), TRANSCRIPTS)
+  const listings = agents.map(({ layout }, index) => ({ layout, files: filesOf(tips[index]) }))
+  const transcripts = yield* readTranscripts(repo, listings)
+  return agents.map((agent, index) => {
+    const through = inheritedThrough(filesOf(births[index]), filesOf(tips[index]), agent.layout)
+    const entries = transcripts[index]?.transcript.map(({ entry }) => entry) ?? []
+    return stateOf(
+      entries.filter(({ seq }) => seq > through),
+      agent,
+    )
+  })
+})
+
+/** One worktree that is broken, or is being deleted, must not hide all the other agents. */
+const uncommittedOrUnknown = (repo: Repository, agent: Agent) =>
+  Effect.catchIf(
+    uncommittedOf(repo, agent),
+    (error) => error._tag !== "GitError" || error.reason._tag !== "TimedOut",
+    ({ message }) => Effect.as(Effect.logWarning(message), ["."]),
+  )
+
+/** Work that the record names is no newer than it, whatever time a commit of the project claims. */
+const lastChangeOf = ({ commits, head, commit, recordedWork }: Known): number =>
+  Math.max(commits.at(-1)?.epochSeconds ?? 0, commit === recordedWork ? 0 : (head?.epochSeconds ?? 0))
+
+const describe = Effect.fnUntraced(function* (
+  repo: Repository,
+  agents: ReadonlyArray<Agent>,
+  all: ReadonlyArray<Branch>,
+) {
+  const known = yield* withCommits(repo, yield* withHeaders(repo, agents))
+  const [states, uncommitted, untransferred] = yield* Effect.all(
+    [
+      Effect.map(
+        Effect.forEach(Arr.chunksOf(known, AGENTS_AT_ONCE), (some) => statesOf(repo, some)),
+        Arr.flatten,
+      ),
+      Effect.forEach(known, (agent) => uncommittedOrUnknown(repo, agent), { concurrency: 8 }),
+      untransferredWork(repo, all, known.filter(isLive)),
+    ],
+    { concurrency: "unbounded" },
+  )
+  return known.map((agent, index): AgentStatus => ({
+    ...infoOf(agent, agent.dispatch),
+    state: states[index] ?? "new",
+    updatedAt: timeOf(lastChangeOf(agent)),
+    uncommitted: uncommitted[index] ?? [],
+    untransferred: untransferred.get(agent.id) ?? [],
+  }))
+})
+
+export const statusOfAll = Effect.fn("Agents.status")(function* (repo: Repository, options: unknown) {
+  const { retired } = yield* decodeRequest("status", Options({ retired: optionalSwitch }), options)
+  const all = yield* listAllBranches(repo)
+  const wanted = all.filter(isAgent).filter((agent) => retired || isLive(agent))
+  const agents = wanted.toSorted((a, b) => (a.id < b.id ? -1 : 1))
+  return yield* describe(repo, agents, all)
+})
+
+export const statusOfOne = Effect.fn("Agents.status")(function* (repo: Repository, wanted: string) {
+  const all = yield* listAllBranches(repo)
+  const [status] = yield* describe(repo, [yield* pickAgent(repo, all, wanted)], all)
+  return status ?? (yield* new AgentNotFound({ agent: wanted }))
+})
+
+/** One process, however many agents there are. */
+export const revision = Effect.fn("Agents.revision")(function* (repo: Repository) {
+  const refs = [HEADS, REMOTES, RECORDS, RETIRED, SENT]
+  const { stdout } = yield* repo.git("read", ["for-each-ref", "--format=%(objectname) %(refname)", ...refs])
+  return createHash("sha256").update(stdout).digest("hex")
+})

@@ -1,0 +1,91 @@
+// The two sides of a transfer or an update, with all that is read about them before they are compared.
+import * as Effect from "effect/Effect"
+import { ancestorsOf } from "#core/family/agentId"
+import { InvalidRequest } from "../../repo/errors.ts"
+import {
+  type Agent,
+  type Branch,
+  HEADS,
+  isAgent,
+  isLive,
+  isOwnRecord,
+  listBranches,
+  nameOf,
+  REMOTES,
+  RETIRED,
+} from "../../repo/branches.ts"
+import { withCommits } from "../../repo/agentCommits.ts"
+import { pickBranch, withHeaders } from "../../repo/lookUp.ts"
+import type { Read } from "../../repo/objects.ts"
+import type { Repository } from "../../repo/repository.ts"
+import type { Known, Side } from "../../merging/comparison.ts"
+import { type History, readHistory } from "../../merging/history.ts"
+import { isCutOff } from "../../merging/home.ts"
+
+/** Every branch that has a say in a transfer. */
+export const listAllBranches = (repo: Repository): Read<ReadonlyArray<Branch>> =>
+  listBranches(repo, HEADS, REMOTES, RETIRED)
+
+export const isLocal = ({ ref }: Branch): boolean => ref.startsWith(HEADS)
+
+export const isParentOf = (agent: Agent, { id }: Branch): boolean =>
+  id !== undefined && id === ancestorsOf(agent.id).at(-1)
+
+/** The branch that an agent exchanges work with: the one named, or else its parent. */
+export const otherSideOf = Effect.fnUntraced(function* (
+  repo: Repository,
+  among: ReadonlyArray<Branch>,
+  agent: Agent,
+  named: string | undefined,
+) {
+  const refuse = (why: string) =>
+    new InvalidRequest({ message: `${agent.id} ${why}. Name the other branch, such as main.` })
+  if (named !== undefined) {
+    const other = yield* pickBranch(repo, among, named)
+    return other.ref === agent.ref ? yield* refuse("is the branch that was named") : other
+  }
+  if (ancestorsOf(agent.id).length === 0) return yield* refuse("is a root")
+  return among.find((branch) => isParentOf(agent, branch)) ?? (yield* refuse("has outlived its parent"))
+})
+
+/** Reads the layouts of those of `branches` that have their own files in their trees. */
+export const readSides = Effect.fnUntraced(function* (repo: Repository, branches: ReadonlyArray<Branch>) {
+  const headers = yield* withHeaders(repo, branches.filter(isAgent).filter(isLive).filter(isOwnRecord))
+  return <B extends Branch>(branch: B): B & Side => {
+    const layout = headers.find(({ ref }) => ref === branch.ref)?.layout
+    return { ...branch, ownPaths: layout === undefined ? [] : repo.ownPaths(layout) }
+  }
+})
+
+export const readAgent = Effect.fnUntraced(function* (repo: Repository, agent: Agent) {
+  const [committed] = yield* withCommits(repo, [agent])
+  const known: Known = (yield* readSides(repo, [agent]))({
+    ...agent,
+    dispatch: undefined,
+    births: [],
+    commits: [],
+    ...committed,
+  })
+  return known
+})
+
+export const requireCommonPast = Effect.fnUntraced(function* (history: History, agent: Agent, other: Branch) {
+  if (!(yield* isCutOff(history, agent, other))) return
+  const message =
+    `This clone is shallow, and lacks the history that shows what ${agent.id} and ${nameOf(other)} share. ` +
+    `Nothing was changed. Run "git fetch --unshallow", and try again.`
+  yield* new InvalidRequest({ message })
+})
+
+/** `at` is a commit of the agent's that its branch may no longer have. */
+export const readPair = Effect.fnUntraced(function* (
+  repo: Repository,
+  branches: ReadonlyArray<Branch>,
+  agent: Known,
+  at: string,
+  other: Branch,
+) {
+  const history = yield* readHistory(repo, branches, [agent], [other, { id: agent.id, commit: at }])
+  yield* requireCommonPast(history, agent, other)
+  return { history, other: (yield* readSides(repo, [other]))(other) }
+})

@@ -1,0 +1,95 @@
+// From what a user typed, an id or a name, to an agent or a branch.
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import { type Layout } from "forkleaf/core"
+import { inLayout, layoutOf } from "#core/dialog"
+import { parseAgentId } from "#core/family/agentId"
+import { AgentNotFound, AmbiguousName, RevisionNotFound } from "./errors.ts"
+import {
+  type Agent,
+  type Branch,
+  branchNameOf,
+  HEADS,
+  isAgent,
+  isLive,
+  isOwnRecord,
+  LIVE,
+  listBranches,
+  REMOTES,
+  RETIRED,
+} from "./branches.ts"
+import { layoutAt, type Read, readBlobs } from "./objects.ts"
+import { readBranch } from "./recent.ts"
+import type { Repository } from "./repository.ts"
+
+export interface AgentHeader {
+  readonly layout: Layout
+  readonly goal: string
+  readonly name: string | null
+}
+
+const HEADER_FILES = ["goal.md", "name"].flatMap((file) => [file, inLayout(file, "nested")])
+
+/** Each agent with what its record says about it, in one process. */
+export const withHeaders = Effect.fnUntraced(function* (repo: Repository, agents: ReadonlyArray<Agent>) {
+  const names = agents.flatMap(({ record }) => HEADER_FILES.map((path) => `${record.commit}:${path}`))
+  const blobs = yield* readBlobs(repo, names)
+  return agents.map((agent, index): Agent & AgentHeader => {
+    const read = (path: string) => blobs[index * HEADER_FILES.length + HEADER_FILES.indexOf(path)]
+    const layout = layoutOf((path) => read(path) !== undefined)
+    const name = read(inLayout("name", layout))?.trim() || null
+    return { ...agent, layout, goal: read(inLayout("goal.md", layout)) ?? "", name }
+  })
+})
+
+/** A record that stands apart is always nested, so that its paths are those of `.forkleaf/` in the worktree. */
+export const layoutOfAgent = (repo: Repository, agent: Agent): Read<Layout> =>
+  isOwnRecord(agent) ? layoutAt(repo, agent.commit) : Effect.succeed("nested")
+
+/** The agent of that id or name, if there is one. A live agent's name hides a retired one's. */
+export const lookUpAgent = Effect.fnUntraced(function* (
+  repo: Repository,
+  among: ReadonlyArray<Branch>,
+  wanted: string,
+) {
+  if (!Predicate.isString(wanted)) return undefined
+  const agents = among.filter(isAgent)
+  for (const group of [agents.filter(isLive), agents.filter((agent) => !isLive(agent))]) {
+    const exact = group.find(({ id }) => id === wanted || branchNameOf(id) === wanted)
+    if (exact !== undefined) return exact
+    const named = (yield* withHeaders(repo, group)).filter(({ name }) => name === wanted.trim())
+    if (named.length > 1) return yield* new AmbiguousName({ agent: wanted, ids: named.map(({ id }) => id) })
+    if (named[0] !== undefined) return named[0]
+  }
+  return undefined
+})
+
+export const pickAgent = Effect.fnUntraced(function* (repo: Repository, among: ReadonlyArray<Branch>, wanted: string) {
+  const agent: Agent = (yield* lookUpAgent(repo, among, wanted)) ?? (yield* new AgentNotFound({ agent: wanted }))
+  yield* Effect.annotateCurrentSpan("forkleaf.agent", agent.id)
+  return agent
+})
+
+export const isId = (wanted: string): boolean => Predicate.isString(wanted) && parseAgentId(wanted).length > 0
+
+export const findAgent = Effect.fnUntraced(function* (repo: Repository, wanted: string) {
+  const among = isId(wanted)
+    ? Arr.fromNullishOr(yield* readBranch(repo, LIVE + wanted))
+    : yield* listBranches(repo, LIVE)
+  return yield* pickAgent(repo, among, wanted)
+})
+
+export const findLiveOrRetired = Effect.fnUntraced(function* (repo: Repository, wanted: string) {
+  return yield* pickAgent(repo, yield* listBranches(repo, LIVE, RETIRED), wanted)
+})
+
+/** A branch by its name, or else an agent by its id or name. */
+export const pickBranch = Effect.fnUntraced(function* (repo: Repository, among: ReadonlyArray<Branch>, wanted: string) {
+  const branch: Branch =
+    among.find(({ ref }) => ref === wanted || ref === HEADS + wanted) ??
+    (yield* lookUpAgent(repo, among, wanted)) ??
+    among.find(({ ref }) => ref === REMOTES + wanted) ??
+    (yield* new RevisionNotFound({ revision: wanted, wanted: "branch" }))
+  return branch
+})
