@@ -1,14 +1,21 @@
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { dual } from "effect/Function"
+import * as Schema from "effect/Schema"
+import { InvalidInput } from "forkleaf/core"
 
-/** Why a git command failed: it said so, it could not be run, or it took too long. */
-export type GitErrorReason =
-  | { readonly _tag: "NonZeroExit"; readonly exitCode: number; readonly stderr: string }
-  | { readonly _tag: "CouldNotStart"; readonly detail: string }
-  | { readonly _tag: "TimedOut"; readonly afterMillis: number }
+/** Why a git command failed: it said so, it could not be run, it took too long, or an argument was wrong. */
+export const GitErrorReason = Schema.Union([
+  Schema.TaggedStruct("NonZeroExit", { exitCode: Schema.Int, stderr: Schema.String }),
+  /** `code` is the system's, such as `ENOENT`. */
+  Schema.TaggedStruct("CouldNotStart", { detail: Schema.String, code: Schema.optional(Schema.String) }),
+  Schema.TaggedStruct("TimedOut", { afterMillis: Schema.Finite }),
+  InvalidInput,
+])
+/** Why a git command failed. */
+export type GitErrorReason = typeof GitErrorReason.Type
 
-const explain = (reason: GitErrorReason): string => {
+const explain = (reason: Exclude<GitErrorReason, InvalidInput>): string => {
   switch (reason._tag) {
     case "NonZeroExit":
       return /not a git repository/i.test(reason.stderr)
@@ -29,6 +36,7 @@ export class GitError<Op extends string = string> extends Data.TaggedError("GitE
   readonly reason: GitErrorReason
 }> {
   override get message(): string {
+    if (this.reason._tag === "InvalidInput") return this.reason.detail
     return `The step "${this.op}" failed in ${this.cwd}: ${explain(this.reason)}`
   }
 }

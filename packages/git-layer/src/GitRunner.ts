@@ -2,8 +2,11 @@ import * as Context from "effect/Context"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { GitErrors } from "./GitError.ts"
-import { type GitCommand, type GitOutput, runWith } from "./runner/command.ts"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { Options } from "#core/input/decode"
+import type { GitError, GitErrors } from "./GitError.ts"
+import { Argument, decodeFor, type GitCommand, type GitOutput, runWith } from "./runner/command.ts"
 import { spawnGit } from "./runner/spawnGit.ts"
 
 /** Settings of the real runner. */
@@ -14,23 +17,35 @@ export interface GitRunnerOptions {
   readonly env?: Readonly<Record<string, string | undefined>> | undefined
 }
 
+const TimeLimit = Schema.declare(
+  (value): value is Duration.Input => Option.isSome(Duration.fromInput(value as Duration.Input)),
+  { expected: 'a duration, such as "30 seconds"' },
+)
+
+const RunnerOptions = Options({
+  timeout: Schema.optional(TimeLimit),
+  env: Schema.optional(Schema.Record(Schema.String, Schema.UndefinedOr(Argument))),
+})
+
+const make = ({ timeout = "10 minutes", env }: GitRunnerOptions): GitRunner["Service"] => ({
+  run: runWith((command) =>
+    // Not a setting of ours, so not a `Config`: git and its filters inherit the whole environment.
+    Effect.timeoutOrElse(spawnGit(command, env ?? process.env), {
+      duration: timeout,
+      orElse: () => Effect.fail({ _tag: "TimedOut", afterMillis: Duration.toMillis(timeout) } as const),
+    }),
+  ),
+})
+
 /** Runs git commands, each as part of a named step. */
 export class GitRunner extends Context.Service<
   GitRunner,
   { readonly run: <const Op extends string>(op: Op, command: GitCommand) => Effect.Effect<GitOutput, GitErrors<Op>> }
 >()("forkleaf/git-layer/GitRunner") {
-  /** The real runner, with another time limit or environment. */
-  static readonly layerWith = ({ timeout = "10 minutes", env }: GitRunnerOptions): Layer.Layer<GitRunner> =>
-    Layer.succeed(GitRunner, {
-      run: runWith((command) =>
-        // Not a setting of ours, so not a `Config`: git and its filters inherit the whole environment.
-        Effect.timeoutOrElse(spawnGit(command, env ?? process.env), {
-          duration: timeout,
-          orElse: () => Effect.fail({ _tag: "TimedOut", afterMillis: Duration.toMillis(timeout) } as const),
-        }),
-      ),
-    })
-
   /** The `git` on the PATH, with no shell, prompt, hook or signing. */
-  static readonly layer: Layer.Layer<GitRunner> = GitRunner.layerWith({})
+  static readonly layer: Layer.Layer<GitRunner> = Layer.succeed(GitRunner, make({}))
+
+  /** The same, with another time limit or environment. */
+  static readonly layerWith = (options: GitRunnerOptions): Layer.Layer<GitRunner, GitError<"make runner">> =>
+    Layer.effect(GitRunner, Effect.map(decodeFor("make runner", "GitRunner.layerWith", RunnerOptions, options), make))
 }

@@ -1,13 +1,15 @@
 export { Agents, type AgentsOptions } from "./agents/Agents.ts"
-export { catchGitOp, GitError, type GitErrorReason, type GitErrors } from "./GitError.ts"
+export { catchGitOp, GitError, GitErrorReason, type GitErrors } from "./GitError.ts"
 export { GitRunner, type GitRunnerOptions } from "./GitRunner.ts"
 export type { Appended } from "./agents/record/append.ts"
 export type { NewEntry } from "./agents/record/newEntry.ts"
 export type { Finding } from "./agents/reports/audit.ts"
-export type { Dispatched, ForkOptions, StartOptions } from "./agents/life/createAgent.ts"
-export { ForkRefused } from "./agents/life/fork.ts"
+export type { Dispatched } from "./agents/life/createAgent.ts"
+export type { ForkOptions, StartOptions } from "./agents/life/options.ts"
+export { ForkRefused } from "./agents/life/limits.ts"
 export type { AgentInfo } from "./agents/reports/list.ts"
-export { type Removed, type RemoveRefusal, RemoveRefused } from "./agents/life/remove.ts"
+export type { Removed } from "./agents/life/remove.ts"
+export { type RemoveRefusal, RemoveRefused } from "./agents/life/RemoveRefused.ts"
 export { TransferConflict, UnresolvedConflicts, WorkTakenOut } from "./agents/transfer/refusals.ts"
 export type { Transferred } from "./agents/transfer/transfer.ts"
 export type { TransferOptions } from "./agents/transfer/transferOptions.ts"
@@ -21,12 +23,12 @@ export type { GitCommand, GitOutput } from "./runner/command.ts"
 export {
   AgentNotFound,
   AmbiguousName,
-  InvalidRequest,
   RepositoryFileError,
   RevisionNotFound,
   UncommittedChanges,
   UnsupportedGit,
 } from "./repo/errors.ts"
-export { findPlace, findProject, resolveProject } from "./repo/project.ts"
+export { InvalidRequest } from "./repo/InvalidRequest.ts"
+export { findPlace, findProject } from "./repo/project.ts"
 export { previewPrune, pruneInheritedDialog, type PrunePreview } from "./prune.ts"
 export { type GitScript, type RecordedGitCall, RecordingGitRunner, type ScriptedAnswer } from "./RecordingGitRunner.ts"

@@ -2,20 +2,20 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type DialogOptions, type Layout, prunePaths } from "forkleaf/core"
 import { isWithin, layoutOf } from "#core/dialog"
+import { optionalTexts, Options } from "#core/input/decode"
 import type { GitError } from "./GitError.ts"
 import { GitRunner } from "./GitRunner.ts"
-import { optionalTexts } from "#core/input/decode"
-import { recordsOf, wrongArgument } from "./runner/command.ts"
+import { decodeFor, recordsOf } from "./runner/command.ts"
 
 /** Without `:/`, a call from `src/` would mean `src/messages`. */
 const fromTheTop = (path: string): string => `:/${path}`
 
-const Options = Schema.Struct({ keepers: optionalTexts, layout: Schema.optional(Schema.Literals(["flat", "nested"])) })
-
 /** A misspelt layout from plain JavaScript would prune nothing, and succeed. */
-const isRequest = Schema.is(Schema.Tuple([Schema.String, Schema.String, Schema.UndefinedOr(Options)]))
-
-const EXPECTED = 'it needs a folder, a role, and options such as { keepers: ["compactor"], layout: "nested" }'
+const Request = Schema.Struct({
+  worktree: Schema.String,
+  role: Schema.String,
+  options: Options({ keepers: optionalTexts, layout: Schema.optional(Schema.Literals(["flat", "nested"])) }),
+})
 
 /** Stages the removal of the dialog that a child's worktree inherited. A keeper keeps it, and git is not called. */
 export const pruneInheritedDialog = Effect.fn("pruneInheritedDialog")(function* (
@@ -23,8 +23,8 @@ export const pruneInheritedDialog = Effect.fn("pruneInheritedDialog")(function* 
   role: string,
   options?: DialogOptions,
 ): Effect.fn.Return<void, GitError<"rm inherited dialog">, GitRunner> {
-  if (!isRequest([worktree, role, options])) return yield* wrongArgument("rm inherited dialog", EXPECTED)
-  const paths = prunePaths(role, options)
+  const request = yield* decodeFor("rm inherited dialog", "pruneInheritedDialog", Request, { worktree, role, options })
+  const paths = prunePaths(role, request.options)
   if (paths.length === 0) return
   const git = yield* GitRunner
   // Without --sparse, git exits 0 in a sparse checkout and leaves the dialog in the index.
@@ -47,7 +47,7 @@ export const previewPrune = Effect.fn("previewPrune")(function* (
   role: string,
   options?: Pick<DialogOptions, "keepers">,
 ): Effect.fn.Return<PrunePreview, GitError<"list dialog">, GitRunner> {
-  if (!isRequest([worktree, role, options])) return yield* wrongArgument("list dialog", EXPECTED)
+  const request = yield* decodeFor("list dialog", "previewPrune", Request, { worktree, role, options })
   const git = yield* GitRunner
   const list = (which: string, paths: ReadonlyArray<string>) => {
     const args = ["ls-files", "-z", "--full-name", "--deduplicate", which, "--", ...paths.map(fromTheTop)]
@@ -55,7 +55,7 @@ export const previewPrune = Effect.fn("previewPrune")(function* (
   }
   const tracked = yield* list("--cached", [""])
   const layout = layoutOf((path) => tracked.includes(path))
-  const pruned = prunePaths(role, { ...options, layout })
+  const pruned = prunePaths(role, { ...request.options, layout })
   const untracked = pruned.length === 0 ? [] : yield* list("--others", pruned)
   return { layout, paths: tracked.filter((path) => isWithin(path, pruned)), untracked }
 })

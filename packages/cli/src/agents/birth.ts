@@ -42,6 +42,6 @@ export const readBirthFiles = Effect.fnUntraced(function* (soul: string | undefi
 export const printDispatched = Effect.fnUntraced(function* (agent: Dispatched): Effect.fn.Return<void, never, Globals> {
   const { id, worktree, leftOut } = agent
   yield* printResult(agent, () => [id, ...(process.stdout.isTTY && worktree !== null ? [dim(oneLine(worktree))] : [])])
-  if (leftOut !== undefined)
+  if (leftOut.length > 0)
     yield* warn(`the child lacks its parent's uncommitted files: ${leftOut.map(oneLine).join(", ")}`)
 })

@@ -1,3 +1,4 @@
+import * as Schema from "effect/Schema"
 import { type DialogOptions, isKeeper } from "../dialog.ts"
 import { ancestorsOf } from "./agentId.ts"
 
@@ -10,10 +11,13 @@ export interface ForkLimits extends Pick<DialogOptions, "keepers"> {
 }
 
 /** Why a fork was not made: a limit was reached, or a keeper would have forked a keeper. */
-export type ForkRefusal =
-  | { readonly _tag: "TooDeep"; readonly limit: number }
-  | { readonly _tag: "TooMany"; readonly limit: number }
-  | { readonly _tag: "KeeperOfKeeper" }
+export const ForkRefusal = Schema.Union([
+  Schema.TaggedStruct("TooDeep", { limit: Schema.Finite }),
+  Schema.TaggedStruct("TooMany", { limit: Schema.Finite }),
+  Schema.TaggedStruct("KeeperOfKeeper", {}),
+])
+/** Why a fork was not made. */
+export type ForkRefusal = typeof ForkRefusal.Type
 
 /** A fork that is asked for, and the family that it would join. */
 export interface ForkRequest {

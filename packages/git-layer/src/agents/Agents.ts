@@ -1,40 +1,47 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
 import type { Conversation, ForkLimits, MalformedEntry, Turn } from "forkleaf/core"
+import { optionalTexts, Options } from "#core/input/decode"
 import type { GitError, GitErrors } from "../GitError.ts"
 import { GitRunner } from "../GitRunner.ts"
-import { append, type Appended } from "./record/append.ts"
-import { audit, type Finding } from "./reports/audit.ts"
-import type { Dispatched, ForkOptions, StartOptions } from "./life/createAgent.ts"
-import { checkout } from "./life/checkout.ts"
-import { commitWork, type WorkCommitted } from "./record/commitWork.ts"
-import { compact, type Compacted, type CompactOptions } from "./record/compact.ts"
-import { context, type CurrentContext } from "./record/context.ts"
-import { conversation } from "./reports/conversation.ts"
-import { type Diff, diff } from "./transfer/diff.ts"
-import { fork, type ForkRefused, start } from "./life/fork.ts"
-import { exclusively } from "./life/exclusively.ts"
-import { history } from "./record/history.ts"
-import { type AgentInfo, get, list } from "./reports/list.ts"
-import type { NewEntry } from "./record/newEntry.ts"
-import type { TransferConflict, UnresolvedConflicts, WorkTakenOut } from "./transfer/refusals.ts"
-import { remove, type Removed, type RemoveRefused } from "./life/remove.ts"
-import { type AgentStatus, revision, statusOfAll, statusOfOne } from "./reports/status.ts"
-import { transfer, type Transferred } from "./transfer/transfer.ts"
-import type { TransferOptions } from "./transfer/transferOptions.ts"
-import { update, type Updated } from "./transfer/update.ts"
-import { type Withheld, withheld } from "./record/withheld.ts"
 import type {
   AgentNotFound,
   AmbiguousName,
-  InvalidRequest,
   RepositoryFileError,
   RevisionNotFound,
   UncommittedChanges,
   UnsupportedGit,
 } from "../repo/errors.ts"
-import { openRepository, temporaryRepository } from "../repo/repository.ts"
+import type { InvalidRequest } from "../repo/InvalidRequest.ts"
+import { openRepository, type Repository, temporaryRepository } from "../repo/repository.ts"
+import { decodeFor } from "../runner/command.ts"
+import { checkout } from "./life/checkout.ts"
+import type { Dispatched } from "./life/createAgent.ts"
+import { exclusively } from "./life/exclusively.ts"
+import { fork } from "./life/fork.ts"
+import type { ForkRefused } from "./life/limits.ts"
+import type { ForkOptions, StartOptions } from "./life/options.ts"
+import { remove, type Removed } from "./life/remove.ts"
+import type { RemoveRefused } from "./life/RemoveRefused.ts"
+import { start } from "./life/start.ts"
+import { append, type Appended } from "./record/append.ts"
+import { commitWork, type WorkCommitted } from "./record/commitWork.ts"
+import { compact, type Compacted, type CompactOptions } from "./record/compact.ts"
+import { context, type CurrentContext } from "./record/context.ts"
+import { history } from "./record/history.ts"
+import type { NewEntry } from "./record/newEntry.ts"
+import { type Withheld, withheld } from "./record/withheld.ts"
+import { audit, type Finding } from "./reports/audit.ts"
+import { conversation } from "./reports/conversation.ts"
+import { type AgentInfo, get, list } from "./reports/list.ts"
+import { type AgentStatus, revision, statusOfAll, statusOfOne } from "./reports/status.ts"
+import { type Diff, diff } from "./transfer/diff.ts"
+import type { TransferConflict, UnresolvedConflicts, WorkTakenOut } from "./transfer/refusals.ts"
+import { transfer, type Transferred } from "./transfer/transfer.ts"
+import type { TransferOptions } from "./transfer/transferOptions.ts"
+import { update, type Updated } from "./transfer/update.ts"
 
 /** The repository that holds the agents, and the limits on forking there. */
 export interface AgentsOptions extends ForkLimits {
@@ -42,7 +49,7 @@ export interface AgentsOptions extends ForkLimits {
   readonly repo: string
 }
 
-type LookupError = AgentNotFound | AmbiguousName | GitError<"read">
+type LookupError = InvalidRequest | AgentNotFound | AmbiguousName | GitError<"read">
 
 type CreateError =
   | InvalidRequest
@@ -54,7 +61,6 @@ type CreateError =
 /** After `"update worktree"` the commit has landed, and the next operation brings the worktree along. */
 type WriteError =
   | LookupError
-  | InvalidRequest
   | UncommittedChanges
   | RepositoryFileError
   | GitErrors<"recover" | "commit" | "update worktree">
@@ -88,7 +94,7 @@ export class Agents extends Context.Service<
     readonly commitWork: (
       agent: string,
       options?: { readonly since?: string | undefined },
-    ) => Effect.Effect<WorkCommitted, WriteError>
+    ) => Effect.Effect<WorkCommitted, WriteError | RevisionNotFound>
     /** What the agent's next model call sees. */
     readonly context: (agent: string) => Effect.Effect<CurrentContext, LookupError | MalformedEntry>
     /** What the fork kept from a child: its parent's dialog at that moment. For a root or a keeper, it is empty. */
@@ -97,7 +103,7 @@ export class Agents extends Context.Service<
     readonly diff: (
       agent: string,
       options?: Pick<TransferOptions, "into" | "onlyNew">,
-    ) => Effect.Effect<Diff, LookupError | InvalidRequest | RevisionNotFound | RepositoryFileError | GitError<"merge">>
+    ) => Effect.Effect<Diff, LookupError | RevisionNotFound | RepositoryFileError | GitError<"merge">>
     /** Brings the agent's work, without its dialog, to its parent or `into` a branch. */
     readonly transfer: (
       agent: string,
@@ -115,14 +121,14 @@ export class Agents extends Context.Service<
       agent: string,
     ) => Effect.Effect<
       { readonly worktree: string },
-      LookupError | InvalidRequest | RepositoryFileError | GitErrors<"recover" | "create worktree">
+      LookupError | RepositoryFileError | GitErrors<"recover" | "create worktree">
     >
     /** Runs `body` as the agent's only runner, in any process. It waits for its turn, unless `wait` is `false`. */
     readonly exclusively: <A, E, R>(
       agent: string,
       body: Effect.Effect<A, E, R>,
       options?: { readonly wait?: boolean | undefined },
-    ) => Effect.Effect<A, E | LookupError | InvalidRequest | RepositoryFileError | GitError<"recover">, R>
+    ) => Effect.Effect<A, E | LookupError | RepositoryFileError | GitError<"recover">, R>
     /** The agent's own conversation, with what compaction has since removed. It may be retired. */
     readonly history: (agent: string) => Effect.Effect<ReadonlyArray<Turn>, LookupError | MalformedEntry>
     /** The history with the agent's project, goal and parent, ready to archive. If it never spoke, its goal is its one turn. */
@@ -150,47 +156,67 @@ export class Agents extends Context.Service<
       options?: { readonly force?: boolean | undefined },
     ) => Effect.Effect<
       Removed,
-      LookupError | InvalidRequest | RemoveRefused | RepositoryFileError | GitErrors<"recover" | "merge" | "remove">
+      LookupError | RemoveRefused | RepositoryFileError | GitErrors<"recover" | "merge" | "remove">
     >
   }
 >()("forkleaf/git-layer/Agents") {
   /** The agents of one repository. */
-  static readonly layer = ({ repo: folder, ...limits }: AgentsOptions): Layer.Layer<Agents, OpenError, GitRunner> =>
-    Layer.effect(
-      Agents,
-      Effect.zipWith(openRepository(folder), GitRunner, (repo, runner) =>
-        Agents.of({
-          repo: repo.home,
-          start: (options) => start(repo, options),
-          fork: (parent, options) => fork(repo, parent, options, limits),
-          append: (agent, entry, options) => append(repo, agent, entry, options),
-          context: (agent) => context(repo, agent, limits),
-          withheld: (agent) => withheld(repo, agent),
-          transfer: (agent, options) => transfer(repo, agent, options),
-          update: (agent, options) => update(repo, agent, options),
-          diff: (agent, options) => diff(repo, agent, options),
-          compact: (agent, options) => compact(repo, agent, options),
-          checkout: (agent) => checkout(repo, agent),
-          exclusively: (agent, body, options) => exclusively(repo, agent, body, options),
-          status: ((which) =>
-            typeof which === "string"
-              ? statusOfOne(repo, which)
-              : statusOfAll(repo, which)) as Agents["Service"]["status"],
-          commitWork: (agent, options) => commitWork(repo, agent, options),
-          conversation: (agent) => Effect.provideService(conversation(repo, agent, limits), GitRunner, runner),
-          history: (agent) => history(repo, agent, limits),
-          get: (agent) => get(repo, agent),
-          list: () => list(repo),
-          revision: () => revision(repo),
-          audit: () => audit(repo, limits),
-          remove: (agent, options) => remove(repo, agent, options),
-        }),
-      ),
-    )
+  static readonly layer = (options: AgentsOptions): Layer.Layer<Agents, OpenError, GitRunner> =>
+    Layer.effect(Agents, make(options))
 
   /** For tests: a new repository with one empty commit on `main`, deleted when the Layer closes. */
   static readonly layerTemporary = (
-    limits?: Omit<AgentsOptions, "repo">,
+    limits?: ForkLimits,
   ): Layer.Layer<Agents, OpenError | RepositoryFileError, GitRunner> =>
-    Layer.unwrap(Effect.map(temporaryRepository, (repo) => Agents.layer({ ...limits, repo })))
+    Layer.effect(
+      Agents,
+      Effect.gen(function* () {
+        const decoded = yield* decodeFor("open repository", "Agents.layerTemporary", Options(limitFields), limits)
+        return yield* make({ ...decoded, repo: yield* temporaryRepository })
+      }),
+    )
 }
+
+const count = Schema.optional(Schema.Number.check(Schema.isGreaterThanOrEqualTo(0)))
+
+const limitFields = { maxDepth: count, maxAgents: count, keepers: optionalTexts }
+
+const LayerOptions = Options({ repo: Schema.String, ...limitFields })
+
+const statusIn = (repo: Repository): Agents["Service"]["status"] => {
+  function status(agent: string): ReturnType<typeof statusOfOne>
+  function status(options?: object): ReturnType<typeof statusOfAll>
+  function status(which: unknown) {
+    return typeof which === "string" ? statusOfOne(repo, which) : statusOfAll(repo, which)
+  }
+  return status
+}
+
+const make = Effect.fnUntraced(function* (given: AgentsOptions) {
+  const { repo: folder, ...limits } = yield* decodeFor("open repository", "Agents.layer", LayerOptions, given)
+  const repo = yield* openRepository(folder)
+  const runner = yield* GitRunner
+  return Agents.of({
+    repo: repo.home,
+    start: (options) => start(repo, options),
+    fork: (parent, options) => fork(repo, parent, options, limits),
+    append: (agent, entry, options) => append(repo, agent, entry, options),
+    context: (agent) => context(repo, agent, limits),
+    withheld: (agent) => withheld(repo, agent),
+    transfer: (agent, options) => transfer(repo, agent, options),
+    update: (agent, options) => update(repo, agent, options),
+    diff: (agent, options) => diff(repo, agent, options),
+    compact: (agent, options) => compact(repo, agent, options),
+    checkout: (agent) => checkout(repo, agent),
+    exclusively: (agent, body, options) => exclusively(repo, agent, body, options),
+    status: statusIn(repo),
+    commitWork: (agent, options) => commitWork(repo, agent, options),
+    conversation: (agent) => Effect.provideService(conversation(repo, agent, limits), GitRunner, runner),
+    history: (agent) => history(repo, agent, limits),
+    get: (agent) => get(repo, agent),
+    list: () => list(repo),
+    revision: () => revision(repo),
+    audit: () => audit(repo, limits),
+    remove: (agent, options) => remove(repo, agent, options),
+  })
+})

@@ -1,9 +1,9 @@
 // The commits that a transfer looks at, read in one process. They end at a floor that every side has.
 import * as Effect from "effect/Effect"
-import { lineOf } from "../runner/command.ts"
 import { type Commit, firstParentsOf, listCommits } from "../repo/commits.ts"
 import { emptyTree } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import { lineOf } from "../runner/command.ts"
 
 export interface Graph {
   /** Children come before their parents. */

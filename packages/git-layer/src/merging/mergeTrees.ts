@@ -1,9 +1,9 @@
 // git's three-way merge of trees, many in one process.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { type GitCommand, recordsOf } from "../runner/command.ts"
 import { asLines, type Version } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import { type GitCommand, recordsOf } from "../runner/command.ts"
 import { type Edit, type NewCommit, writeCommits } from "../writing/writeCommits.ts"
 
 export type Sides = readonly [base: string, ours: string, theirs: string]

@@ -2,42 +2,43 @@
 import { readdirSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { InvalidRequest, type RepositoryFileError } from "./errors.ts"
 import { ifThere, onDisk, textOf } from "./disk.ts"
+import type { RepositoryFileError } from "./errors.ts"
+import { type InvalidRequest, refuse } from "./InvalidRequest.ts"
 import type { Repository } from "./repository.ts"
 import { worktreeMadeFor } from "./worktree.ts"
 
 /** The files that name a branch which git will set when the activity ends, dropping whatever it gained meanwhile. */
 const ACTIVITIES = [
-  { file: "rebase-merge/head-name", doing: "rebased", end: 'Finish that, or run "git rebase --abort"' },
-  { file: "rebase-merge/update-refs", doing: "rebased", end: 'Finish that, or run "git rebase --abort"' },
-  { file: "rebase-apply/head-name", doing: "rebased", end: 'Finish that, or run "git rebase --abort"' },
-  { file: "BISECT_START", doing: "bisected", end: 'Run "git bisect reset"' },
-]
+  { file: "rebase-merge/head-name", activity: "rebase" },
+  { file: "rebase-merge/update-refs", activity: "rebase" },
+  { file: "rebase-apply/head-name", activity: "rebase" },
+  { file: "BISECT_START", activity: "bisect" },
+] as const
 
 const shortNameOf = (ref: string): string => ref.replace(/^refs\/heads\//, "")
 
 /** Why a branch must not be written to now, if a worktree is rebasing or bisecting it. */
-export const activityOn = (repo: Repository, ref: string): string | undefined => {
+export const activityOn = (repo: Repository, ref: string): InvalidRequest["reason"] | undefined => {
   const name = shortNameOf(ref)
   const admins = join(repo.commonDir, "worktrees")
   const linked = (ifThere(() => readdirSync(admins)) ?? []).map((id) => join(admins, id))
   for (const gitDir of [repo.commonDir, ...linked]) {
-    const activity = ACTIVITIES.find(({ file }) => {
+    const found = ACTIVITIES.find(({ file }) => {
       const lines = textOf(join(gitDir, file))?.split("\n") ?? []
       return lines.includes(ref) || lines.includes(name)
     })
-    if (activity === undefined) continue
+    if (found === undefined) continue
     const link = textOf(join(gitDir, "gitdir"))?.trimEnd()
     const worktree = link === undefined ? repo.home : dirname(resolve(gitDir, link))
-    return `The branch ${name} is being ${activity.doing} in ${worktree}. ${activity.end} there, and try again.`
+    return { _tag: "BranchBusy", branch: name, worktree, activity: found.activity }
   }
   return undefined
 }
 
 export const requireIdle = Effect.fnUntraced(function* (repo: Repository, ref: string) {
-  const message = yield* onDisk(() => activityOn(repo, ref))
-  if (message !== undefined) yield* new InvalidRequest({ message })
+  const reason = yield* onDisk(() => activityOn(repo, ref))
+  if (reason !== undefined) yield* refuse(reason)
 })
 
 interface Checkout {
@@ -57,8 +58,5 @@ export const requireOnBranch = Effect.fnUntraced(function* (repo: Repository, ag
   const strayed = yield* strayedWorktree(repo, agent)
   if (strayed === undefined) return
   yield* requireIdle(repo, agent.ref)
-  const message =
-    `The worktree ${strayed} has left the agent's branch, so work done there is not the agent's. ` +
-    `Run "git switch ${shortNameOf(agent.ref)}" there, and merge any commits that you made meanwhile.`
-  yield* new InvalidRequest({ message })
+  yield* refuse({ _tag: "LeftBranch", branch: shortNameOf(agent.ref), worktree: strayed })
 })

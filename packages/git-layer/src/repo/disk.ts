@@ -31,6 +31,10 @@ export const exists = (path: string): boolean => ifThere(() => statSync(path, { 
 export const textOf = (file: string): string | undefined =>
   exists(file) ? ifThere(() => readFileSync(file, "utf8")) : undefined
 
+/** One segment of a path, which no file system takes for `.`, `..` or `.git`. */
+export const isFileName = (name: string): boolean =>
+  !/[/\\\0]|^(\.git|git~1)?[. ]*(:|$)/i.test(name.replace(/\p{Cf}/gu, "")) && Buffer.byteLength(name) <= 255
+
 /** For a clean-up or a hint, where no failure matters. */
 export const bestEffort = <A>(action: () => A): A | undefined => Result.getOrUndefined(Result.try(action))
 

@@ -2,10 +2,10 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import { type Layout } from "forkleaf/core"
+import * as Schema from "effect/Schema"
+import type { Layout } from "forkleaf/core"
 import { inLayout, layoutOf } from "#core/dialog"
 import { parseAgentId } from "#core/family/agentId"
-import { AgentNotFound, AmbiguousName, RevisionNotFound } from "./errors.ts"
 import {
   type Agent,
   type Branch,
@@ -14,11 +14,13 @@ import {
   isAgent,
   isLive,
   isOwnRecord,
-  LIVE,
   listBranches,
+  LIVE,
   REMOTES,
   RETIRED,
 } from "./branches.ts"
+import { AgentNotFound, AmbiguousName, RevisionNotFound } from "./errors.ts"
+import { decodeRequest } from "./InvalidRequest.ts"
 import { layoutAt, type Read, readBlobs } from "./objects.ts"
 import { readBranch } from "./recent.ts"
 import type { Repository } from "./repository.ts"
@@ -53,7 +55,6 @@ export const lookUpAgent = Effect.fnUntraced(function* (
   among: ReadonlyArray<Branch>,
   wanted: string,
 ) {
-  if (!Predicate.isString(wanted)) return undefined
   const agents = among.filter(isAgent)
   for (const group of [agents.filter(isLive), agents.filter((agent) => !isLive(agent))]) {
     const exact = group.find(({ id }) => id === wanted || branchNameOf(id) === wanted)
@@ -65,7 +66,11 @@ export const lookUpAgent = Effect.fnUntraced(function* (
   return undefined
 })
 
+const Named = Schema.Struct({ agent: Schema.String })
+
+/** Every method that takes an agent comes here, so this is where that argument is decoded. */
 export const pickAgent = Effect.fnUntraced(function* (repo: Repository, among: ReadonlyArray<Branch>, wanted: string) {
+  yield* decodeRequest("Agents", Named, { agent: wanted })
   const agent: Agent = (yield* lookUpAgent(repo, among, wanted)) ?? (yield* new AgentNotFound({ agent: wanted }))
   yield* Effect.annotateCurrentSpan("forkleaf.agent", agent.id)
   return agent

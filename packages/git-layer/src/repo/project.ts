@@ -4,10 +4,10 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import type { Place } from "forkleaf/core"
+import { optionalText, Options } from "#core/input/decode"
 import type { GitError } from "../GitError.ts"
 import { GitRunner } from "../GitRunner.ts"
-import { lineOf, wrongArgument } from "../runner/command.ts"
-import { SYSTEM_REFUSED } from "../runner/spawnGit.ts"
+import { decodeFor, lineOf } from "../runner/command.ts"
 
 const URL_FORM = /^[a-z][a-z\d+.-]*:\/\/(?:[^/]*@)?(\[[^\]]+\]|[^/:@]+)(?::\d*)?(\/[^?#]*)/i
 const SCP_FORM = /^(?:[^/]*@)?([^/:@]{2,}):(?!\/\/)(.+)$/
@@ -26,10 +26,13 @@ const projectOfRemote = (remote: string): string | undefined => {
 const NO_SUCH_REMOTE = 2
 const FATAL = 128
 
+/** The system is short of processes, files or memory. */
+const PASSING = ["EAGAIN", "EMFILE", "ENFILE", "ENOMEM"]
+
 /** git said that this is no repository, or there is no git or no folder to ask in. Asking again would change nothing. */
 const isAnAnswer = ({ reason }: GitError): boolean => {
   if (reason._tag === "NonZeroExit") return reason.exitCode <= FATAL
-  return reason._tag === "CouldNotStart" && !reason.detail.startsWith(SYSTEM_REFUSED)
+  return reason._tag === "CouldNotStart" && !PASSING.includes(reason.code ?? "")
 }
 
 const nearestThat = (passes: (folder: string) => boolean, path: string): string =>
@@ -85,8 +88,7 @@ const ownerOfRemoved = (cwd: string, branch: string): string | undefined => {
 /** Longer than any system allows, so it has no ancestors worth walking. */
 const MAX_PATH_LENGTH = 4096
 
-const recordedText = Schema.optional(Schema.NullOr(Schema.String))
-const isWhere = Schema.is(Schema.Struct({ cwd: Schema.String, remote: recordedText, branch: recordedText }))
+const Where = Options({ cwd: Schema.String, remote: optionalText, branch: optionalText })
 
 /** A working directory. `remote` and `branch` are those recorded at the time, and count only if it is gone. */
 interface Where {
@@ -102,8 +104,7 @@ interface Where {
 export const findPlace = Effect.fn("findPlace")(function* (
   where: Where,
 ): Effect.fn.Return<Place & { readonly project: string }, GitError<"resolve project">, GitRunner> {
-  if (!isWhere(where)) return yield* wrongArgument("resolve project", "it needs { cwd }, the path of a folder")
-  const { cwd, remote, branch } = where
+  const { cwd, remote, branch } = yield* decodeFor("resolve project", "findPlace", Where, where)
   const alone = { folder: resolve(cwd), project: resolve(cwd) }
   if (existsSync(cwd)) return { ...alone, ...(yield* repositoryAround(cwd)) }
   const recorded = projectOfRemote(remote ?? "")
@@ -121,11 +122,3 @@ export const findPlace = Effect.fn("findPlace")(function* (
 /** Just the project of `findPlace`. */
 export const findProject = (where: Where): Effect.Effect<string, GitError<"resolve project">, GitRunner> =>
   Effect.map(findPlace(where), ({ project }) => project)
-
-/** `findProject` that cannot fail: if git twice gives no answer, it warns and guesses. Do not store what it gives. */
-export const resolveProject = (where: Where): Effect.Effect<string, never, GitRunner> =>
-  findProject(where).pipe(
-    Effect.retry({ times: 1 }),
-    Effect.tapError(({ message }) => Effect.logWarning(`The project is a guess. ${message}`)),
-    Effect.orElseSucceed(() => (isWhere(where) ? (projectOfRemote(where.remote ?? "") ?? resolve(where.cwd)) : "")),
-  )

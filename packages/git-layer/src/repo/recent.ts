@@ -2,8 +2,8 @@
 // last is used again, for as long as the files of the two refs and of the worktree's `HEAD` say the same.
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { bestEffort, textOf } from "./disk.ts"
 import { type Agent, type Branch, isAgent, listBranches } from "./branches.ts"
+import { bestEffort, textOf } from "./disk.ts"
 import type { Read } from "./objects.ts"
 import type { Repository } from "./repository.ts"
 import { adminDirOf, gitDirOf } from "./worktree.ts"

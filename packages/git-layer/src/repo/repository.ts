@@ -5,9 +5,9 @@ import * as Effect from "effect/Effect"
 import { branchScopedPaths, type Layout } from "forkleaf/core"
 import type { GitErrors } from "../GitError.ts"
 import { GitRunner } from "../GitRunner.ts"
-import { type GitCommand, type GitOutput, lineOf, wrongArgument } from "../runner/command.ts"
-import { UnsupportedGit } from "./errors.ts"
+import { type GitCommand, type GitOutput, lineOf } from "../runner/command.ts"
 import { onDisk } from "./disk.ts"
+import { UnsupportedGit } from "./errors.ts"
 import { isWorkspaceRepository, workspaceRepositoryIn } from "./workspace.ts"
 
 export interface Repository {
@@ -95,7 +95,6 @@ const findMainWorktree = Effect.fnUntraced(function* (folder: string, commonDir:
 
 export const openRepository = Effect.fn("Agents.open")(function* (given: string) {
   const runner = yield* GitRunner
-  if (typeof given !== "string") return yield* wrongArgument("open repository", "repo must be the path of a folder")
   const version = yield* ask(resolve(given), ["version"])
   if (!isAtLeast(version, 38)) return yield* new UnsupportedGit({ found: version })
   const folder = (yield* workspaceRepositoryIn(resolve(given))) ?? resolve(given)

@@ -2,7 +2,7 @@
 // one is kept, and a step then costs little more at 2,000 entries than at 20.
 import * as Effect from "effect/Effect"
 import { branchScopedPaths, type Entry, type Layout } from "forkleaf/core"
-import { type TextFile } from "#core/context/entryFile"
+import type { TextFile } from "#core/context/entryFile"
 import { isWithin, layoutOf } from "#core/dialog"
 import type { Tip } from "./branches.ts"
 import { listFiles, type TreeFile } from "./objects.ts"

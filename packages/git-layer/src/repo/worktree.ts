@@ -2,8 +2,9 @@ import { lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync, 
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { recordsOf } from "../runner/command.ts"
-import { InvalidRequest, type RepositoryFileError, UncommittedChanges } from "./errors.ts"
 import { bestEffort, exists, ifThere, onDisk } from "./disk.ts"
+import { type RepositoryFileError, UncommittedChanges } from "./errors.ts"
+import { refuse } from "./InvalidRequest.ts"
 import { type Change, pathsOf, type Read } from "./objects.ts"
 import type { Repository } from "./repository.ts"
 
@@ -51,11 +52,7 @@ export const requireLinked = Effect.fnUntraced(function* (
   { ref, worktree }: { readonly ref: string; readonly worktree: string | null },
 ) {
   const unlinked = yield* onDisk(() => unlinkedWorktree(repo, ref, worktree))
-  if (unlinked === undefined) return
-  const message =
-    `The worktree ${unlinked} is no longer linked to this repository. ` +
-    `If either was moved, run "git worktree repair" with that path. If it is a copy, delete it.`
-  yield* new InvalidRequest({ message })
+  if (unlinked !== undefined) yield* refuse({ _tag: "WorktreeUnlinked", worktree: unlinked })
 })
 
 /** Deletes an agent's worktree, however much of it exists. git would refuse one that is half made. */

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { decodeInput, optionalSwitch, Options } from "#core/input/decode"
 import { GitError, type GitErrorReason, type GitErrors } from "../GitError.ts"
 
 /** One run of git. `args` are passed as they are, with no shell. */
@@ -39,44 +40,53 @@ export const withOp =
   (error: GitError): GitErrors<Op> =>
     gitError(op, error, error.reason)
 
-/** Nothing was run, because an argument from plain JavaScript has the wrong shape. */
-export const wrongArgument = <const Op extends string>(op: Op, detail: string): Effect.Effect<never, GitErrors<Op>> =>
-  Effect.fail(gitError(op, { args: [], cwd: "." }, { _tag: "CouldNotStart", detail }))
+/** Decodes what `callee` was given. A wrong argument fails the op before git is run. */
+export const decodeFor = <const Op extends string, A>(
+  op: Op,
+  callee: string,
+  schema: Schema.Decoder<A>,
+  given: unknown,
+): Effect.Effect<A, GitErrors<Op>> =>
+  Effect.mapError(decodeInput(callee, schema, given), (reason) => gitError(op, { args: [], cwd: "." }, reason))
 
-const isCommand = Schema.is(
-  Schema.Struct({
-    cwd: Schema.String,
-    args: Schema.Array(Schema.String),
+/** No system can pass a NUL to a program. */
+export const Argument = Schema.String.check(
+  Schema.makeFilter((text) => !text.includes("\0"), { expected: "a text without NUL" }),
+)
+
+const Run = Schema.Struct({
+  op: Schema.String,
+  command: Options({
+    cwd: Argument,
+    args: Schema.Array(Argument),
     stdin: Schema.optional(Schema.Union([Schema.String, Schema.Uint8Array])),
-    env: Schema.optional(Schema.Record(Schema.String, Schema.String)),
-    hooks: Schema.optional(Schema.Boolean),
+    env: Schema.optional(Schema.Record(Schema.String, Argument)),
+    hooks: optionalSwitch,
     okExitCodes: Schema.optional(Schema.Array(Schema.Number)),
   }),
-)
+})
 
 /** Makes a runner's `run` from its way of executing a command, so that every runner judges exit codes alike. */
 export const runWith =
   (execute: (command: GitCommand, op: string) => Effect.Effect<Finished, GitErrorReason>) =>
-  <const Op extends string>(op: Op, command: GitCommand): Effect.Effect<GitOutput, GitErrors<Op>> => {
-    if (typeof op !== "string" || !isCommand(command)) {
-      return wrongArgument(op, "run takes the name of a step and { cwd, args }, all as strings")
-    }
-    return Effect.suspend(() => execute(command, op)).pipe(
-      Effect.tap(({ exitCode }) => Effect.annotateCurrentSpan("git.exit_code", exitCode)),
-      Effect.flatMap(({ exitCode, stdout, stderr }) =>
-        exitCode === 0 || command.okExitCodes?.includes(exitCode)
-          ? Effect.succeed({ exitCode, stdout })
-          : Effect.fail({ _tag: "NonZeroExit", exitCode, stderr } as const),
-      ),
-      Effect.mapError((reason) => gitError(op, command, reason)),
-      // Standard input is left out: it carries dialog.
-      Effect.withSpan(
-        `git ${op}`,
-        { attributes: { "git.op": op, "git.args": command.args, "git.cwd": command.cwd } },
-        { captureStackTrace: false },
+  <const Op extends string>(op: Op, given: GitCommand): Effect.Effect<GitOutput, GitErrors<Op>> =>
+    Effect.flatMap(decodeFor(op, "GitRunner.run", Run, { op, command: given }), ({ command }) =>
+      execute(command, op).pipe(
+        Effect.tap(({ exitCode }) => Effect.annotateCurrentSpan("git.exit_code", exitCode)),
+        Effect.flatMap(({ exitCode, stdout, stderr }) =>
+          exitCode === 0 || command.okExitCodes?.includes(exitCode)
+            ? Effect.succeed({ exitCode, stdout })
+            : Effect.fail({ _tag: "NonZeroExit", exitCode, stderr } as const),
+        ),
+        Effect.mapError((reason) => gitError(op, command, reason)),
+        // Standard input is left out: it carries dialog.
+        Effect.withSpan(
+          `git ${op}`,
+          { attributes: { "git.op": op, "git.args": command.args, "git.cwd": command.cwd } },
+          { captureStackTrace: false },
+        ),
       ),
     )
-  }
 
 export const bufferOf = ({ stdout }: GitOutput): Buffer =>
   Buffer.from(stdout.buffer, stdout.byteOffset, stdout.byteLength)

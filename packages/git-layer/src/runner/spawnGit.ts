@@ -49,18 +49,17 @@ const environmentOf = (inherited: Env, command: GitCommand): Env => ({
   ...command.env,
 })
 
-export const SYSTEM_REFUSED = "the system refused it"
-
-const whyNotStarted = (error: unknown, cwd: string): string => {
-  const code = Predicate.hasProperty(error, "code") ? error.code : undefined
+const whyNotStarted = (code: string, cwd: string): string => {
   if (code === "EACCES") return "permission was denied. Check who owns the folder"
   if (code === "ENOTDIR" || !existsSync(cwd)) return "there is no such folder. Check the path"
   if (code === "ENOENT") return "it is not on the PATH. Install git 2.38 or later"
-  return `${SYSTEM_REFUSED} (${String(error)})`
+  return `the system refused it (${code})`
 }
 
-const couldNotStart = (error: unknown, { cwd }: GitCommand): Effect.Effect<never, GitErrorReason> =>
-  Effect.fail({ _tag: "CouldNotStart", detail: whyNotStarted(error, cwd) })
+const couldNotStart = (error: unknown, { cwd }: GitCommand): Effect.Effect<never, GitErrorReason> => {
+  const code = String(Predicate.hasProperty(error, "code") ? error.code : error)
+  return Effect.fail({ _tag: "CouldNotStart", detail: whyNotStarted(code, cwd), code })
+}
 
 /** Asks first, because git removes its lock files on SIGTERM, and waits until the process is gone. */
 const stop = (child: ChildProcess): Effect.Effect<void> =>
@@ -95,7 +94,7 @@ export const spawnGit = (command: GitCommand, inherited: Env): Effect.Effect<Fin
       })
       return stop(child)
     } catch (error) {
-      // Node throws at once for a NUL in an argument, and for a working folder that is a file.
+      // Node throws at once for a working folder that is a file.
       return resume(couldNotStart(error, command))
     }
   })

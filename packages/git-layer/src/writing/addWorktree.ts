@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import { onDisk } from "../repo/disk.ts"
 import type { Repository } from "../repo/repository.ts"
 import { adminDirOf } from "../repo/worktree.ts"
-import { onDisk } from "../repo/disk.ts"
 
 /** The person's sparse patterns were not chosen for the agent's task. */
 const NOT_SPARSE = ["-c", "core.sparseCheckout=false"]

@@ -3,11 +3,11 @@ import { accessSync, constants, existsSync, mkdtempSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { GitErrors } from "../GitError.ts"
-import type { GitOutput } from "../runner/command.ts"
+import { exists, onDisk, retryWhile } from "../repo/disk.ts"
 import { type Change, isRegular, type Version } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { gitDirOf } from "../repo/worktree.ts"
-import { exists, onDisk, retryWhile } from "../repo/disk.ts"
+import type { GitOutput } from "../runner/command.ts"
 import { beginStep, type Move } from "./journal.ts"
 
 /** An editor that runs `git status` holds the index's lock for a moment. */

@@ -5,9 +5,9 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { ifThere, onDisk, textOf } from "../repo/disk.ts"
 import type { RepositoryFileError } from "../repo/errors.ts"
 import type { Repository } from "../repo/repository.ts"
-import { ifThere, onDisk, textOf } from "../repo/disk.ts"
 import { digest } from "./lock.ts"
 
 const place = { ref: Schema.String, worktree: Schema.NullOr(Schema.String) }

@@ -15,9 +15,9 @@ import { hostname } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { bestEffort, ifThere, onDisk, pause } from "../repo/disk.ts"
 import type { RepositoryFileError } from "../repo/errors.ts"
 import type { Repository } from "../repo/repository.ts"
-import { bestEffort, ifThere, onDisk, pause } from "../repo/disk.ts"
 
 /** A holder that cannot be asked whether it lives, such as one in another container, must show it this often. */
 const LEASE_MILLIS = 30_000

@@ -1,13 +1,13 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import { lineOf, recordsOf, withOp } from "../runner/command.ts"
 import { activityOn } from "../repo/activity.ts"
 import { LIVE, RECORDS } from "../repo/branches.ts"
+import { exists, ifThere, onDisk, pause } from "../repo/disk.ts"
 import { type Change, diffTrees, objectId, pathsOf, readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
 import { blockedFolderOf, discardUnfinished, discardWorktree, gitDirOf } from "../repo/worktree.ts"
-import { exists, ifThere, onDisk, pause } from "../repo/disk.ts"
+import { lineOf, recordsOf, withOp } from "../runner/command.ts"
 import { checkOut, indexInfo } from "./checkOut.ts"
 import {
   journaled,

@@ -1,9 +1,9 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { GitErrors } from "../GitError.ts"
-import { lineOf, quoted } from "../runner/command.ts"
 import type { Change, Version } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import { lineOf, quoted } from "../runner/command.ts"
 
 /** Writes new content at a path, puts an existing object there, or, with neither, deletes a file or a folder. */
 export interface Edit {

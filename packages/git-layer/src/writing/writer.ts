@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
 import type { GitErrors } from "../GitError.ts"
-import { AgentNotFound, InvalidRequest, type RepositoryFileError } from "../repo/errors.ts"
 import { requireIdle } from "../repo/activity.ts"
 import { type Agent, type Branch, isAgent, isOwnRecord, LIVE } from "../repo/branches.ts"
 import { recordPattern } from "../repo/commitMessages.ts"
 import { listCommits } from "../repo/commits.ts"
+import { AgentNotFound, type RepositoryFileError } from "../repo/errors.ts"
+import { type InvalidRequest, refuse } from "../repo/InvalidRequest.ts"
 import { diffTrees } from "../repo/objects.ts"
 import { readBranch } from "../repo/recent.ts"
 import type { Repository } from "../repo/repository.ts"
@@ -51,10 +52,7 @@ export const requireRecord = Effect.fnUntraced(function* (repo: Repository, agen
   const known = ownRecords.get(repo) ?? new Set()
   if (!isOwnRecord(agent) || known.has(agent.id)) return
   if ((yield* listCommits(repo, [agent.commit], ["-1", `--grep=${recordPattern(agent.id)}`])).length === 0) {
-    const message =
-      `The record of ${agent.id} is not in this repository, only its branch. ` +
-      `Fetch it too, and try again: git fetch origin 'refs/forkleaf/*:refs/forkleaf/*'`
-    return yield* new InvalidRequest({ message })
+    return yield* refuse({ _tag: "RecordMissing", agent: agent.id })
   }
   ownRecords.set(repo, known.add(agent.id))
 })

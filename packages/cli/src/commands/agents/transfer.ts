@@ -30,7 +30,7 @@ export const command = Command.make(
         : [`Transferred ${plural(paths.length, "file")} in ${shortCommit(commit)}:`, ...indented(paths)],
     )
     if (leftOut.length > 0) yield* warn(`stayed behind: ${leftOut.map(oneLine).join(", ")}`)
-    if (skipped !== undefined)
+    if (skipped.length > 0)
       yield* warn(`this repository's checks were skipped: ${skipped.join(", ")}. Use --verify to run them.`)
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Bring an agent's work, without its dialog, to its parent or another branch"))

@@ -1,12 +1,12 @@
 import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { InvalidRequest } from "../../repo/errors.ts"
 import { requireOnBranch } from "../../repo/activity.ts"
 import { type Agent, isOwnRecord } from "../../repo/branches.ts"
+import { ifThere, onDisk } from "../../repo/disk.ts"
+import { refuse } from "../../repo/InvalidRequest.ts"
 import { findAgent } from "../../repo/lookUp.ts"
 import type { Repository } from "../../repo/repository.ts"
-import { ifThere, onDisk } from "../../repo/disk.ts"
 import { restoreWorktree } from "../../writing/steps.ts"
 import { asWriterOfAgent } from "../../writing/writer.ts"
 import { ensureOwnFolder, shownFiles } from "../record/staging.ts"
@@ -19,8 +19,7 @@ const ensureWorktree = Effect.fnUntraced(function* (repo: Repository, agent: Age
   yield* requireOnBranch(repo, agent)
   const worktree = join(repo.agentsDir, agent.id)
   if ((yield* onDisk(() => ifThere(() => readdirSync(worktree)) ?? [])).length > 0) {
-    const message = `${worktree} has files in it, but is no worktree of this repository. Move it away, and try again.`
-    return yield* new InvalidRequest({ message })
+    return yield* refuse({ _tag: "AlreadyExists", kind: "folder", name: worktree })
   }
   const shown = isOwnRecord(agent) ? undefined : yield* shownFiles(repo, agent)
   yield* restoreWorktree(repo, { ...agent, parentsWorktree: null, shown }, worktree)

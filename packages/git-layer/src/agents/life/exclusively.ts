@@ -1,9 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import * as Schema from "effect/Schema"
-import { InvalidRequest } from "../../repo/errors.ts"
 import { optionalSwitch, Options } from "#core/input/decode"
-import { decodeRequest } from "../../repo/errors.ts"
+import { decodeRequest, invalid, refuse } from "../../repo/InvalidRequest.ts"
 import { findAgent } from "../../repo/lookUp.ts"
 import type { Repository } from "../../repo/repository.ts"
 import { ifUnlocked, withLock } from "../../writing/lock.ts"
@@ -16,7 +14,7 @@ export const exclusively = Effect.fn("Agents.exclusively")(function* <A, E, R>(
   options: unknown,
 ) {
   const { wait = true } = yield* decodeRequest("exclusively", Options({ wait: optionalSwitch }), options)
-  if (!Effect.isEffect(body)) return yield* new InvalidRequest({ message: "Give exclusively an Effect to run." })
+  if (!Effect.isEffect(body)) return yield* invalid("Give exclusively an Effect to run.")
   const { id, ref } = yield* findAgent(repo, wanted)
   const lock = `runner ${id}`
   // A killed runner's last entry may be only half written. The new one must see it before it decides anything.
@@ -24,5 +22,5 @@ export const exclusively = Effect.fn("Agents.exclusively")(function* <A, E, R>(
   if (wait) return yield* withLock(repo, lock, run)
   const outcome = yield* ifUnlocked(repo, lock, run)
   if (Option.isSome(outcome)) return outcome.value
-  return yield* new InvalidRequest({ message: `${id} is being run already. Wait until that has ended.` })
+  return yield* refuse({ _tag: "AgentBusy", agent: id })
 })

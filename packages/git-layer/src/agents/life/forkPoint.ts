@@ -3,15 +3,25 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { branchScopedPaths, type Layout } from "forkleaf/core"
 import { inLayout, layoutOf } from "#core/dialog"
-import { lineOf } from "../../runner/command.ts"
-import { RevisionNotFound } from "../../repo/errors.ts"
-import { type Agent, HEADS, isAgent, isLive, LIVE, listBranches, nameOf, REMOTES, RETIRED } from "../../repo/branches.ts"
+import {
+  type Agent,
+  HEADS,
+  isAgent,
+  isLive,
+  listBranches,
+  LIVE,
+  nameOf,
+  REMOTES,
+  RETIRED,
+} from "../../repo/branches.ts"
 import { type Dispatch, transferMessage } from "../../repo/commitMessages.ts"
 import { listDispatches, resolveCommit, workAt } from "../../repo/commits.ts"
+import { RevisionNotFound } from "../../repo/errors.ts"
 import { layoutOfAgent, lookUpAgent } from "../../repo/lookUp.ts"
 import { existingPaths } from "../../repo/objects.ts"
 import { originOf, USUAL_BRANCHES } from "../../repo/origins.ts"
 import type { Repository } from "../../repo/repository.ts"
+import { lineOf } from "../../runner/command.ts"
 import { deleting, writeCommit } from "../../writing/writeCommits.ts"
 import { requireRecord } from "../../writing/writer.ts"
 

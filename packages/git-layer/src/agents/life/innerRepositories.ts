@@ -3,11 +3,11 @@
 import { existsSync, readdirSync } from "node:fs"
 import { isAbsolute, join, relative, sep } from "node:path"
 import * as Effect from "effect/Effect"
-import { lineOf } from "../../runner/command.ts"
+import { exists, onDisk } from "../../repo/disk.ts"
 import { asLines } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
 import { gitDirOf } from "../../repo/worktree.ts"
-import { exists, onDisk } from "../../repo/disk.ts"
+import { lineOf } from "../../runner/command.ts"
 
 interface Inner {
   /** Its folder in the worktree, or a submodule's name. */

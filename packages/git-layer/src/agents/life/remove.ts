@@ -1,26 +1,26 @@
 import { join } from "node:path"
-import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import { listed, type Paths } from "../../repo/errors.ts"
 import { optionalSwitch, Options } from "#core/input/decode"
-import { decodeRequest } from "../../repo/errors.ts"
+import type { GitErrors } from "../../GitError.ts"
 import { strayedWorktree } from "../../repo/activity.ts"
 import { type Agent, isLive, isOwnRecord, RETIRED } from "../../repo/branches.ts"
 import { recordMessage, retirementMessage } from "../../repo/commitMessages.ts"
+import { exists, onDisk } from "../../repo/disk.ts"
+import type { RepositoryFileError } from "../../repo/errors.ts"
+import { decodeRequest } from "../../repo/InvalidRequest.ts"
 import { findAgent, layoutOfAgent } from "../../repo/lookUp.ts"
 import { readRef } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
 import { gitDirOf } from "../../repo/worktree.ts"
-import { exists, onDisk } from "../../repo/disk.ts"
 import { retireAgent } from "../../writing/steps.ts"
 import { writeCommits } from "../../writing/writeCommits.ts"
 import { asWriterOfAgent, withLineageLock } from "../../writing/writer.ts"
-import { innerRepositoriesWithWork } from "./innerRepositories.ts"
 import { strayFiles, uncommittedOf } from "../transfer/leftOut.ts"
-import { rescue, type Rescued } from "./rescue.ts"
 import { listAllBranches, readAgent } from "../transfer/sides.ts"
 import { untransferredWork } from "../transfer/untransferred.ts"
+import { innerRepositoriesWithWork } from "./innerRepositories.ts"
+import { type RemoveRefusal, RemoveRefused } from "./RemoveRefused.ts"
+import { rescue, type Rescued } from "./rescue.ts"
 
 /** A retired agent. */
 export interface Removed {
@@ -32,74 +32,32 @@ export interface Removed {
   readonly rescued?: Rescued
 }
 
-/** What removing an agent would lose or disturb. */
-export type RemoveRefusal =
-  | { readonly _tag: "LiveChildren"; readonly ids: Paths }
-  | { readonly _tag: "UncommittedWork"; readonly paths: Paths }
-  | {
-      readonly _tag: "UntransferredWork"
-      readonly paths: Paths
-      /** Those of `paths` that are repositories inside the worktree, with files or commits that exist nowhere else. */
-      readonly repositories?: Paths
-    }
-  /** The folder is the repository itself, or `git worktree lock` protects it. Force does not help with either. */
-  | {
-      readonly _tag: "ProtectedWorktree"
-      readonly worktree: string
-      /** Set if the cause is instead that the worktree is on another branch, or on none. Force then leaves it whole. */
-      readonly hasLeftBranch?: boolean
-    }
-
-/** The agent was left as it is, for that `reason`. */
-export class RemoveRefused extends Data.TaggedError("RemoveRefused")<{
-  readonly agent: string
-  readonly reason: RemoveRefusal
-}> {
-  override get message(): string {
-    const { agent, reason } = this
-    switch (reason._tag) {
-      case "LiveChildren":
-        return `${agent} has live children: ${listed(reason.ids)}. Retire them first, or use force.`
-      case "UncommittedWork":
-        return `${agent} has uncommitted work: ${listed(reason.paths)}. Commit and transfer it, or use force.`
-      case "UntransferredWork":
-        if (reason.repositories !== undefined) {
-          return `The worktree of ${agent} holds repositories with uncommitted files, unpushed commits or stashes: ${listed(reason.repositories)}. Push that work or move them elsewhere, or use force to discard it.`
-        }
-        return `${agent} has untransferred work: ${listed(reason.paths)}. Transfer it, or use force.`
-      case "ProtectedWorktree":
-        if (reason.hasLeftBranch) {
-          return `The worktree ${reason.worktree} has left the agent's branch, so it may hold work that no transfer has seen. Run "git switch agents/${agent}" there and merge that work, or use force, which leaves the worktree as it is.`
-        }
-        return `${agent} is checked out in ${reason.worktree}, which is the main worktree or is locked. Switch it to another branch, or unlock it.`
-    }
-  }
-}
-
-const refusalOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent, force: boolean) {
-  const refuse = (reason: RemoveRefusal) => reason
+const refusalOf = Effect.fnUntraced(function* (
+  repo: Repository,
+  agent: Agent,
+  force: boolean,
+): Effect.fn.Return<RemoveRefusal | undefined, RepositoryFileError | GitErrors<"read" | "merge">> {
   const { worktree } = agent
   if (
     worktree !== null &&
     (worktree === repo.home || (yield* onDisk(() => exists(join(gitDirOf(worktree), "locked")))))
   ) {
-    return refuse({ _tag: "ProtectedWorktree", worktree })
+    return { _tag: "ProtectedWorktree", worktree }
   }
   if (force) return undefined
   const strayed = yield* strayedWorktree(repo, agent)
-  if (strayed !== undefined) return refuse({ _tag: "ProtectedWorktree", worktree: strayed, hasLeftBranch: true })
+  if (strayed !== undefined) return { _tag: "LeftBranch", worktree: strayed }
   const branches = yield* listAllBranches(repo)
   const ids = branches.filter(isLive).flatMap(({ id }) => (id?.startsWith(`${agent.id}-`) ? [id] : []))
-  if (ids.length > 0) return refuse({ _tag: "LiveChildren", ids })
+  if (ids.length > 0) return { _tag: "LiveChildren", ids }
   const uncommitted = yield* uncommittedOf(repo, agent)
-  if (uncommitted.length > 0) return refuse({ _tag: "UncommittedWork", paths: uncommitted })
+  if (uncommitted.length > 0) return { _tag: "UncommittedWork", paths: uncommitted }
   const strays = yield* strayFiles(repo, agent, agent.commit, yield* layoutOfAgent(repo, agent))
   const repositories = yield* innerRepositoriesWithWork(repo, worktree)
-  if (repositories.length > 0)
-    return refuse({ _tag: "UntransferredWork", paths: [...strays, ...repositories], repositories })
+  if (repositories.length > 0) return { _tag: "InnerRepositories", paths: repositories }
   const untransferred = yield* untransferredWork(repo, branches, [yield* readAgent(repo, agent)])
   const paths = [...strays, ...(untransferred.get(agent.id) ?? [])]
-  return paths.length > 0 ? refuse({ _tag: "UntransferredWork", paths }) : undefined
+  return paths.length > 0 ? { _tag: "UntransferredWork", paths } : undefined
 })
 
 /** The record's last commit, which is a new one if the work has moved since the record last named it. */

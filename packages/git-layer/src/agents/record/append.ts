@@ -1,11 +1,9 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import { InvalidRequest } from "../../repo/errors.ts"
 import { optionalSwitch, optionalText, Options } from "#core/input/decode"
-import { decodeRequest } from "../../repo/errors.ts"
 import { requireOnBranch } from "../../repo/activity.ts"
 import type { Agent } from "../../repo/branches.ts"
 import { entrySubject } from "../../repo/commitMessages.ts"
+import { decodeRequest, refuse } from "../../repo/InvalidRequest.ts"
 import { findAgent, isId } from "../../repo/lookUp.ts"
 import { objectId, pathsOf } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
@@ -56,7 +54,7 @@ export const append = Effect.fn("Agents.append")(function* (
   const appendUnlessMoved = Effect.fnUntraced(function* (agent: Agent) {
     yield* Effect.annotateCurrentSpan("forkleaf.agent", agent.id)
     if (after === undefined || after === agent.record.commit) return yield* appendLocked(repo, agent, printed, all)
-    return yield* new InvalidRequest({ message: `${agent.id} has moved on from ${after}. Read its context again.` })
+    return yield* refuse({ _tag: "TipMoved", agent: agent.id, after, tip: agent.record.commit })
   })
   // The writer looks the agent up under its lock, so an id needs no look-up before that.
   const { id } = isId(wanted) ? { id: wanted } : yield* findAgent(repo, wanted)

@@ -1,12 +1,11 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import { InvalidRequest, RevisionNotFound } from "../../repo/errors.ts"
 import { optionalText, Options } from "#core/input/decode"
-import { decodeRequest } from "../../repo/errors.ts"
 import { requireOnBranch } from "../../repo/activity.ts"
 import type { Agent } from "../../repo/branches.ts"
 import { workMessage } from "../../repo/commitMessages.ts"
 import { resolveCommit, workAt } from "../../repo/commits.ts"
+import { RevisionNotFound } from "../../repo/errors.ts"
+import { decodeRequest, invalid } from "../../repo/InvalidRequest.ts"
 import { findAgent, layoutOfAgent } from "../../repo/lookUp.ts"
 import { changedWork } from "../../repo/ownPaths.ts"
 import type { Repository } from "../../repo/repository.ts"
@@ -24,11 +23,11 @@ export interface WorkCommitted {
 
 const workSince = Effect.fnUntraced(function* (repo: Repository, since: string) {
   if (!/^[\da-f]{4,64}$/.test(since)) {
-    return yield* new InvalidRequest({ message: "since is the id of a commit. Correct it." })
+    return yield* invalid("since is the id of a commit. Correct it.")
   }
   const commit = yield* resolveCommit(repo, "read", since)
   if (commit !== undefined) return workAt(commit)
-  return yield* new InvalidRequest({ message: new RevisionNotFound({ revision: since, wanted: "commit" }).message })
+  return yield* new RevisionNotFound({ revision: since, wanted: "commit" })
 })
 
 export const commitWork = Effect.fn("Agents.commitWork")(function* (

@@ -3,11 +3,10 @@ import * as Schema from "effect/Schema"
 import type { Layout } from "forkleaf/core"
 import { planCompaction } from "#core/context/compaction"
 import { dialogPaths, inLayout } from "#core/dialog"
-import { InvalidRequest } from "../../repo/errors.ts"
 import { Options } from "#core/input/decode"
-import { decodeRequest } from "../../repo/errors.ts"
 import type { Agent } from "../../repo/branches.ts"
 import { ownCompactionMessage } from "../../repo/commitMessages.ts"
+import { decodeRequest, invalid } from "../../repo/InvalidRequest.ts"
 import { findAgent, layoutOfAgent } from "../../repo/lookUp.ts"
 import { listFiles, pathsOf } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
@@ -81,9 +80,7 @@ const compactLocked = Effect.fnUntraced(function* (repo: Repository, agent: Agen
 export const compact = Effect.fn("Agents.compact")(function* (repo: Repository, wanted: string, given: CompactOptions) {
   const options = yield* decodeRequest("compact", CompactInput, given)
   if (options.summary.trim() === "") {
-    return yield* new InvalidRequest({
-      message: "The summary is empty. Say what the entries that it replaces were about.",
-    })
+    return yield* invalid("The summary is empty. Say what the entries that it replaces were about.")
   }
   const { id } = yield* findAgent(repo, wanted)
   return yield* asWriterOfAgent(repo, id, "record", (agent) => compactLocked(repo, agent, options))

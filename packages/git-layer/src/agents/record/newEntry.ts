@@ -3,11 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { type Entry, type EntryAuthor, type Layout } from "forkleaf/core"
-import { entryPath, parseEntry, printEntry } from "#core/context/entryFile"
-import { parseEntryPath } from "#core/context/entryFile"
-import { InvalidRequest } from "../../repo/errors.ts"
+import type { Entry, EntryAuthor, Layout } from "forkleaf/core"
+import { entryPath, parseEntry, parseEntryPath, printEntry } from "#core/context/entryFile"
 import { optionalText } from "#core/input/decode"
+import { invalid, type InvalidRequest } from "../../repo/InvalidRequest.ts"
 
 type WithoutSeq<E> = E extends Entry ? Omit<E, "seq"> : never
 
@@ -41,8 +40,6 @@ const EntryInput = Schema.Union([
 const isEntry = Schema.is(EntryInput)
 
 const sdkFormats = Effect.promise(() => import("./sdkFormats.ts"))
-
-const invalid = (message: string) => new InvalidRequest({ message })
 
 /** The text of an entry's file, and who wrote it. */
 export type Printed = EntryAuthor & { readonly text: string }

@@ -4,14 +4,14 @@ import * as Effect from "effect/Effect"
 import type { Layout } from "forkleaf/core"
 import { parseEntryPath } from "#core/context/entryFile"
 import { COMPACTOR_ROLE, dialogPaths, inLayout, isWithin } from "#core/dialog"
-import { recordsOf } from "../../runner/command.ts"
-import { UncommittedChanges } from "../../repo/errors.ts"
 import { type Agent, isOwnRecord } from "../../repo/branches.ts"
 import { findDispatch } from "../../repo/commits.ts"
+import { exists, onDisk, textOf } from "../../repo/disk.ts"
+import { refuse } from "../../repo/InvalidRequest.ts"
 import { type Change, listFiles, pathsOf, readRef } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
 import { gitDirOf } from "../../repo/worktree.ts"
-import { exists, onDisk, textOf } from "../../repo/disk.ts"
+import { recordsOf } from "../../runner/command.ts"
 import { hasOwnFolder, makeOwnFolder, noteSeen, OWN_FOLDER, readOwnChanges } from "../../writing/ownFolder.ts"
 import { stageAll } from "../../writing/steps.ts"
 import { deleting, type Edit } from "../../writing/writeCommits.ts"
@@ -79,7 +79,7 @@ const stageTogether = Effect.fnUntraced(function* (repo: Repository, agent: Agen
   // Committed, this file would turn a flat agent's dialog into work that can be transferred.
   const marker = inLayout("goal.md", "nested")
   if (layout === "flat" && (yield* isOnDisk(marker)))
-    return yield* new UncommittedChanges({ worktree, paths: [marker] })
+    return yield* refuse({ _tag: "ReservedPath", worktree, path: marker })
   // No ignore rule may swallow the agent's own files.
   const forced = layout === "nested" ? OWN_FOLDER : "summary"
   const changes = yield* stageAll(repo, agent, worktree, (yield* isOnDisk(forced)) ? [forced] : [])

@@ -1,8 +1,8 @@
 // One step of an agent: changes to its record, the worktree's changes, or both. All that it moves, it moves at once.
 import * as Effect from "effect/Effect"
-import { UncommittedChanges } from "../../repo/errors.ts"
 import { type Agent, isOwnRecord } from "../../repo/branches.ts"
 import { recordMessage, workMessage } from "../../repo/commitMessages.ts"
+import { UncommittedChanges } from "../../repo/errors.ts"
 import { diffTrees } from "../../repo/objects.ts"
 import { noteAgent } from "../../repo/recent.ts"
 import type { Repository } from "../../repo/repository.ts"

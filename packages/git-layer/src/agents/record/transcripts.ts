@@ -1,9 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { type Entry, type Layout, type MalformedEntry } from "forkleaf/core"
+import type { Entry, Layout, MalformedEntry } from "forkleaf/core"
 import { inReadingOrder } from "#core/context/AgentContext"
-import { parseEntry, type TextFile } from "#core/context/entryFile"
-import { parseEntryPath } from "#core/context/entryFile"
+import { parseEntry, parseEntryPath, type TextFile } from "#core/context/entryFile"
 import { isRegular, type Read, readFiles, type TreeFile } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
 

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { type AgentContext } from "forkleaf/core"
+import type { AgentContext } from "forkleaf/core"
 import { assembleContext } from "#core/context/AgentContext"
 import { dialogPaths } from "#core/dialog"
 import { ancestorsOf } from "#core/family/agentId"

@@ -1,6 +1,6 @@
 // From what commits did to a transcript, to what the agent said: each entry once, in order.
 import * as Arr from "effect/Array"
-import { type Entry, type Layout } from "forkleaf/core"
+import type { Entry, Layout } from "forkleaf/core"
 import { inReadingOrder } from "#core/context/AgentContext"
 import { parseEntryPath } from "#core/context/entryFile"
 import { compactorOf } from "../../repo/commitMessages.ts"

@@ -1,15 +1,24 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Order from "effect/Order"
-import { type DialogOptions } from "forkleaf/core"
+import type { DialogOptions } from "forkleaf/core"
 import { parseEntryPath } from "#core/context/entryFile"
 import { pairToolCalls } from "#core/context/pairing"
 import { dialogPaths } from "#core/dialog"
 import { ancestorsOf } from "#core/family/agentId"
-import { type Agent, type Branch, isAgent, isLive, isOwnRecord, LIVE, listBranches, RETIRED } from "../../repo/branches.ts"
+import { type AgentCommits, withCommits, withDialogChanges } from "../../repo/agentCommits.ts"
+import {
+  type Agent,
+  type Branch,
+  isAgent,
+  isLive,
+  isOwnRecord,
+  listBranches,
+  LIVE,
+  RETIRED,
+} from "../../repo/branches.ts"
 import { entrySubject, subjectOf } from "../../repo/commitMessages.ts"
 import { type CommitChanges, isMerge } from "../../repo/commits.ts"
-import { type AgentCommits, withDialogChanges, withCommits } from "../../repo/agentCommits.ts"
 import { type AgentHeader, withHeaders } from "../../repo/lookUp.ts"
 import { listFiles, listFilesOfTrees, pathsOf, type TreeFile } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { cleanConversation, type Conversation, type DialogOptions } from "forkleaf/core"
-import { findPlace } from "../../repo/project.ts"
 import { listCommits, timeOf } from "../../repo/commits.ts"
+import { findPlace } from "../../repo/project.ts"
 import type { Repository } from "../../repo/repository.ts"
 import { history } from "../record/history.ts"
 import { get } from "./list.ts"

@@ -1,13 +1,13 @@
 // From a plan and the caller's answers to the merge that lands, or to the refusal that says why none can.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { nameOf } from "../../repo/branches.ts"
 import type { Side } from "../../merging/comparison.ts"
 import type { History } from "../../merging/history.ts"
 import { filesWithMarkers, needingCommits, planTransfer } from "../../merging/plan.ts"
+import { nameOf } from "../../repo/branches.ts"
 import { startOfBranch } from "./newBranch.ts"
-import type { TransferSource } from "./source.ts"
 import { TransferConflict, UnresolvedConflicts, WorkTakenOut } from "./refusals.ts"
+import type { TransferSource } from "./source.ts"
 import { commandOf, type TransferOptions } from "./transferOptions.ts"
 
 /** With `newBranch`, the work is compared with the target and lands on that branch. */
@@ -30,7 +30,7 @@ export const decide = Effect.fnUntraced(function* (
   const conflictsAnyway = Arr.intersection(again.conflicts, onlyNew.conflicts).length > 0
   if (!conflictsAnyway && (wouldComeBack || (options.onlyNew && builtOn.length > 0))) {
     const command = commandOf(history.repo, agent.id, { ...options, onlyNew: false })
-    return yield* new WorkTakenOut({ ...refused, command, paths: takenOut, ...(builtOn.length > 0 && { builtOn }) })
+    return yield* new WorkTakenOut({ ...refused, command, paths: takenOut, builtOn })
   }
 
   const chosen = options.onlyNew ? onlyNew : again
@@ -41,15 +41,15 @@ export const decide = Effect.fnUntraced(function* (
   if (outcome.conflicts.length > 0) {
     const needsCommits = yield* needingCommits(history, agent, work, target, again.conflicts)
     const wasSent = isUnanswered && onlyNew.conflicts.length === 0
-    const hints = { ...(needsCommits.length > 0 && { needsCommits }), ...(wasSent && { wasSent }) }
-    return yield* new TransferConflict({ ...refused, paths: outcome.conflicts, ...hints })
+    const _tag = needsCommits.length > 0 ? "NeedsCommits" : wasSent ? "SentBefore" : "BothChanged"
+    return yield* new TransferConflict({ ...refused, paths: outcome.conflicts, reason: { _tag }, needsCommits })
   }
 
   const marked = yield* filesWithMarkers(history, had, outcome)
   const unmarked = Arr.difference(plan.unsettled, [...marked, ...(options.settled ?? [])])
   if (marked.length + unmarked.length > 0) {
     const paths = [...marked, ...unmarked]
-    return yield* new UnresolvedConflicts({ ...refused, paths, ...(unmarked.length > 0 && { unmarked }) })
+    return yield* new UnresolvedConflicts({ ...refused, paths, unmarked })
   }
   const declined = options.onlyNew ? plan.sendingsOut : []
   // Even a transfer that brings nothing is written down, if it has found out or been told something.

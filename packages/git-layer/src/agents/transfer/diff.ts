@@ -1,19 +1,18 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { optionalSwitch, optionalText, Options } from "#core/input/decode"
-import { decodeRequest } from "../../repo/errors.ts"
+import { filesWithMarkers, planTransfer } from "../../merging/plan.ts"
 import type { Branch } from "../../repo/branches.ts"
+import { decodeRequest } from "../../repo/InvalidRequest.ts"
 import { pickAgent } from "../../repo/lookUp.ts"
 import { type Change, diffTrees } from "../../repo/objects.ts"
 import { type Patch, patchBetween } from "../../repo/patches.ts"
 import type { Repository } from "../../repo/repository.ts"
 import { withScratchObjects } from "../../repo/scratch.ts"
-import { filesWithMarkers, planTransfer } from "../../merging/plan.ts"
 import { applying, writeCommits } from "../../writing/writeCommits.ts"
-import { prepareCompaction, requireParent } from "./summaries.ts"
-import { type TransferSource, readSource } from "./source.ts"
 import { isLocal, listAllBranches, otherSideOf, readPair } from "./sides.ts"
+import { readSource, type TransferSource } from "./source.ts"
+import { prepareCompaction, requireParent } from "./summaries.ts"
 
 interface ChangedFile {
   readonly path: string

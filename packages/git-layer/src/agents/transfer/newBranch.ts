@@ -1,19 +1,17 @@
 // A transfer onto a new branch, for a pull request. It is planned against the branch that the request will be merged into.
 import * as Effect from "effect/Effect"
-import { InvalidRequest } from "../../repo/errors.ts"
-import { type Branch, HEADS, isAgent, LIVE } from "../../repo/branches.ts"
-import { sourcePattern } from "../../repo/commitMessages.ts"
-import { listCommits } from "../../repo/commits.ts"
-import { originOf } from "../../repo/origins.ts"
-import type { Repository } from "../../repo/repository.ts"
 import { compare, type Side } from "../../merging/comparison.ts"
 import { type History, readHistory } from "../../merging/history.ts"
 import { trunkOf } from "../../merging/home.ts"
-import { requireParent } from "./summaries.ts"
-import type { TransferSource } from "./source.ts"
+import { type Branch, HEADS, isAgent, LIVE } from "../../repo/branches.ts"
+import { sourcePattern } from "../../repo/commitMessages.ts"
+import { listCommits } from "../../repo/commits.ts"
+import { invalid, refuse } from "../../repo/InvalidRequest.ts"
+import { originOf } from "../../repo/origins.ts"
+import type { Repository } from "../../repo/repository.ts"
 import { requireCommonPast } from "./sides.ts"
-
-const invalid = (message: string) => new InvalidRequest({ message })
+import type { TransferSource } from "./source.ts"
+import { requireParent } from "./summaries.ts"
 
 /** Nothing, if the branch is this agent's from an earlier transfer: that one is added to, like any other. */
 export const branchToCreate = Effect.fnUntraced(function* (
@@ -29,9 +27,7 @@ export const branchToCreate = Effect.fnUntraced(function* (
   if (existing !== undefined) {
     const grep = `--grep=${sourcePattern(agent.id)}`
     if ((yield* listCommits(repo, [existing.commit, `^${agent.commit}`], ["-1", grep])).length > 0) return undefined
-    return yield* invalid(
-      `The branch ${name} exists already. Choose another name, or transfer without making a branch.`,
-    )
+    return yield* refuse({ _tag: "AlreadyExists", kind: "branch", name })
   }
   const isReserved = `${ref}/`.startsWith(LIVE) || ref === `${HEADS}HEAD` || /^-|\0/.test(name)
   if (isReserved || (yield* repo.git("read", ["check-ref-format", ref], { okExitCodes: [1] })).exitCode !== 0) {
@@ -40,7 +36,7 @@ export const branchToCreate = Effect.fnUntraced(function* (
   const history = yield* readHistory(repo, branches, [agent], [{ id: agent.id, commit: work }])
   const { project } = originOf(agent.births)
   const trunk = trunkOf(history, agent) ?? (project && { ref, commit: project, worktree: null, id: undefined })
-  if (!trunk) return yield* invalid(`Nothing shows where ${agent.id} began. Make the branch with git.`)
+  if (!trunk) return yield* refuse({ _tag: "NoTarget", agent: agent.id })
   yield* requireCommonPast(history, agent, trunk)
   const other: Side = { ...trunk, ownPaths: [] }
   return { ref, trunk: { history, other } }

@@ -1,8 +1,6 @@
 // Why a transfer changed nothing. Each message ends with the commands that answer it.
 import * as Schema from "effect/Schema"
-import { listed } from "../../repo/errors.ts"
-
-const Paths = Schema.Array(Schema.String)
+import { listed, Paths } from "../../repo/errors.ts"
 
 const request = {
   agent: Schema.String,
@@ -39,26 +37,32 @@ const updateFor = (refused: Request): string => {
 /** The agent and the target both changed `paths`. Nothing was changed. */
 export class TransferConflict extends Schema.TaggedError<TransferConflict>()("TransferConflict", {
   ...request,
-  /** Those of `paths` in which the work builds on commits of the project that the target lacks. */
-  needsCommits: Schema.optional(Paths),
-  /** All of them come from work that was sent before, so `onlyNew` gets past them. */
-  wasSent: Schema.optional(Schema.Boolean),
-  /** They are a compactor's summaries. */
-  areSummaries: Schema.optional(Schema.Boolean),
+  reason: Schema.Union([
+    Schema.TaggedStruct("BothChanged", {}),
+    /** The work builds on commits of the project that the target lacks. */
+    Schema.TaggedStruct("NeedsCommits", {}),
+    /** All of `paths` come from work that was sent before, so `onlyNew` gets past them. */
+    Schema.TaggedStruct("SentBefore", {}),
+    /** The parent has other summaries under the names of a compactor's. */
+    Schema.TaggedStruct("SummariesClash", {}),
+  ]),
+  /** Those of `paths` in which the work builds on commits that the target lacks. */
+  needsCommits: Paths,
 }) {
   override get message(): string {
-    const { agent, into, paths, needsCommits = [] } = this
+    const { agent, into, paths, needsCommits } = this
     const what = `The work of ${agent} conflicts with ${into} in ${listed(paths)}. Nothing was changed.`
-    if (this.areSummaries)
-      return `${what} Rename those summaries, commit that, and transfer again:${laterTransfer(this)}`
-    if (needsCommits.length > 0) {
-      const how = `merge those into ${into} first, if they belong there, or undo the agent's changes to those files`
-      return `${what} In ${listed(needsCommits)} it builds on commits that are not the agent's and that ${into} lacks: ${how}. Then:${laterTransfer(this)}`
-    }
     const settle = `Update the agent, settle those files in its worktree, commit them, and transfer again:${updateFor(this)}${laterTransfer(this)}`
-    if (!this.wasSent) return `${what} ${settle}`
-    const leave = `That work was sent before, and ${into} has other lines in its place. To keep those:${transferWith(this, "--only-new")}`
-    return `${what} ${leave}\nOr combine the two. ${settle}`
+    switch (this.reason._tag) {
+      case "BothChanged":
+        return `${what} ${settle}`
+      case "NeedsCommits":
+        return `${what} In ${listed(needsCommits)} it builds on commits that are not the agent's and that ${into} lacks: merge those into ${into} first, if they belong there, or undo the agent's changes to those files. Then:${laterTransfer(this)}`
+      case "SentBefore":
+        return `${what} That work was sent before, and ${into} has other lines in its place. To keep those:${transferWith(this, "--only-new")}\nOr combine the two. ${settle}`
+      case "SummariesClash":
+        return `${what} Rename those summaries, commit that, and transfer again:${laterTransfer(this)}`
+    }
   }
 }
 
@@ -66,10 +70,10 @@ export class TransferConflict extends Schema.TaggedError<TransferConflict>()("Tr
 export class WorkTakenOut extends Schema.TaggedError<WorkTakenOut>()("WorkTakenOut", {
   ...request,
   /** Those of `paths` in which newer work builds on what was taken out, so that `onlyNew` cannot leave that out. */
-  builtOn: Schema.optional(Paths),
+  builtOn: Paths,
 }) {
   override get message(): string {
-    const { agent, into, paths, builtOn = [] } = this
+    const { agent, into, paths, builtOn } = this
     const what = `${into} received work of ${agent} in ${listed(paths)}, and someone took it out. Nothing was changed.`
     const again = `To bring it back:${transferWith(this, "--again")}`
     const onlyNew =
@@ -84,10 +88,10 @@ export class WorkTakenOut extends Schema.TaggedError<WorkTakenOut>()("WorkTakenO
 export class UnresolvedConflicts extends Schema.TaggedError<UnresolvedConflicts>()("UnresolvedConflicts", {
   ...request,
   /** Those of `paths` that have no markers to show it: a binary file, or an edit against a deletion. */
-  unmarked: Schema.optional(Paths),
+  unmarked: Paths,
 }) {
   override get message(): string {
-    const { agent, paths, unmarked = [] } = this
+    const { agent, paths, unmarked } = this
     const marked = paths.filter((path) => !unmarked.includes(path))
     if (marked.length > 0) {
       return `${agent} still has conflict markers in ${listed(marked)}. Edit those files, commit them, and transfer again:${laterTransfer(this)}`

@@ -1,7 +1,10 @@
 // The two sides of a transfer or an update, with all that is read about them before they are compared.
 import * as Effect from "effect/Effect"
 import { ancestorsOf } from "#core/family/agentId"
-import { InvalidRequest } from "../../repo/errors.ts"
+import type { Known, Side } from "../../merging/comparison.ts"
+import { type History, readHistory } from "../../merging/history.ts"
+import { isCutOff } from "../../merging/home.ts"
+import { withCommits } from "../../repo/agentCommits.ts"
 import {
   type Agent,
   type Branch,
@@ -14,13 +17,10 @@ import {
   REMOTES,
   RETIRED,
 } from "../../repo/branches.ts"
-import { withCommits } from "../../repo/agentCommits.ts"
+import { invalid, refuse } from "../../repo/InvalidRequest.ts"
 import { pickBranch, withHeaders } from "../../repo/lookUp.ts"
 import type { Read } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
-import type { Known, Side } from "../../merging/comparison.ts"
-import { type History, readHistory } from "../../merging/history.ts"
-import { isCutOff } from "../../merging/home.ts"
 
 /** Every branch that has a say in a transfer. */
 export const listAllBranches = (repo: Repository): Read<ReadonlyArray<Branch>> =>
@@ -38,14 +38,12 @@ export const otherSideOf = Effect.fnUntraced(function* (
   agent: Agent,
   named: string | undefined,
 ) {
-  const refuse = (why: string) =>
-    new InvalidRequest({ message: `${agent.id} ${why}. Name the other branch, such as main.` })
-  if (named !== undefined) {
-    const other = yield* pickBranch(repo, among, named)
-    return other.ref === agent.ref ? yield* refuse("is the branch that was named") : other
+  if (named === undefined) {
+    return among.find((branch) => isParentOf(agent, branch)) ?? (yield* refuse({ _tag: "NoTarget", agent: agent.id }))
   }
-  if (ancestorsOf(agent.id).length === 0) return yield* refuse("is a root")
-  return among.find((branch) => isParentOf(agent, branch)) ?? (yield* refuse("has outlived its parent"))
+  const other = yield* pickBranch(repo, among, named)
+  if (other.ref !== agent.ref) return other
+  return yield* invalid(`${agent.id} is the branch that was named. Name the other branch, such as main.`)
 })
 
 /** Reads the layouts of those of `branches` that have their own files in their trees. */
@@ -71,11 +69,14 @@ export const readAgent = Effect.fnUntraced(function* (repo: Repository, agent: A
 
 export const requireCommonPast = Effect.fnUntraced(function* (history: History, agent: Agent, other: Branch) {
   if (!(yield* isCutOff(history, agent, other))) return
-  const message =
-    `This clone is shallow, and lacks the history that shows what ${agent.id} and ${nameOf(other)} share. ` +
-    `Nothing was changed. Run "git fetch --unshallow", and try again.`
-  yield* new InvalidRequest({ message })
+  yield* refuse({ _tag: "ShallowClone", agent: agent.id, branch: nameOf(other) })
 })
+
+/** An agent's other side, and the history that the two share. */
+export interface Pair {
+  readonly history: History
+  readonly other: Side
+}
 
 /** `at` is a commit of the agent's that its branch may no longer have. */
 export const readPair = Effect.fnUntraced(function* (

@@ -2,16 +2,17 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { COMPACTOR_ROLE } from "#core/dialog"
-import { InvalidRequest, RevisionNotFound } from "../../repo/errors.ts"
+import type { Known } from "../../merging/comparison.ts"
 import { requireOnBranch } from "../../repo/activity.ts"
 import type { Agent } from "../../repo/branches.ts"
 import { type DispatchCommit, listCommits, resolveCommit, workAt } from "../../repo/commits.ts"
+import { RevisionNotFound } from "../../repo/errors.ts"
+import { invalid } from "../../repo/InvalidRequest.ts"
 import { layoutOfAgent } from "../../repo/lookUp.ts"
 import { firstWorkOf } from "../../repo/origins.ts"
 import { changedWork } from "../../repo/ownPaths.ts"
 import type { Repository } from "../../repo/repository.ts"
 import { requireLinked } from "../../repo/worktree.ts"
-import type { Known } from "../../merging/comparison.ts"
 import { requireRecord } from "../../writing/writer.ts"
 import { uncommittedOf, workOnOwnPaths } from "./leftOut.ts"
 import { readAgent } from "./sides.ts"
@@ -36,8 +37,9 @@ const resolveOwnCommit = Effect.fnUntraced(function* (repo: Repository, agent: K
   const isOlder =
     first === undefined || (workAt(commit) !== first && (yield* isBelow(agent.dispatch?.parents[0] ?? first, first)))
   if (!isOlder && (yield* isBelow(agent.commit, agent.record.commit))) return commit
-  const message = `${at} is not one of the commits of ${agent.id}. Review its work again, and use the commit of that diff.`
-  return yield* new InvalidRequest({ message })
+  return yield* invalid(
+    `${at} is not one of the commits of ${agent.id}. Review its work again, and use the commit of that diff.`,
+  )
 })
 
 export const readSource = Effect.fnUntraced(function* (repo: Repository, live: Agent, at: string | undefined) {

@@ -1,9 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { InvalidRequest } from "../../repo/errors.ts"
 import { optionalSwitch, optionalText, Options } from "#core/input/decode"
-import { decodeRequest } from "../../repo/errors.ts"
 import { isPlainMessage } from "../../repo/commitMessages.ts"
+import { decodeRequest, invalid } from "../../repo/InvalidRequest.ts"
 import type { Repository } from "../../repo/repository.ts"
 
 /** Where a transfer goes, and how it lands. */
@@ -40,12 +39,10 @@ const TransferInput = Options({
 export const decodeTransferOptions = Effect.fnUntraced(function* (given: unknown) {
   const options: TransferOptions = yield* decodeRequest("transfer", TransferInput, given)
   if (options.message !== undefined && !isPlainMessage(options.message)) {
-    const message = "The message is empty, or has a line that only forkleaf may write. Reword it."
-    return yield* new InvalidRequest({ message })
+    return yield* invalid("The message is empty, or has a line that only forkleaf may write. Reword it.")
   }
   if (options.again && options.onlyNew) {
-    const message = "Work that was taken out cannot both come again and be left out. Choose one of the two."
-    return yield* new InvalidRequest({ message })
+    return yield* invalid("Work that was taken out cannot both come again and be left out. Choose one of the two.")
   }
   return options
 })

@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect"
 import { COMPACTOR_ROLE } from "#core/dialog"
-import { type Agent, type Branch, isAgent, isLive } from "../../repo/branches.ts"
-import type { AgentCommits } from "../../repo/agentCommits.ts"
-import type { Repository } from "../../repo/repository.ts"
-import { withScratchObjects } from "../../repo/scratch.ts"
 import type { Known } from "../../merging/comparison.ts"
 import { readHistory } from "../../merging/history.ts"
 import { workNotHome } from "../../merging/home.ts"
-import { prepareCompaction } from "./summaries.ts"
+import type { AgentCommits } from "../../repo/agentCommits.ts"
+import { type Agent, type Branch, isAgent, isLive } from "../../repo/branches.ts"
+import type { Repository } from "../../repo/repository.ts"
+import { withScratchObjects } from "../../repo/scratch.ts"
 import { isParentOf, readSides } from "./sides.ts"
+import { prepareCompaction } from "./summaries.ts"
 
 const summariesNotHome = Effect.fnUntraced(function* (repo: Repository, branches: ReadonlyArray<Branch>, agent: Known) {
   const parent = branches.filter(isAgent).find((branch) => isLive(branch) && isParentOf(agent, branch))
