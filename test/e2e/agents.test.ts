@@ -62,7 +62,12 @@ it("takes a sub-agent through its whole life", async () => {
     code: 1,
     stderr: expect.stringContaining("untransferred work: a.txt"),
   })
-  expect(await json(["transfer", "kid"])).toEqual({ commit: expect.any(String), paths: ["a.txt"], leftOut: [] })
+  expect(await json(["transfer", "kid"])).toEqual({
+    commit: expect.any(String),
+    paths: ["a.txt"],
+    leftOut: [],
+    skipped: [],
+  })
   await json(["transfer", "lead", "--into", "main"])
   expect([tree("main"), read(repo, "a.txt"), await json(["audit"])]).toEqual([["a.txt"], "both\n", { findings: [] }])
 

@@ -60,7 +60,10 @@ describe("append", () => {
   it("does not pass over a worktree that has left the branch, and a forced remove leaves it whole", async () => {
     const { agents, root, gitIn, status } = await family()
     gitIn(root.worktree, "switch", "-c", "experiment")
-    await expect(agents.edit(root, { "b.txt": "" })).rejects.toMatchObject({ _tag: "InvalidRequest" })
+    await expect(agents.edit(root, { "b.txt": "" })).rejects.toMatchObject({
+      _tag: "InvalidRequest",
+      reason: { _tag: "LeftBranch" },
+    })
     const saysSo = { message: expect.stringContaining("has left the agent's branch") }
     await expect(agents.transfer(root.id, { into: "main" })).rejects.toMatchObject({
       _tag: "InvalidRequest",
@@ -82,7 +85,10 @@ describe("append", () => {
       output({ type: "x", cycle }),
     ] as const
     for (const entry of invalid)
-      await expect(agents.append(root.id, entry)).rejects.toMatchObject({ _tag: "InvalidRequest" })
+      await expect(agents.append(root.id, entry)).rejects.toMatchObject({
+        _tag: "InvalidRequest",
+        reason: { _tag: "InvalidInput" },
+      })
     await expect(agents.append(root.id, { kind: "tool", raw: "{}" })).rejects.toMatchObject({ _tag: "MalformedEntry" })
     expect(await agents.words(root.id)).toEqual(["for the root"])
   })

@@ -116,7 +116,7 @@ describe("tags", () => {
   })
 
   it("InvalidRequest, from the update of a root that names no branch", async () => {
-    await expect((await family()).agents.update("root")).rejects.toMatchObject(refusal("InvalidRequest", "root"))
+    await expect((await family()).agents.update("root")).rejects.toMatchObject({ reason: { _tag: "NoTarget" } })
   })
 
   it("ForkRefused, with each reason", async () => {

@@ -251,7 +251,10 @@ describe("text is data", () => {
       pins: { [name]: "" },
     }))
     for (const options of [{ goal: " " }, { name: "" }, { name: root.id }, { role: "" }, ...pins]) {
-      await expect(agents.fork(root.id, { goal: "g", ...options })).rejects.toMatchObject({ _tag: "InvalidRequest" })
+      await expect(agents.fork(root.id, { goal: "g", ...options })).rejects.toMatchObject({
+        _tag: "InvalidRequest",
+        reason: { _tag: "InvalidInput" },
+      })
     }
     await expect(agents.start({})).rejects.toMatchObject({ _tag: "InvalidRequest" })
     await expect(agents.fork("nobody", { goal: "g" })).rejects.toMatchObject({ _tag: "AgentNotFound" })

@@ -24,6 +24,7 @@ it.each([
   ]) {
     await expect(attempt()).rejects.toMatchObject({
       _tag: "InvalidRequest",
+      reason: { _tag: "WorktreeUnlinked" },
       message: expect.stringContaining(worktree),
     })
   }

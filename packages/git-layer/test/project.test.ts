@@ -1,11 +1,11 @@
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
-import { findProject, GitRunner, RecordingGitRunner, resolveProject } from "forkleaf/git-layer"
+import { findProject, GitRunner, RecordingGitRunner } from "forkleaf/git-layer"
 import { type Repo, repository } from "./support.ts"
 
 const project = ({ runner }: Pick<Repo, "runner">, cwd: string, remote?: string) =>
-  Effect.runPromise(Effect.provide(resolveProject({ cwd, remote }), runner))
+  Effect.runPromise(Effect.provide(findProject({ cwd, remote }), runner))
 
 it("every form of an origin is one project, without credentials", async () => {
   const box = repository()
@@ -38,11 +38,13 @@ it("a folder that no repository holds is its own project", async () => {
   expect(await project(withoutGit, join(box.repo, ".git"))).toBe(join(box.repo, ".git"))
 })
 
-it("a time-out is an error of findProject, and resolveProject asks again before it guesses", async () => {
+it("a time-out is an error of findProject", async () => {
   const { repo } = repository()
   const timedOut = { _tag: "TimedOut", afterMillis: 1 } as const
   const failure = Effect.flip(findProject({ cwd: repo })).pipe(Effect.provide(RecordingGitRunner.layer([timedOut])))
   expect(await Effect.runPromise(failure)).toMatchObject({ op: "resolve project", reason: timedOut })
-  const runner = RecordingGitRunner.layer([timedOut, { stdout: "git@example.com:acme/app.git\n" }])
-  expect(await project({ runner }, repo)).toBe("https://example.com/acme/app")
+  const outOfFiles = { _tag: "CouldNotStart", detail: "", code: "EMFILE" } as const
+  await expect(project({ runner: RecordingGitRunner.layer([outOfFiles]) }, repo)).rejects.toMatchObject({
+    reason: outOfFiles,
+  })
 })

@@ -156,7 +156,7 @@ describe("with verify", () => {
 
     await agents.edit(root, { "a.txt": "done\n" })
     const { commit, skipped } = await agents.transfer(root.id, options)
-    expect([commit, skipped, status(repo)]).toEqual([git("rev-parse", into), undefined, "M  mine"])
+    expect([commit, skipped, status(repo)]).toEqual([git("rev-parse", into), [], "M  mine"])
     expect(git("show", "--format=%B", "--name-only", into)).toMatch(
       /Source: .*\nChecked: yes\n+a.txt\ngone\nnew\/file$/,
     )

@@ -308,7 +308,11 @@ it("a shallow clone that lacks the base is refused, until it is deepened", async
   box.commit(box.repo)
   box.gitIn(clone, "fetch", "-q", "--depth=1")
   box.gitIn(clone, "reset", "--hard", "origin/main")
-  const refusal = { _tag: "InvalidRequest", message: expect.stringContaining("git fetch --unshallow") }
+  const refusal = {
+    _tag: "InvalidRequest",
+    reason: { _tag: "ShallowClone" },
+    message: expect.stringContaining("git fetch --unshallow"),
+  }
   await expect(agents.transfer(agent.id, { into: "main" })).rejects.toMatchObject(refusal)
   await expect(agents.update(agent.id, { from: "main" })).rejects.toMatchObject(refusal)
   await expect(agents.remove(agent.id)).rejects.toMatchObject({ reason: { _tag: "UntransferredWork" } })

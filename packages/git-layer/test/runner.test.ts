@@ -43,12 +43,12 @@ describe("the real runner", () => {
       [repo, "version", { PATH: home }, "not on the PATH"],
       [join(home, "gone"), "version", env, "no such folder"],
       [join(repo, "a.txt"), "version", env, "no such folder"],
-      [repo, "a\0b", env, "refused"],
     ] as const
     for (const [cwd, arg, given, words] of cases) {
       const error = await failure({ cwd, args: [arg] }, { env: given })
       expect([error.reason._tag, error.message]).toEqual(["CouldNotStart", expect.stringContaining(words)])
     }
+    expect((await failure({ cwd: repo, args: ["a\0b"] }, { env })).reason._tag).toBe("InvalidInput")
   })
 
   it("runs no hook and signs nothing", async () => {

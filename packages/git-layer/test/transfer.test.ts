@@ -45,7 +45,7 @@ describe("transfer", () => {
     await agents.edit(root, { "a.txt": "the parent's" })
     await agents.edit(child, { "b.txt": "second" })
     expect((await agents.transfer(child.id)).paths).toEqual(["b.txt"])
-    expect(await agents.transfer(child.id)).toEqual({ commit: null, paths: [], leftOut: [] })
+    expect(await agents.transfer(child.id)).toEqual({ commit: null, paths: [], leftOut: [], skipped: [] })
     expect(read(root.worktree, "a.txt")).toBe("the parent's")
   })
 

@@ -116,7 +116,10 @@ describe("a new worktree", () => {
     const bare = await agents.fork(root.id, { goal: "help", worktree: false })
     const worktree = join(`${repo}.agents`, bare.id)
     write(worktree, { precious: "" })
-    await expect(agents.checkout(bare.id)).rejects.toMatchObject({ _tag: "InvalidRequest" })
+    await expect(agents.checkout(bare.id)).rejects.toMatchObject({
+      _tag: "InvalidRequest",
+      reason: { _tag: "AlreadyExists" },
+    })
     for (let round = 0; round < 2; round++) {
       rmSync(worktree, { recursive: true })
       expect(await agents.checkout(bare.id)).toEqual({ worktree })
@@ -160,11 +163,15 @@ it("an agent has one runner at a time, and an append can insist on the tip that 
   )
   await expect(agents.exclusively(root.id, Effect.void, { wait: false })).rejects.toMatchObject({
     _tag: "InvalidRequest",
+    reason: { _tag: "AgentBusy" },
   })
 
   const { commit: after } = await agents.get(root.id)
   await agents.append(root.id, reply("one"), { after })
-  await expect(agents.append(root.id, reply("two"), { after })).rejects.toMatchObject({ _tag: "InvalidRequest" })
+  await expect(agents.append(root.id, reply("two"), { after })).rejects.toMatchObject({
+    _tag: "InvalidRequest",
+    reason: { _tag: "TipMoved" },
+  })
   events.push("ends")
   finish()
   await Promise.all([first, second])

@@ -39,6 +39,7 @@ describe("a branch that git is working on", () => {
     for (const args of begin) gitIn(elsewhere, ...args)
     await expect(agents.transfer(root.id, { into: "topic" })).rejects.toMatchObject({
       _tag: "InvalidRequest",
+      reason: { _tag: "BranchBusy" },
       message: expect.stringContaining(`${words} in ${elsewhere}`),
     })
     gitIn(elsewhere, ...end)
@@ -142,7 +143,7 @@ describe("remove", () => {
     const { agents, agent, commit, gitIn, at, submodule } = await withLibrary()
     const refusesFor = (...repositories: Array<string>) =>
       expect(agents.remove(agent.id)).rejects.toMatchObject({
-        reason: { _tag: "UntransferredWork", repositories },
+        reason: { _tag: "InnerRepositories", paths: repositories },
         message: expect.stringContaining(repositories.join(", ")),
       })
     write(at("ignored/helper"), { draft: "" })
@@ -187,7 +188,7 @@ describe("remove", () => {
 describe("what stays behind", () => {
   it("fork names the parent's uncommitted files", async () => {
     const { fork, root } = await family()
-    expect(await fork()).not.toHaveProperty("leftOut")
+    expect((await fork()).leftOut).toEqual([])
     write(root.worktree, { "a.txt": "edited", "new/file": "" })
     expect((await fork()).leftOut).toEqual(["a.txt", "new/file"])
   })

@@ -101,22 +101,22 @@ const ProgramInput = Schema.Struct({
 export const runProgram: (
   agent: string,
   options: ProgramOptions,
-) => Effect.Effect<ProgramRan, ProgramNotStarted | ErrorOf<"append" | "checkout">, Agents> = Effect.fn("runProgram")(
-  function* (wanted, given) {
-    const options = yield* decodeInput(ProgramInput, "the options of runProgram", given)
-    const agents = yield* Agents
-    const { id } = yield* agents.get(wanted)
-    const interruption = new AbortController()
-    const signal = AbortSignal.any([interruption.signal, options.signal].filter(Predicate.isNotUndefined))
-    // An interruption stops the program, and then waits until its work is committed.
-    const work = Effect.flatMap(Effect.forkChild(runToTheEnd(id, options.command, signal)), (fiber) =>
-      Effect.onInterrupt(Fiber.join(fiber), () =>
-        Effect.andThen(
-          Effect.sync(() => interruption.abort()),
-          Fiber.await(fiber),
-        ),
+) => Effect.Effect<ProgramRan, ProgramNotStarted | ErrorOf<"append" | "checkout" | "commitWork">, Agents> = Effect.fn(
+  "runProgram",
+)(function* (wanted, given) {
+  const options = yield* decodeInput(ProgramInput, "the options of runProgram", given)
+  const agents = yield* Agents
+  const { id } = yield* agents.get(wanted)
+  const interruption = new AbortController()
+  const signal = AbortSignal.any([interruption.signal, options.signal].filter(Predicate.isNotUndefined))
+  // An interruption stops the program, and then waits until its work is committed.
+  const work = Effect.flatMap(Effect.forkChild(runToTheEnd(id, options.command, signal)), (fiber) =>
+    Effect.onInterrupt(Fiber.join(fiber), () =>
+      Effect.andThen(
+        Effect.sync(() => interruption.abort()),
+        Fiber.await(fiber),
       ),
-    )
-    return yield* agents.exclusively(id, work, { wait: false })
-  },
-)
+    ),
+  )
+  return yield* agents.exclusively(id, work, { wait: false })
+})

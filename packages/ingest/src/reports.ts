@@ -1,6 +1,6 @@
 import type { EpisodicStoreError, LeafStatus } from "forkleaf/archivist"
 import type { MalformedEntry } from "forkleaf/core"
-import type { AgentNotFound, AmbiguousName, GitErrors, UnsupportedGit } from "forkleaf/git-layer"
+import type { AgentNotFound, AmbiguousName, GitErrors, InvalidRequest, UnsupportedGit } from "forkleaf/git-layer"
 import type { Dropped, TranscriptError } from "forkleaf/transcripts"
 
 /** What happens during a run. An input is a file, a stream, a given conversation or a store of many. */
@@ -18,6 +18,7 @@ type WorkspaceError =
   | AgentNotFound
   | AmbiguousName
   | MalformedEntry
+  | InvalidRequest
   | GitErrors<"open repository" | "read">
 
 /** Why an input, or a part of it, was not archived. */

@@ -17,6 +17,6 @@ export const decodeInput = <A>(
 ): Effect.Effect<A, InvalidRequest> => {
   const options = Predicate.isObject(given) ? Record.filter(given, Predicate.isNotNull) : (given ?? {})
   const refusal = ({ message }: Error) =>
-    new InvalidRequest({ message: `Correct ${what}. ${message.replace(/\s+/g, " ")}` })
+    new InvalidRequest({ reason: { _tag: "InvalidInput", detail: `Correct ${what}. ${message.replace(/\s+/g, " ")}` } })
   return Effect.mapError(Schema.decodeUnknownEffect(schema)(options), refusal)
 }

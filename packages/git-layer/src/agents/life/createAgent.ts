@@ -57,7 +57,7 @@ const commitsOf = (agent: NewAgent, options: StartOptions): ReadonlyArray<NewCom
   const edits = [...deleting(cleared), ...ownFiles(options, layout)]
   if (record === work) return [{ parents: [work], edits, message: dispatchMessage(agent) }]
   const dispatch: NewCommit = { parents: [record ?? 0, work], edits, message: recordMessage(dispatchMessage(agent)) }
-  return record === undefined ? [{ parents: [], edits: [], message: `record [${birth.id}]\n` }, dispatch] : [dispatch]
+  return record === undefined ? [{ parents: [], edits: [], message: `record [${agent.id}]\n` }, dispatch] : [dispatch]
 }
 
 /** Writes the dispatch commit, and gives it a worktree and refs. A failure on the way, even of `leftOut`, leaves no agent. */

@@ -42,7 +42,7 @@ const isEntry = Schema.is(EntryInput)
 const sdkFormats = Effect.promise(() => import("./sdkFormats.ts"))
 
 /** The text of an entry's file, and who wrote it. */
-export type Printed = EntryAuthor & { readonly text: string }
+export type Printed = EntryAuthor & { readonly text: string; readonly isRaw: boolean }
 
 /** The SDK's message in an entry, if it has one. Its fields may have been spread into the entry itself. */
 const messageIn = (entry: NewEntry): { readonly message: unknown } | undefined => {
@@ -67,7 +67,8 @@ export const printNewEntry = Effect.fnUntraced(function* (entry: NewEntry): Effe
         "where content is an array of blocks, or an SDK's `message` takes its place. Correct it.",
     )
   }
-  if (entry.kind === "message") return { kind: "message", sender: entry.sender, text: yield* print(entry) }
+  const isRaw = "raw" in entry
+  if (entry.kind === "message") return { kind: "message", sender: entry.sender, text: yield* print(entry), isRaw }
   const { toJson, toStored } = yield* sdkFormats
   const given = messageIn(entry)
   const json = given === undefined ? yield* print(entry) : `${JSON.stringify(toJson(given.message))}\n`
@@ -80,7 +81,7 @@ export const printNewEntry = Effect.fnUntraced(function* (entry: NewEntry): Effe
     )
   }
   const text = stored.success
-  return entry.kind === "model" ? { kind: "model", model: entry.model, text } : { kind: "tool", text }
+  return entry.kind === "model" ? { kind: "model", model: entry.model, text, isRaw } : { kind: "tool", text, isRaw }
 })
 
 /** The entry's file, numbered after all of `taken`. It is read back first, so that none is stored that cannot be. */
@@ -92,8 +93,9 @@ export const fileFor = Effect.fnUntraced(function* (entry: Printed, layout: Layo
       'A sender or model needs a short name that is not empty, and a model cannot be called "tool".',
     )
   }
-  const parsed = yield* Effect.fromResult(parseEntry({ path, text: Buffer.from(entry.text).toString() }, layout))
-  return { path, content: entry.text, parsed }
+  const parsed = parseEntry({ path, text: Buffer.from(entry.text).toString() }, layout)
+  if (Result.isSuccess(parsed)) return { path, content: entry.text, parsed: parsed.success }
+  return yield* entry.isRaw ? parsed.failure : invalid(`Correct the entry: ${parsed.failure.problem}.`)
 })
 
 /** Blocks of any type are stored, so the writer must hear of those that the model will never see again. */
