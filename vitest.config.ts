@@ -16,10 +16,15 @@ export default defineConfig({
     include: ["packages/*/test/**/*.test.ts", "test/e2e/**/*.test.ts"],
     globalSetup: ["test/support/skips.ts"],
     setupFiles: ["test/support/setup.ts"],
+    tags: [{ name: "slow", description: "Left out of npm test, and run by npm run test:slow" }],
+    // A worker loads Effect once, and not for each file. So what a test replaces must be put back.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
     // The default leaves a core free, which on a machine with two doubles the time.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     // Only a guard against hangs: no test measures speed.
-    testTimeout: 300_000,
+    testTimeout: process.env.FORKLEAF_RUNS ? 3_600_000 : 300_000,
     hookTimeout: 300_000,
   },
 })

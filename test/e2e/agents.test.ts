@@ -3,6 +3,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { read, repository, write } from "../../packages/git-layer/test/support.ts"
+import { slow } from "../support/effort.ts"
 import { root as checkout } from "../support/sandbox.ts"
 
 const project = () => {
@@ -114,7 +115,7 @@ it("answers bad input with one message, and changes nothing", async () => {
   })
 })
 
-it("npm start replays the runaway, and finds the retired agents' words", async () => {
+it("npm start replays the runaway, and finds the retired agents' words", slow, async () => {
   const { env, startNode } = repository()
   execFileSync(join(checkout, "node_modules/.bin/tsc"), ["-b", "docs/examples"], { cwd: checkout, env })
   const { code, stdout, stderr } = await startNode([join(checkout, "build/examples/tour.js")]).done

@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path"
 import { expect, it } from "vitest"
 import { variables } from "../../packages/memory-tree/src/internal/postgres/connectionString.ts"
 import { commandHelp } from "../support/commandHelp.ts"
+import { slow } from "../support/effort.ts"
 import { bin, root, sandbox } from "../support/sandbox.ts"
 
 const pages = [
@@ -14,7 +15,7 @@ const read = (page: string) => readFileSync(join(root, page), "utf8")
 const blocks = (page: string, language: string) =>
   [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map((match) => match[1]!)
 
-it("every TypeScript block compiles, and the README's print what their comments say", async () => {
+it("every TypeScript block compiles, and the README's print what their comments say", slow, async () => {
   const dir = join(root, "build/docs")
   rmSync(dir, { recursive: true, force: true })
   mkdirSync(dir, { recursive: true })
@@ -49,7 +50,7 @@ it("the settings for Codex and Gemini CLI pass on every variable that a search r
   expect(mcpServers.forkleaf.env).toEqual(Object.fromEntries(withheld.map((name) => [name, `$${name}`])))
 })
 
-it("the README's commands run as written", () => {
+it("the README's commands run as written", slow, () => {
   const { env, home } = sandbox()
   writeFileSync(
     join(home, "conversations.json"),
@@ -66,9 +67,9 @@ it("the README's commands run as written", () => {
   expect(script).toHaveLength(2)
 })
 
-it("the docs show only commands and flags that exist, and the reference has them all", async () => {
+it("the docs show only commands and flags that exist", async () => {
   const commands = await commandHelp()
-  const flagsOf = (name: string) => commands.get(name)?.flags.map((flag) => flag.split(/[ ,]/)[0]!) ?? []
+  const flagsOf = (name: string) => commands.get(name)?.flags.map((flag) => `--${flag.name}`) ?? []
   const shown = pages
     .flatMap((page) => blocks(page, "sh"))
     .join("\n")
@@ -77,13 +78,6 @@ it("the docs show only commands and flags that exist, and the reference has them
     expect([...commands.keys()]).toContain(name)
     const known = [...flagsOf(name!), ...flagsOf("")].flatMap((flag) => [flag, flag.replace("--", "--no-")])
     expect(known).toEqual(expect.arrayContaining(rest!.match(/--[\w-]+/g) ?? []))
-  }
-  for (const name of commands.keys()) {
-    const row =
-      name === ""
-        ? read("docs/commands.md")
-        : new RegExp(`^\\| \`${name}\\b.*`, "m").exec(read("docs/commands.md"))?.[0]
-    for (const flag of ["", ...flagsOf(name)]) expect(row, name).toContain(flag.replace(/^--worktree/, "--no-worktree"))
   }
 })
 

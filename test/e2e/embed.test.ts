@@ -3,6 +3,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { json } from "node:stream/consumers"
 import { expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { serve } from "../support/loopback.ts"
 import { bin, root, sandbox } from "../support/sandbox.ts"
 import { embedByTopic } from "../support/topicModel.ts"
@@ -60,7 +61,7 @@ it("embeds at an endpoint, which sync then uses and hook does not, and whose add
   expect(await run("search", "bird")).toEqual({ hits: [], meaning: false })
 })
 
-it("gives a typed error for each kind of bad answer, and words still work", async () => {
+it("gives a typed error for each kind of bad answer, and words still work", slow, async () => {
   const { box, env, endpoint, run } = await setUp()
   await run("embed", "--model", "openai:mock")
   writeSession(box.home, "synced", "A young oak.")
@@ -90,7 +91,7 @@ it("gives a typed error for each kind of bad answer, and words still work", asyn
   await Promise.all(faults.map(tryFault))
 })
 
-it("goes on after kill -9 where it stopped, with sync, search and a second embed beside it", async () => {
+it("goes on after kill -9 where it stopped, with sync, search and a second embed beside it", slow, async () => {
   const { box, env, endpoint, run, found } = await setUp()
   const lines = Array.from({ length: 150 }, (_, n) => turnsLine(`s${n}`, [`Filler number ${n}.`]))
   await box.json(["archive", "-"], { stdin: lines.join("") })

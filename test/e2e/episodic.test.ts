@@ -2,6 +2,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { EpisodicStore } from "forkleaf/archivist"
 import { expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { root, sandbox } from "../support/sandbox.ts"
 
 const recorder = `
@@ -15,7 +16,7 @@ const recorder = `
 
 const upTo = (length) => Array.from({ length }, (_, n) => n)
 
-it("four processes recording 250 turns each into one session leave 1,000, numbered without a gap", async () => {
+it("four processes recording 250 turns each into one session leave 1,000, numbered without a gap", slow, async () => {
   const { home, startNode } = sandbox()
   const writers = ["a", "b", "c", "d"]
   const runs = writers.map((role) => startNode(["--input-type=module", "-e", recorder, home, role], { cwd: root }).done)

@@ -3,6 +3,7 @@ import { once } from "node:events"
 import { chmodSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
+import { slow } from "../support/effort.ts"
 import { root, sandbox } from "../support/sandbox.ts"
 import { save } from "./sessions.ts"
 
@@ -50,14 +51,14 @@ const harnessTrial = () => {
   return { home: box.home, run, expectTheEnd }
 }
 
-it("the harness lands two workers' work, rejects a third's, and finds everyone afterwards", async () => {
+it("the harness lands two workers' work, rejects a third's, and finds everyone afterwards", slow, async () => {
   const { run, expectTheEnd } = harnessTrial()
   const ended = await run()
   await expectTheEnd(ended)
   expect(await run()).toEqual(ended)
 })
 
-it("the harness ends the same after being killed again and again", async () => {
+it("the harness ends the same after being killed again and again", slow, async () => {
   const { home, run, expectTheEnd } = harnessTrial()
   const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim()
   // This git kills the example just after every ninth command that writes a commit or moves a ref.

@@ -178,5 +178,6 @@ describe("every command", () => {
       JSON.parse(readFileSync(join(root, "package.json"), "utf8")).version,
     )
     expect(await forkleaf(["search", "--help"])).toMatchObject({ code: 0, stdout: expect.stringContaining("--since") })
+    expect((await forkleaf(["--help"])).stdout).toMatch(/^Your conversations:[^]* search [^]*^Your agents:\n  run /m)
   })
 })

@@ -3,6 +3,7 @@ import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
 import { json } from "node:stream/consumers"
 import { expect, it, onTestFinished } from "vitest"
+import { slow } from "../support/effort.ts"
 import { sandbox } from "../support/sandbox.ts"
 import { sessionsWith, turnsLine } from "./sessions.ts"
 
@@ -50,7 +51,7 @@ it("has the endpoint write the summary, after passing faults", async () => {
   for (const word of ["heron", "oak"]) expect(JSON.stringify(requests[2]?.body)).toContain(word)
 })
 
-it("stores no part of an answer, and no reasoning, and reads content that is a list", async () => {
+it("stores no part of an answer, and no reasoning, and reads content that is a list", slow, async () => {
   const parts = [
     { type: "thinking", thinking: [{ type: "text", text: "hm" }] },
     { type: "reasoning", text: "hm" },
@@ -101,7 +102,7 @@ it.each([
   ["a page in place of an answer", reply(404, "<p>Not here</p>".repeat(5000)), 1, "Not here"],
   ["an answer of another shape", reply(200, "{}"), 1, "mock wrote no summary"],
   ["a dropped connection", (response) => response.destroy(), 3, "127.0.0.1"],
-])("reports %s in one line, without the key, and loses nothing", async (_, step, attempts, words) => {
+])("reports %s in one line, without the key, and loses nothing", slow, async (_, step, attempts, words) => {
   const { box, requests, seal } = await setUp(step)
   const { code, stdout, stderr } = await seal()
   expect({ code, stdout, attempts: requests.length }).toEqual({ code: 1, stdout: "", attempts })
@@ -111,7 +112,7 @@ it.each([
   expect(await sessionsWith(box, "heron")).toEqual(["a"])
 })
 
-it("gives up on an endpoint that never answers", async () => {
+it("gives up on an endpoint that never answers", slow, async () => {
   const { seal } = await setUp(() => {})
   expect(await seal({ FORKLEAF_MODEL_TIMEOUT: "0.2" })).toMatchObject({
     code: 1,

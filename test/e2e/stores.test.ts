@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process"
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { postgresBin, startPostgres } from "../support/postgres.mjs"
 import { bin, root, sandbox, tempDir } from "../support/sandbox.ts"
 
@@ -78,7 +79,7 @@ const opensWhole = async (store: string) => {
 }
 
 describe("SQLite", () => {
-  it("takes 12 processes at once, some sealing and some killed", () => race(newFile(), 12))
+  it("takes 12 processes at once, some sealing and some killed", slow, () => race(newFile(), 12))
 
   it("opens a store of format 1", () => opensWhole(releasedFile()))
 
@@ -121,7 +122,7 @@ describe("SQLite", () => {
     expect(lines((await forkleaf(["export", "--store", store])).stdout)).toEqual(backup)
   })
 
-  it("stays whole when the disk is full", async () => {
+  it("stays whole when the disk is full", slow, async () => {
     const { env, home, json } = sandbox()
     const store = releasedFile()
     const content = Array.from({ length: 100_000 }, (_, index) => `w${index}`).join(" ")
@@ -174,7 +175,7 @@ describe.skipIf(!postgresBin)("PostgreSQL", () => {
   beforeAll(async () => void (server = await startPostgres()))
   afterAll(() => server.remove())
 
-  it("takes 8 processes at once, migrating, archiving and sealing", async () => {
+  it("takes 8 processes at once, migrating, archiving and sealing", slow, async () => {
     await race(server.createDatabase(), 8)
     expect(server.log()).not.toMatch(/ERROR|deadlock/)
   })

@@ -3,7 +3,6 @@ import { execFileSync } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
-import { commandHelp } from "../support/commandHelp.ts"
 import { publicTypes } from "../support/publicTypes.ts"
 import { root, sandbox } from "../support/sandbox.ts"
 
@@ -17,11 +16,6 @@ it.each(Object.keys(exports).filter((entry) => exports[entry].types))(
     )
   },
 )
-
-it("every command's arguments and flags are as listed", async () => {
-  const listing = [...(await commandHelp())].map(([, { usage, flags }]) => [usage, ...flags].join("\n  ")).join("\n")
-  await expect(`${listing}\n`).toMatchFileSnapshot("../surface/commands.txt")
-})
 
 it("completes commands and flags in bash, and has scripts for zsh and fish", async () => {
   const { forkleaf } = sandbox()

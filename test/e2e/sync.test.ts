@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process"
 import { readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { bin, sandbox } from "../support/sandbox.ts"
 import { claudeSession, codexSession, ranCommand, save, sessionsWith } from "./sessions.ts"
 
@@ -104,7 +105,7 @@ it("puts the sessions of all a repository's worktrees in one project", async () 
   expect(hits.map(({ project }) => project)).toEqual([join(box.home, "shop"), join(box.home, "shop")])
 })
 
-it("goes on where it stopped after being killed", async () => {
+it("goes on where it stopped after being killed", slow, async () => {
   const box = sandbox()
   const total = 1500
   for (let n = 0; n < total; n++) {

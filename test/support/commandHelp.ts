@@ -1,17 +1,29 @@
-import { sandbox } from "./sandbox.ts"
+import * as CliConfig from "effect/cli/CliConfig"
+import * as CliOutput from "effect/cli/CliOutput"
+import * as Command from "effect/cli/Command"
+import type { HelpDoc } from "effect/cli/HelpDoc"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import { allCommands } from "../../packages/cli/src/commands/index.ts"
+import { builtInFlags } from "../../packages/cli/src/globals.ts"
+import { loadCommands } from "../../packages/cli/src/loaders.ts"
 
-const section = (help: string, title: string) =>
-  new RegExp(`^${title}\\n((?:  .*\\n)+)`, "m").exec(help)?.[1]?.trimEnd().split("\n") ?? []
-const firstColumn = (line: string) => line.trim().split(/\s{2,}/)[0]!
-
-/** Each command's usage line and flags, as --help prints them. The global flags are under "". */
-export const commandHelp = async () => {
-  const { forkleaf } = sandbox()
-  const { stdout: top } = await forkleaf(["--help"])
-  const commands = new Map([["", { usage: "forkleaf", flags: section(top, "GLOBAL FLAGS").map(firstColumn) }]])
-  for (const name of section(top, "SUBCOMMANDS").map(firstColumn).sort()) {
-    const { stdout } = await forkleaf([name, "--help"])
-    commands.set(name, { usage: section(stdout, "USAGE")[0]!.trim(), flags: section(stdout, "FLAGS").map(firstColumn) })
+/** What `--help` knows of each command, in its order. `forkleaf` itself is under "", with the global flags as its own. */
+export const commandHelp = async (): Promise<Map<string, HelpDoc>> => {
+  const root = await Effect.runPromise(loadCommands(allCommands, undefined))
+  const helps = new Map<string, HelpDoc>()
+  for (const name of ["", ...Object.values(allCommands).flatMap(Object.keys)]) {
+    const keep = (help: HelpDoc) => helps.set(name, name ? help : { ...help, flags: help.globalFlags ?? [] })
+    await Command.runWith(root, { version: "" })(name ? [name, "--help"] : ["--help"]).pipe(
+      Effect.provide([
+        CliConfig.layer({ builtIns: builtInFlags }),
+        CliOutput.layerPresenter({
+          present: (event) => Effect.sync(() => event._tag === "Help" && keep(event.helpDoc)),
+        }),
+      ]),
+      Effect.provideContext(Context.empty() as Context.Context<Command.Environment>),
+      Effect.runPromise,
+    )
   }
-  return commands
+  return helps
 }

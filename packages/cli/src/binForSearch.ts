@@ -1,5 +1,5 @@
 // Most of a search's time goes to loading code. So it is bundled once more, alone, with only the parts of Effect that it uses.
-import { command } from "./commands/memory/search.ts"
+import { command, json } from "./commands/memory/search.ts"
 import { start } from "./start.ts"
 
-start({ search: () => Promise.resolve({ command }) })
+start({ Search: { search: () => Promise.resolve({ command, json }) } })

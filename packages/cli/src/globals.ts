@@ -26,5 +26,7 @@ export const Namespace = GlobalFlag.Setting("namespace")({
 
 export const globalFlags = [Json, Repo, Store, Namespace] as const
 
+export const builtInFlags = [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions]
+
 /** What a handler needs in order to read the global flags. */
 export type Globals = GlobalFlag.Setting.Identifier<(typeof globalFlags)[number]["id"]>

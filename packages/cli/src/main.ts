@@ -4,7 +4,6 @@ import * as CliError from "effect/cli/CliError"
 import * as CliOutput from "effect/cli/CliOutput"
 import * as Command from "effect/cli/Command"
 import * as Completions from "effect/cli/Completions"
-import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -12,7 +11,8 @@ import * as References from "effect/References"
 import manifest from "../../../package.json" with { type: "json" }
 import { commandNameIn, keepTextAsText } from "./args.ts"
 import { type Failure, UsageError } from "./failure.ts"
-import { isCommand, loadCommands, type Loaders } from "./loaders.ts"
+import { builtInFlags } from "./globals.ts"
+import { isCommand, loadCommands, type CommandGroups } from "./loaders.ts"
 import { loggerLayer } from "./logger.ts"
 import { jsonLine, note, write } from "./output.ts"
 
@@ -20,7 +20,7 @@ const environment = Layer.mergeAll(
   // The parser's type asks for the platform, but only file flags and prompts use it, and we have none. Loading it would
   // slow every start, so a command that needs a part of it provides that part itself.
   Layer.succeedContext(Context.empty() as Context.Context<Command.Environment>),
-  CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
+  CliConfig.layer({ builtIns: builtInFlags }),
   // Bad usage gets one message, from `report`, and not the whole help on stdout.
   CliOutput.layerPresenter({
     present: (event) => (event._tag === "InvalidInvocation" ? Effect.void : CliOutput.defaultPresenter.present(event)),
@@ -41,7 +41,7 @@ const usageErrorOf = ({ errors, commandPath }: CliError.ShowHelp): UsageError =>
 
 const report = Effect.fnUntraced(function* (
   { _tag, message }: Failure,
-  commands: Loaders,
+  commands: CommandGroups,
   args: ReadonlyArray<string>,
 ) {
   const name = commandNameIn(args)
@@ -55,7 +55,7 @@ const report = Effect.fnUntraced(function* (
 })
 
 /** Runs one command line. Every failure ends as one message and an exit code. */
-export const main = (commands: Loaders, args: ReadonlyArray<string>): Effect.Effect<void> =>
+export const main = (commands: CommandGroups, args: ReadonlyArray<string>): Effect.Effect<void> =>
   loadCommands(commands, commandNameIn(args)).pipe(
     Effect.flatMap((root) =>
       Command.runWith(root, { version: manifest.version })(keepTextAsText(args, Completions.fromCommand(root))),

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { describe, expect, it } from "@effect/vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, read, repository, say } from "./support.ts"
 
 const bundle = fileURLToPath(new URL("fixtures/agents-0.1.bundle", import.meta.url))
@@ -38,7 +39,7 @@ it.each(["flat", "nested"])("the %s agents of forkleaf 0.1 are read, and carry o
   expect((await agents.append(lead, say("more"))).path).toMatch(/messages\/004-user.md$/)
 })
 
-describe("transfers that have a trailer and were not written down", () => {
+describe("transfers that have a trailer and were not written down", slow, () => {
   const shop = async () => {
     const box = repository()
     const [repo, sample] = [join(box.home, "shop"), join(dirname(bundle), "transfers-0.1.bundle")]

@@ -47,7 +47,7 @@ const diverged = async () => {
   return { ...box, child }
 }
 
-// failures.test.ts and prune.test.ts have the other pairs of a method and an op.
+// failures.slow.test.ts and prune.test.ts have the other pairs of a method and an op.
 describe("git ops", () => {
   it("every method can fail to read", async () => {
     const box = await diverged()

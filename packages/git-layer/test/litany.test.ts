@@ -8,6 +8,7 @@ import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import { cleanConversation } from "forkleaf/core"
 import { Agents } from "forkleaf/git-layer"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, family, repository, say, startOld } from "./support.ts"
 
 const fixture = (name: string) => fileURLToPath(new URL(`fixtures/litany/${name}`, import.meta.url))
@@ -89,7 +90,7 @@ it("still reports a worker with its parent's dialog, unless its role is named as
   expect(await (await agentsOf(box, { keepers: ["compactor", "critic"] })).audit()).toEqual([])
 })
 
-it.each([0, 1, 3])("gives each message once after three compactions that keep the last %i", async (keep) => {
+it.each([0, 1, 3])("gives each message once after three compactions that keep the last %i", slow, async (keep) => {
   const box = repository()
   const agents = await agentsOf(box)
   const { id, worktree, commit: born } = await startOld(box, agents, { goal: "Count" })

@@ -6,6 +6,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { atLeast, slow } from "../../../test/support/effort.ts"
 import { agentsOf, family, read, type Repo, repository, write } from "./support.ts"
 
 const change = Arbitrary.all([
@@ -45,7 +46,7 @@ it.live.prop(
       expect(execFileSync("git", args, { cwd: root.worktree!, env, encoding: "utf8" })).toBe(patch)
       expect((await agents.diff(child.id)).files).toEqual([{ path: "unreviewed", status: "added" }])
     }),
-  { arbitrary: { runs: 5 } },
+  { ...slow, arbitrary: { runs: atLeast(5) } },
 )
 
 it("diff names each kind of change, and the markers that an update left", async () => {

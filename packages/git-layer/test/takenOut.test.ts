@@ -2,6 +2,7 @@
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, type Files, read, repository, write } from "./support.ts"
 
 const lines = (changed: Record<number, string> = {}) =>
@@ -168,7 +169,7 @@ describe("a squashed pull request", () => {
   })
 })
 
-describe("a transfer whose every line was rewritten is received", () => {
+describe("a transfer whose every line was rewritten is received", slow, () => {
   it("if it was amended, under any message", async () => {
     const { edit, transfer, git, repo } = await shop()
     await edit({ "a.txt": lines({ 1: "agent" }) })
@@ -191,7 +192,7 @@ describe("a transfer whose every line was rewritten is received", () => {
   })
 })
 
-describe("work that went to another branch", () => {
+describe("work that went to another branch", slow, () => {
   it("comes unasked, though a part of it came earlier", async () => {
     const { edit, transfer, git } = await shop()
     await edit({ "x.txt": "x\n" })
@@ -232,7 +233,7 @@ it("work is still home after its branch has been renamed to master", async () =>
   expect((await agents.status(agent.id)).untransferred).toEqual([])
 })
 
-describe("only the agent's work travels", () => {
+describe("only the agent's work travels", slow, () => {
   it("and a branch that its worker made and merged is that", async () => {
     const { transfer, worker, commit, agent } = await shop()
     worker("switch", "-c", "experiment")

@@ -3,6 +3,7 @@ import { existsSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it, vi } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, answers, bothForms, calls, family, oldFamily, output, read, say, write } from "./support.ts"
 
 const reply = (text: string) => output({ type: "text", text })
@@ -24,7 +25,7 @@ describe("status", () => {
     )
   })
 
-  it("names uncommitted and untransferred files, as remove would", async () => {
+  it("names uncommitted and untransferred files, as remove would", slow, async () => {
     const { agents, root, fork, git, gitIn } = await family()
     const [fresh, continued, reworded, reverted, updated] = [
       await fork(),

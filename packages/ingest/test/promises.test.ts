@@ -11,6 +11,7 @@ import { MemoryTree } from "forkleaf/memory-tree"
 import { layerPostgres } from "forkleaf/memory-tree/postgres"
 import { afterAll, beforeAll } from "vitest"
 import { claudeSession, save } from "../../../test/e2e/sessions.ts"
+import { atLeast } from "../../../test/support/effort.ts"
 import { postgresBin, startPostgres } from "../../../test/support/postgres.mjs"
 import { tempDir } from "../../../test/support/sandbox.ts"
 import { archive, intoMemory, stored, sync } from "./support.ts"
@@ -176,7 +177,7 @@ const keepsItsPromises = (newStore, runs: number) =>
     [steps],
     ([plan]) => play(plan, newStore),
     {
-      arbitrary: { runs: Number(process.env.FORKLEAF_RUNS ?? runs), maxShrinks: 30 },
+      arbitrary: { runs: atLeast(runs), maxShrinks: 30 },
     },
   )
 

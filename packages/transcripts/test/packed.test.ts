@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Zip from "effect/encoding/Zip"
 import * as Stream from "effect/Stream"
 import { describe, expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { fixture, inChunks, jsonl, read } from "./support.ts"
 
 const MiB = 1024 * 1024
@@ -65,7 +66,7 @@ describe("packed input", () => {
   })
 })
 
-describe("limits", () => {
+describe("limits", slow, () => {
   const blanks = Buffer.alloc(16 * MiB, "\n")
 
   it.each<[string, () => Promise<Parameters<typeof read>[0]> | Parameters<typeof read>[0]]>([

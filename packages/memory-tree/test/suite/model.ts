@@ -3,6 +3,7 @@ import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { MemoryTree } from "forkleaf/memory-tree"
+import { atLeast, slow } from "../../../../test/support/effort.ts"
 import {
   archive,
   did,
@@ -155,5 +156,5 @@ export const model = (newStore: NewStore) =>
         }).pipe(using(store))
       }
     }),
-    { arbitrary: { runs: 12, maxShrinks: 20 } },
+    { ...slow, arbitrary: { runs: atLeast(12), maxShrinks: 20 } },
   )

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Archivist } from "forkleaf/archivist"
 import { MemoryTree } from "forkleaf/memory-tree"
+import { atLeast, slow } from "../../../../test/support/effort.ts"
 import { embed, testModel } from "./embedding.ts"
 import { found, type NewStore, problems, using } from "./support.ts"
 
@@ -99,5 +100,5 @@ export const vectorsProperty = (newStore: NewStore) =>
         }).pipe(using(store))
       }
     }),
-    { arbitrary: { runs: 8, maxShrinks: 20 } },
+    { ...slow, arbitrary: { runs: atLeast(8), maxShrinks: 20 } },
   )

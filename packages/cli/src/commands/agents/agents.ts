@@ -50,3 +50,5 @@ export const command = Command.make(
     )
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Draw the tree of live agents, with their roles, goals and states"))
+
+export const json = "{ agents }"

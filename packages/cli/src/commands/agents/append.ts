@@ -28,3 +28,5 @@ export const command = Command.make(
     yield* printResult(appended, () => [appended.path])
   }),
 ).pipe(Command.withDescription("Commit standard input as an agent's next entry"))
+
+export const json = "{ path, commit }"

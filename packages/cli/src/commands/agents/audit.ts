@@ -25,3 +25,5 @@ export const command = Command.make(
     "Find agents that hold another's dialog, lack a dispatch commit, or have results without a call",
   ),
 )
+
+export const json = "{ findings }"

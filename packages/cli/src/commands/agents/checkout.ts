@@ -12,3 +12,5 @@ export const command = Command.make(
     yield* printResult(checkedOut, () => [printable(checkedOut.worktree)])
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Print the folder of an agent's worktree, and make it if it is missing"))
+
+export const json = "{ worktree }"

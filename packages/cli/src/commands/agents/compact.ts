@@ -24,3 +24,5 @@ export const command = Command.make(
     if (leftOut.length > 0) yield* warn(`kept, so that each call keeps its result: ${leftOut.map(oneLine).join(", ")}`)
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Put the summary on standard input in the place of an agent's old entries"))
+
+export const json = "{ commit, path, removed, leftOut }"

@@ -44,3 +44,5 @@ export const command = Command.make(
     yield* printResult(messages, () => [jsonText(messages)])
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Show what an agent's next model call sees"))
+
+export const json = "the context, or with --format { system?, messages }"

@@ -40,3 +40,5 @@ export const command = Command.make(
     yield* warnOf("would stay behind", diff.leftOut)
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Show exactly what a transfer would bring, and change nothing"))
+
+export const json = "{ commit, files, patch, conflicts, takenOut, leftOut }"

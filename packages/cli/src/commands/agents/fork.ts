@@ -21,3 +21,5 @@ export const command = Command.make(
     yield* printDispatched(yield* agents.fork(parent, { ...options, ...(yield* readBirthFiles(soul, pins)) }))
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Fork a child that has its parent's work but not its dialog, and print its id"))
+
+export const json = "{ id, branch, record, commit, worktree, leftOut }"

@@ -26,3 +26,5 @@ export const command = Command.make(
     if (untracked.length > 0) yield* warn(`untracked dialog stays on disk: ${untracked.map(oneLine).join(", ")}`)
   }, Effect.provide(GitRunner.layer)),
 ).pipe(Command.withDescription("Stage the removal of the dialog that this worktree inherited"))
+
+export const json = "{ paths, untracked, layout }"

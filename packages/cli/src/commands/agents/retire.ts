@@ -44,3 +44,5 @@ export const command = Command.make(
     Effect.provide(agentsLayer),
   ),
 ).pipe(Command.withDescription("Archive an agent's conversation, then delete its worktree and branch"))
+
+export const json = "{ id, commit, ref, descendants, rescued }, and the outcome of archiving it"

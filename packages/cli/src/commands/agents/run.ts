@@ -44,3 +44,5 @@ export const command = Command.make(
 ).pipe(
   Command.withDescription("Run a program as an agent's worker: commit its work, and record its output as the answer"),
 )
+
+export const json = "{ exitCode, answer, commit, paths }"

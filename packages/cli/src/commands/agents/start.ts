@@ -26,3 +26,5 @@ export const command = Command.make(
     yield* printDispatched(root)
   }),
 ).pipe(Command.withDescription("Start a root agent on a branch of its own, and print its id"))
+
+export const json = "{ id, branch, record, commit, worktree }"

@@ -34,3 +34,5 @@ export const command = Command.make(
       yield* warn(`this repository's checks were skipped: ${skipped.join(", ")}. Use --verify to run them.`)
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Bring an agent's work, without its dialog, to its parent or another branch"))
+
+export const json = "{ commit, paths, leftOut, skipped }"

@@ -22,3 +22,5 @@ export const command = Command.make(
     ])
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Bring another branch's work to an agent, committing any conflict markers"))
+
+export const json = "{ commit, conflicts }"

@@ -33,3 +33,5 @@ export const command = Command.make(
     yield* note(nothingFound(places))
   }, Effect.provide(ingestLayer)),
 ).pipe(Command.withDescription("Archive what changed in your coding agents' folders"))
+
+export const json = "as archive, and { unchangedFiles }"

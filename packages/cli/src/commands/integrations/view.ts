@@ -56,3 +56,5 @@ export const command = Command.make(
     Effect.provide(memoryLayer),
   ),
 ).pipe(Command.withDescription("Read the memory and the agents in a browser"))
+
+export const json = "{ url }, once it listens"

@@ -22,3 +22,5 @@ export const command = Command.make(
     yield* printResult({ text }, () => (text === "" ? [] : [printable(text)]))
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Print a few lines on the project's recent sessions, for a SessionStart hook"))
+
+export const json = "{ text }"

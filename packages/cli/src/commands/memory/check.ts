@@ -24,3 +24,5 @@ export const command = Command.make(
     if (problems.length > 0) yield* new AlreadyReported()
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Verify the tree and the index"))
+
+export const json = "{ sessions, summaries, tombstones, problems }"

@@ -59,3 +59,5 @@ export const command = Command.make(
     yield* printResult(report, () => [sentenceOf(report)])
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Turn on search by meaning, and embed the sessions that have no vectors yet"))
+
+export const json = "{ model, embedded, pending, busy, unreadable }"

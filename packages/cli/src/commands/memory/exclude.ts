@@ -83,3 +83,5 @@ export const command = Command.make(
     )
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Keep a project or a folder out of the memory, or list those that are"))
+
+export const json = "{ excluded }"

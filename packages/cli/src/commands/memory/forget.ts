@@ -92,3 +92,5 @@ export const command = Command.make(
     return yield* Effect.provide(undo ? unforget(session) : forget(session), memoryLayer)
   }),
 ).pipe(Command.withDescription("Erase a session and its sub-agents, or a project, and keep them from coming back"))
+
+export const json = "{ sessionIds, erased }"

@@ -51,3 +51,5 @@ export const command = Command.make(
     if (sessions.length === 0) yield* noteNoneFound('No session matches. "forkleaf stats" says what is archived.')
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("List sessions, newest first: by time, project or app, or by a file or commit"))
+
+export const json = "{ sessions, more }"

@@ -41,3 +41,5 @@ export const command = Command.make(
     if (!erased) yield* warnNotErased
   }),
 ).pipe(Command.withDescription("Remove a secret, read from standard input, from all that is and will be stored"))
+
+export const json = "{ sessionIds, erased, namedAfterIt }"

@@ -15,3 +15,5 @@ export const command = Command.make(
     yield* printResult(resumption, () => [resumeLine(resumption)])
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Print the command that reopens a session in its app"))
+
+export const json = "{ cwd, command }"

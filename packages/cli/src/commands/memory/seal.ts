@@ -38,3 +38,5 @@ export const command = Command.make(
     ])
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Summarise buffers that are full or a week old, and refresh stale summaries"))
+
+export const json = "{ newSummaryIds, refreshedSummaryIds }"

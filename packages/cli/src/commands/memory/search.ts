@@ -35,3 +35,5 @@ export const command = Command.make(
     if (isForPeople && result.hits.length === 0) yield* noteNoneFound("Nothing matches.")
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Find archived sessions, with the best passage of each"))
+
+export const json = "{ hits, meaning }, and { corrected } if a typo was mended"

@@ -73,3 +73,5 @@ export const command = Command.make(
     else if (deeds.length === 0) yield* warn(`no turn has ${JSON.stringify(grep)}`)
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Print a session's footprint and turns, or a summary"))
+
+export const json = "the session with its { turns }, or the summary with its { text }"

@@ -57,3 +57,5 @@ export const command = Command.make(
     yield* printResult(stats, () => linesOf(stats))
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Say where the memory is, its size, and its sessions by project, app and week"))
+
+export const json = "{ store, bytes, sessions, turns, summaries, projects, sources, weeks }"

@@ -39,3 +39,5 @@ export const command = Command.make(
     ])
   }, Effect.provide(memoryLayer)),
 ).pipe(Command.withDescription("Draw the top of the memory, or what is under one summary"))
+
+export const json = "{ nodes }"

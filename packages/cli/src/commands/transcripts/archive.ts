@@ -60,3 +60,6 @@ export const command = Command.make(
     yield* failure === undefined ? printReport(report) : Effect.fail(failure)
   }),
 ).pipe(Command.withDescription("Store the dialog of transcripts, or of an agent, in the memory"))
+
+export const json =
+  "{ added, updated, unchanged, … } with a count for each status, and { excluded, redacted, dropped, skipped, failed, skippedFiles, failures }"

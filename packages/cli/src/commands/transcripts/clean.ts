@@ -44,3 +44,5 @@ export const command = Command.make(
     else if (counts.printed === 0 && !asJson) yield* note(`${nameOfInput(file)} holds no dialog`)
   }, Effect.provide(GitRunner.layer)),
 ).pipe(Command.withDescription("Print a transcript's dialog as it would be archived, and store nothing"))
+
+export const json = "a line for each conversation, in the format turns"

@@ -4,6 +4,7 @@ import { expect, it } from "@effect/vitest"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { atLeast } from "../../../test/support/effort.ts"
 import { family, output, say } from "./support.ts"
 
 /** `$OTHER` is the branch of another agent, and `$N` is new each time. */
@@ -63,5 +64,5 @@ it.live.prop(
   "whatever workers do with git, every context and history stays the same, and no branch has a word of them",
   [Arbitrary.array(Arbitrary.all([upTo(HABITS.length), upTo(4), upTo(4)]), { minLength: 30, maxLength: 36 })],
   ([steps]) => Effect.promise(() => play(steps)),
-  { arbitrary: { runs: Number(process.env.FORKLEAF_RUNS ?? 2), maxShrinks: 10 }, timeout: 3_600_000 },
+  { arbitrary: { runs: atLeast(2), maxShrinks: 10 } },
 )

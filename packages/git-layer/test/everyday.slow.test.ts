@@ -9,6 +9,7 @@ import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Dispatched } from "forkleaf/git-layer"
+import { atLeast } from "../../../test/support/effort.ts"
 import { agentsOf, read, repository, write } from "./support.ts"
 
 /** An empty small file does not exist. */
@@ -251,5 +252,5 @@ it.live.prop(
   "with everyday habits on both sides, a transfer or an update gives what is due, and conflicts only where slots clash",
   [Arbitrary.array(Arbitrary.all([upTo(kinds.length), upTo(2), upTo(12)]), { minLength: 36, maxLength: 44 })],
   ([steps]) => Effect.promise(() => play(steps)),
-  { arbitrary: { runs: Number(process.env.FORKLEAF_RUNS ?? 3), maxShrinks: 10 }, timeout: 3_600_000 },
+  { arbitrary: { runs: atLeast(3), maxShrinks: 10 } },
 )

@@ -6,6 +6,7 @@ import { expect, it } from "@effect/vitest"
 import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { atLeast } from "../../../test/support/effort.ts"
 import { agentsOf, read, repository, write } from "./support.ts"
 
 const OWNERS = ["person", "agent0", "agent1", "agent2", "agent3"]
@@ -177,5 +178,5 @@ it.live.prop(
   "whatever a person does to the history, a transfer brings the agent's work and only that, or refuses",
   [Arbitrary.array(step, { minLength: 30, maxLength: 36 })],
   ([steps]) => Effect.promise(() => play(steps)),
-  { arbitrary: { runs: Number(process.env.FORKLEAF_RUNS ?? 2), maxShrinks: 10 }, timeout: 3_600_000 },
+  { arbitrary: { runs: atLeast(2), maxShrinks: 10 } },
 )

@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { contextToPrompt } from "forkleaf/core"
 import type { Dispatched } from "forkleaf/git-layer"
+import { atLeast } from "../../../test/support/effort.ts"
 import { agentsOf, answers, calls, read, repository, say, startOld } from "./support.ts"
 
 const kinds = [
@@ -129,6 +130,6 @@ for (const form of forms) {
     `in any sequence of operations, no dialog leaks, no work is lost, calls are paired and the audit is clean (${form})`,
     [Arbitrary.array(step, { minLength: 24, maxLength: 30 })],
     ([steps]) => Effect.promise(() => live(steps, form)),
-    { arbitrary: { runs: Number(process.env.FORKLEAF_RUNS ?? (form === "apart" ? 2 : 1)), maxShrinks: 10 } },
+    { arbitrary: { runs: atLeast(form === "apart" ? 2 : 1), maxShrinks: 10 } },
   )
 }
