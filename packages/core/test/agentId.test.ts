@@ -1,8 +1,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as DateTime from "effect/DateTime"
 import { Arbitraries, makeAgentId } from "forkleaf/core"
-import { parseAgentId, printAgentId } from "#core/family/agentId"
-import { ancestorsOf } from "#core/family/agentId"
+import { ancestorsOf, parseAgentId, printAgentId } from "#core/family/agentId"
 import { forkRefusal } from "#core/family/forkLimits"
 
 const time = DateTime.makeUnsafe("2026-03-04T05:06:07.890Z")

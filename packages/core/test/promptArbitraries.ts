@@ -65,7 +65,14 @@ const bytes = schema(Schema.Uint8Array)
 type Parts = (id: string) => Array<Response.AnyPart>
 
 const calls = map(
-  all({ name: text, params: plainJson, result: plainJson, providerExecuted: flag, isFailure: flag, metadata }),
+  all({
+    name: among("run", "look-up"),
+    params: plainJson,
+    result: plainJson,
+    providerExecuted: flag,
+    isFailure: flag,
+    metadata,
+  }),
   ({ params, result, isFailure, ...both }): Parts =>
     (id) => [
       Response.makePart("tool-call", { ...both, id, params }),

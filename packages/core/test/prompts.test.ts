@@ -15,6 +15,7 @@ import {
 import { contextFromEntries } from "#core/context/AgentContext"
 import { entryPath, parseEntry, printEntry } from "#core/context/entryFile"
 import { pairToolCalls } from "#core/context/pairing"
+import { wellFormed } from "#core/input/json"
 import { toJson } from "#core/prompts/values"
 import { among, oddEntry, oneOf, response } from "./promptArbitraries.ts"
 import { call, model, result, say, text, tool } from "./support.ts"
@@ -31,8 +32,9 @@ describe("a response", () => {
     "comes back from its entry as Effect AI itself would give it back",
     [response],
     ([parts]) => {
-      const expected = Prompt.fromResponseParts(parts).content
-      const back = promptOf({ ...entryFromResponse(parts), seq: 1 })
+      const finished = [...parts, Response.makePart("text", { text: "Done." })]
+      const expected = wellFormed(Prompt.fromResponseParts(finished).content)
+      const back = promptOf({ ...entryFromResponse(finished), seq: 1 })
       expect(back).toMatchObject(expected)
     },
     { arbitrary: { runs: 200 } },
@@ -257,9 +259,13 @@ describe.each(["effect", "anthropic", "openai-chat", "vercel"] as const)("in the
 
 it.prop("call ids are distinct, and ones that providers accept", [Arbitrary.array(Arbitraries.text)], ([ids]) => {
   const calls = [...ids, ...ids, "x".repeat(50), "x".repeat(60)].map((id) => call(id))
-  const { messages } = contextToMessages(contextOf([model(1, ...calls)]), "openai-chat")
-  const given = messages.flatMap((message) => (message.role === "tool" ? [message.tool_call_id] : []))
-  expect(new Set(given.filter((id) => /^[\w-]{1,40}$/.test(id))).size).toBe(calls.length)
+  const context = contextOf([model(1, ...calls)])
+  const { messages } = contextToMessages(context, "openai-chat")
+  const ofChat = messages.flatMap((message) => (message.role === "tool" ? [message.tool_call_id] : []))
+  const blocks = contextToMessages(context, "anthropic").messages.flatMap(({ content }) => content)
+  const ofAnthropic = blocks.flatMap((block) => (block.type === "tool_use" ? [block.id] : []))
+  expect(new Set(ofChat.filter((id) => /^[!-~]{1,40}$/.test(id))).size).toBe(calls.length)
+  expect(new Set(ofAnthropic.filter((id) => /^[\w-]{1,40}$/.test(id))).size).toBe(calls.length)
 })
 
 describe("an entry's file is in litany's spelling", () => {

@@ -36,7 +36,7 @@ it("Anthropic's messages come back as they were", () => {
   ]
   const results = {
     role: "user",
-    content: [{ type: "tool_result", tool_use_id: "a", content: output, is_error: true }],
+    content: [{ type: "tool_result", tool_use_id: "a", content: output, is_error: false }],
   }
   const response = { id: "msg", type: "message", role: "assistant", content, stop_reason: "tool_use", usage: { n: 1 } }
   expect(back("anthropic", response, results)).toStrictEqual([{ role: "assistant", content }, results])

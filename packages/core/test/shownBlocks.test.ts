@@ -64,8 +64,9 @@ describe("in a model's entry", () => {
   })
 
   it("encrypted reasoning has no words", () => {
-    const { effect, vercel } = said({ type: "redacted_thinking", data: "r" })
-    expect([effect, vercel]).toMatchObject([saying([{ text: "" }]), saying([{ text: "" }])])
+    const { effect, vercel } = said({ type: "redacted_thinking", data: "r" }, text("So."))
+    const both = saying([{ text: "" }, text("So.")])
+    expect([effect, vercel]).toMatchObject([both, both])
   })
 
   it("reasoning goes back to Chat Completions joined, in the field that it came in", () => {

@@ -3,10 +3,34 @@ import * as Arbitrary from "effect/Arbitrary"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Public from "forkleaf/core"
-import * as Rules from "#core/rules"
+import * as assembling from "#core/context/AgentContext"
+import * as compaction from "#core/context/compaction"
+import * as entryFile from "#core/context/entryFile"
+import * as entryTurn from "#core/context/entryTurn"
+import * as pairing from "#core/context/pairing"
+import * as usage from "#core/context/usage"
+import * as dialogRule from "#core/dialog"
+import * as agentId from "#core/family/agentId"
+import * as forkLimits from "#core/family/forkLimits"
+import { toStored, unshownTypes } from "#core/prompts/toStored"
+import { toJson } from "#core/prompts/values"
 import { json, oddEntry, response } from "./promptArbitraries.ts"
 
-const Core = { ...Public, ...Rules }
+const Core = {
+  ...Public,
+  ...assembling,
+  ...compaction,
+  ...entryFile,
+  ...entryTurn,
+  ...pairing,
+  ...usage,
+  ...dialogRule,
+  ...agentId,
+  ...forkLimits,
+  toJson,
+  toStored,
+  unshownTypes,
+}
 
 const { Arbitraries: Any } = Core
 const { all, array, map, schema } = Arbitrary
@@ -58,6 +82,7 @@ const inputs = {
   inReadingOrder: [array(file)],
   isDialogPath: [path, layout],
   isKeeper: [Any.role, options],
+  isPaused: [entry],
   isWithin: [path, array(path)],
   layoutOf: [map(array(path), (paths) => (one: string) => paths.includes(one))],
   makeAgentId: [id, time, number],
@@ -80,6 +105,8 @@ const inputs = {
   printAgentId: [array(all({ stamp: text, nonce: text }))],
   printEntry: [entry],
   prunePaths: [Any.role, options],
+  readUsage: [json],
+  sumUsage: [array(schema(Core.Usage))],
   toJson: [schema(Schema.Unknown)],
   toStored: [
     kind,
@@ -94,7 +121,7 @@ const inputs = {
 
 const functions = Object.entries(Core).filter(([name, value]) => typeof value === "function" && /^[a-z]/.test(name))
 
-it("every function of core has inputs here", () => {
+it("every public function of core, and every rule that other packages use, has inputs here", () => {
   expect(functions.map(([name]) => name).toSorted()).toEqual(Object.keys(inputs).toSorted())
 })
 

@@ -56,7 +56,8 @@ const entries = (message: object, results: Array<unknown>, answer: object = resu
 
 const anthropic: Step = async ({ url }, context) => {
   const client = new Anthropic({ baseURL: url, apiKey: "none", authToken: null, maxRetries: 0 })
-  const request = { model: "strict", max_tokens: 2000, ...contextToMessages(context, "anthropic") }
+  const tools = [{ name: "look", input_schema: { type: "object" as const } }]
+  const request = { model: "strict", max_tokens: 2000, tools, ...contextToMessages(context, "anthropic") }
   const message = await client.messages.create(request)
   const image = { type: "image", source: { type: "base64", media_type: "image/png", data: PNG } }
   const content = message.content
@@ -163,7 +164,10 @@ describe("the strict model", () => {
     for (const [expected, spoil] of [["", () => {}] satisfies Fault, ...faults]) {
       const messages = structuredClone(accepted[3]!.messages).filter(({ role }) => role !== "system")
       spoil(messages)
-      const response = await fetch(`${url}/v1/${path}`, { method: "POST", body: JSON.stringify({ messages }) })
+      const response = await fetch(`${url}/v1/${path}`, {
+        method: "POST",
+        body: JSON.stringify({ ...accepted[3], messages }),
+      })
       expect([response.status, await response.text()]).toEqual([
         expected ? 400 : 200,
         expect.stringContaining(expected),
@@ -184,6 +188,12 @@ describe("the strict model", () => {
       ["bad call id", (messages) => (messages[1].content[4].id = messages[2].content[1].tool_use_id = "a.b:0")],
       ["repeated call id", (messages) => messages.push(messages[1], messages[2])],
       ["extra field sdk", (messages) => (messages[1].content[3].sdk = {})],
+      ["different conversation", (messages) => (messages[0].content[0].text += "!")],
+      ["a gap in the thinking", (messages) => messages[3].content.shift()],
+      ["final block is thinking", (messages) => messages[5].content.pop()],
+      ["more than text", (messages) => (messages[2].content[0].is_error = true)],
+      ["not of its type", (messages) => (messages[2].content[0].content[0].source.media_type = "image/gif")],
+      ["surrogate", (messages) => (messages[6].content[0].text += "\ud83d")],
       ["blank text", (messages) => (messages[1].content[2].text = " ")],
     ]))
 
@@ -192,6 +202,8 @@ describe("the strict model", () => {
       ["first message", (messages) => messages.shift()],
       ["lost thought signature", (messages) => delete messages[1].tool_calls[0].extra_content],
       ["invalid thought", (messages) => (messages[1].tool_calls[0].extra_content.google.thought_signature += "=")],
+      ["bad tool name", (messages) => (messages[1].tool_calls[0].function.name = "functions.look")],
+      ["bad image type", (messages) => (messages[4].content[1].image_url.url = "data:image/svg+xml;base64,PHN2Zy8+")],
       ["lost reasoning", (messages) => delete messages[1].reasoning_content],
       ["has no result", (messages) => messages.splice(3, 1)],
       ["has no call", (messages) => messages[1].tool_calls.pop()],

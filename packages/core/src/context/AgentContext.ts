@@ -23,6 +23,11 @@ export const AgentContext = Schema.Struct({
   pending: Schema.Array(ToolUseBlock),
   /** A keeper has it: its parent's goal, and the number of the last entry that it was born with. */
   inherited: Schema.optional(Schema.Struct({ goal: Schema.optional(Schema.String), through: Schema.Int })),
+  /**
+   * The entries up to this number answered a prompt that has changed since, as by a compaction or a new skill. Their
+   * signed thinking would be refused, so no prompt shows it. Raise it when you change the model's tools.
+   */
+  staleThrough: Schema.optional(Schema.Int),
 })
 /** What an agent's next model call sees. `contextToPrompt` and `contextToMessages` put it in an SDK's form. */
 export type AgentContext = typeof AgentContext.Type

@@ -22,3 +22,22 @@ export const isJsonArray = (json: unknown): json is Schema.JsonArray => Array.is
 
 /** A string as it is, and any other value as JSON. */
 export const asText = (json: Schema.Json): string => (typeof json === "string" ? json : JSON.stringify(json))
+
+const LONE_SURROGATE = /\p{Surrogate}/gu
+
+const isWellFormed = (value: unknown): boolean => {
+  if (Predicate.isString(value)) return value.search(LONE_SURROGATE) === -1
+  if (Array.isArray(value)) return value.every(isWellFormed)
+  return !Predicate.isObject(value) || Object.keys(value).every((key) => isWellFormed(key) && isWellFormed(value[key]))
+}
+
+const mend = (value: unknown): unknown => {
+  if (isWellFormed(value)) return value
+  if (Array.isArray(value)) return value.map(mend)
+  return Predicate.isObject(value)
+    ? Object.fromEntries(Object.entries(value).map((field) => field.map(mend)))
+    : String(value).replace(LONE_SURROGATE, "\ufffd")
+}
+
+/** Plain data, with U+FFFD for each half of a character, such as text that was cut in an emoji ends with. */
+export const wellFormed = <A>(value: A): A => mend(value) as A

@@ -65,6 +65,20 @@ export type Part =
 
 const ANTHROPIC_ONLY = ["search_result", "tool_reference", "browser_state", "container_upload", "compaction"]
 
+/** The types of image that providers take, each with the start of its files in base64. */
+export const IMAGE_TYPES = [
+  { type: "image/jpeg", start: /^\/9j\// },
+  { type: "image/png", start: /^iVBORw0KGg/ },
+  { type: "image/gif", start: /^R0lGOD/ },
+  { type: "image/webp", start: /^UklGR.{6}XRUJQ/ },
+] as const
+
+/** Tools mislabel images, and Anthropic rejects one whose bytes are of another type than it is said to have. */
+const mediaTypeOf = (block: Schema.JsonObject, data: string): string => {
+  const given = stringAt(block.source, "media_type") ?? (block.type === "image" ? "image/*" : "application/pdf")
+  return (block.type === "image" && IMAGE_TYPES.find(({ start }) => start.test(data))?.type) || given
+}
+
 const filePart = (block: Schema.JsonObject): Part => {
   const { source } = block
   const url = stringAt(source, "url")
@@ -72,7 +86,7 @@ const filePart = (block: Schema.JsonObject): Part => {
   const data = url ?? (text === undefined ? stringAt(source, "data") : Base64.encode(text))
   // A file that was uploaded to Anthropic has only an id.
   if (data === undefined) return { kind: stringAt(source, "type") === undefined ? "unknown" : "anthropic", block }
-  const mediaType = stringAt(source, "media_type") ?? (block.type === "image" ? "image/*" : "application/pdf")
+  const mediaType = mediaTypeOf(block, data)
   return { kind: "file", block, mediaType, name: stringAt(block.title), data, isUrl: url !== undefined }
 }
 
@@ -142,5 +156,9 @@ export const urlOf = ({ isUrl, mediaType, data }: FilePart): string =>
   isUrl ? data : `data:${mediaType};base64,${data}`
 
 /** Whether Chat Completions takes a file in a user's message. */
-export const isAttachable = (part: Part): part is FilePart =>
-  part.kind === "file" && (part.mediaType.startsWith("image/") || (part.mediaType === "application/pdf" && !part.isUrl))
+export const isAttachable = (part: Part): boolean => {
+  if (part.kind !== "file" || part.data === "") return false
+  if (part.mediaType === "application/pdf") return !part.isUrl
+  // Only the provider can tell the type of an image that it is to fetch.
+  return (part.isUrl && part.mediaType === "image/*") || IMAGE_TYPES.some(({ type }) => type === part.mediaType)
+}

@@ -2,14 +2,12 @@ import * as Base64 from "effect/encoding/Base64"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
 import { asText, isJsonObject } from "../input/json.ts"
-import { isBlank, type Message } from "./exchange.ts"
-import { describe, type FilePart, isAnthropicTool, type Part, type ResultPart } from "./parts.ts"
+import { isBlank, type Message, named, writeSpoken } from "./exchange.ts"
+import { describe, type FilePart, IMAGE_TYPES, isAnthropicTool, type Part, type ResultPart } from "./parts.ts"
 import { defined } from "./values.ts"
 
-const IMAGE_TYPES = ["image/jpeg", "image/png", "image/gif", "image/webp"] as const
-
 type Url = { type: "url"; url: string }
-type Image = { type: "base64"; media_type: (typeof IMAGE_TYPES)[number]; data: string }
+type Image = { type: "base64"; media_type: (typeof IMAGE_TYPES)[number]["type"]; data: string }
 type Pdf = { type: "base64"; media_type: "application/pdf"; data: string }
 type PlainText = { type: "text"; media_type: "text/plain"; data: string }
 
@@ -56,7 +54,7 @@ const fileContent = (file: FilePart): Content => {
   if (url && mediaType.startsWith("image/")) return { ...ownFields(file), type: "image", source: url }
   if (mediaType === "application/pdf" && (url || !isUrl))
     return document(url ?? { type: "base64", media_type: mediaType, data })
-  const media_type = IMAGE_TYPES.find((type) => type === mediaType)
+  const media_type = IMAGE_TYPES.find(({ type }) => type === mediaType)?.type
   if (media_type && !isUrl) return { ...ownFields(file), type: "image", source: { type: "base64", media_type, data } }
   const text = mediaType.startsWith("text/") ? Result.getOrUndefined(Base64.decodeString(data)) : undefined
   return text
@@ -71,7 +69,9 @@ const contentOf = (part: Part): Array<Content> => {
 }
 
 const toolResult = (part: ResultPart): AnthropicBlock => {
-  const content = part.output?.flatMap(contentOf) ?? asText(part.content)
+  // A failed result may hold only text.
+  const output = part.isError ? part.output?.map(named) : part.output
+  const content = output?.flatMap(contentOf) ?? asText(part.content)
   return { ...ownFields(part), type: "tool_result", tool_use_id: part.id, content }
 }
 
@@ -99,6 +99,6 @@ const assistantBlocks = (part: Part): Array<AnthropicBlock> => {
 /** A message for Anthropic's Messages API, or none if nothing in it can be sent. */
 export const toAnthropic = ({ role, parts }: Message): ReadonlyArray<AnthropicMessage> => {
   if (role === "tool") return [{ role: "user", content: parts.map(toolResult) }]
-  const content = parts.flatMap(role === "user" ? contentOf : assistantBlocks)
+  const content = role === "user" ? parts.flatMap(contentOf) : writeSpoken(parts, assistantBlocks)
   return content.length === 0 ? [] : [{ role, content }]
 }

@@ -1,5 +1,5 @@
 import type { AgentContext } from "../context/AgentContext.ts"
-import { type Message, portableId, systemOf, writeMessages } from "./exchange.ts"
+import { chatId, type Message, portableId, systemOf, writeMessages } from "./exchange.ts"
 import { type AnthropicMessage, toAnthropic } from "./toAnthropic.ts"
 import { type OpenAiChatMessage, toOpenAiChat } from "./toOpenAiChat.ts"
 import { toVercel, type VercelMessage } from "./toVercel.ts"
@@ -34,5 +34,5 @@ export const contextToMessages = <Format extends MessageFormat>(
   format: Format,
 ): Messages<Format> => ({
   ...systemOf(context),
-  messages: writeMessages<MessageOf[Format]>(context, portableId, writers[format]),
+  messages: writeMessages<MessageOf[Format]>(context, format === "openai-chat" ? chatId : portableId, writers[format]),
 })

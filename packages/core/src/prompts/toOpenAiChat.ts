@@ -17,7 +17,7 @@ export type OpenAiChatMessage =
   | { role: "tool"; tool_call_id: string; content: string }
 
 const userContent = (part: Part): UserContent => {
-  if (!isAttachable(part)) return { type: "text", text: describe(part) }
+  if (part.kind !== "file" || !isAttachable(part)) return { type: "text", text: describe(part) }
   if (part.mediaType.startsWith("image/")) return { type: "image_url", image_url: { url: urlOf(part) } }
   return { type: "file", file: { filename: part.name ?? "file.pdf", file_data: urlOf(part) } }
 }

@@ -1,8 +1,16 @@
 import * as Prompt from "effect/ai/Prompt"
 import type * as Schema from "effect/Schema"
 import type { AgentContext } from "../context/AgentContext.ts"
-import { isBlank, type Message, systemOf, withFilesAfterResults, writeMessages } from "./exchange.ts"
-import { describe, type Part, type ResultPart } from "./parts.ts"
+import {
+  isBlank,
+  type Message,
+  named,
+  systemOf,
+  withFilesAfterResults,
+  writeMessages,
+  writeSpoken,
+} from "./exchange.ts"
+import { describe, isAttachable, type Part, type ResultPart } from "./parts.ts"
 import { defined, objectAt } from "./values.ts"
 
 /** The signatures of a block that Effect AI did not make, where its providers look for them. */
@@ -30,7 +38,8 @@ const toolResult = (part: ResultPart): Prompt.ToolResultPart =>
     id: part.id,
     name: part.name,
     result: "result" in part.block ? part.block.result : part.content,
-    ...(part.output && { modelOutput: part.output.map(textOrFile) }),
+    // Anthropic takes only text in a failed result.
+    ...(part.output && { modelOutput: (part.isError ? part.output.map(named) : part.output).map(textOrFile) }),
     isFailure: part.isError,
     providerExecuted: part.byProvider,
     options: optionsOf(part),
@@ -59,10 +68,13 @@ const assistantParts = (part: Part): ReadonlyArray<Prompt.AssistantMessagePart> 
   }
 }
 
+/** The provider for Chat Completions fails on any other file in a user's message. */
+const userPart = (part: Part) => textOrFile(isAttachable(part) ? part : named(part))
+
 const write = ({ role, parts }: Message): ReadonlyArray<Prompt.Message> => {
-  if (role === "user") return [Prompt.userMessage({ content: parts.map(textOrFile) })]
+  if (role === "user") return [Prompt.userMessage({ content: parts.map(userPart) })]
   if (role === "tool") return [Prompt.toolMessage({ content: parts.map(toolResult) })]
-  const content = parts.flatMap(assistantParts)
+  const content = writeSpoken(parts, assistantParts)
   return content.length === 0 ? [] : [Prompt.assistantMessage({ content })]
 }
 
@@ -74,7 +86,7 @@ export const contextToPrompt = (context: AgentContext): Prompt.Prompt => {
   const { system } = systemOf(context)
   const messages = writeMessages(
     context,
-    (id, suffix) => id + suffix,
+    (id, suffix) => (id || "call") + suffix,
     (message) => withFilesAfterResults(message).flatMap(write),
   )
   return Prompt.fromMessages(system === undefined ? messages : [Prompt.systemMessage({ content: system }), ...messages])

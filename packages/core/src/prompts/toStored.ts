@@ -64,9 +64,14 @@ export const toStored = (
   })
 }
 
-/** The types of an entry's blocks that are stored, but that no prompt shows. Sources are for people, and do not count. */
+/** Sources are for people, and approvals for the harness. */
+const NOT_FOR_MODELS = ["source", "tool_approval"]
+
+/** The types of an entry's blocks that are meant for a model, but that no prompt shows. */
 export const unshownTypes = (entry: Entry): ReadonlyArray<string> => {
   if (entry.kind === "message") return []
-  const unshown = entry.content.filter((block) => block.type !== "source" && !isShown(block, roleOf(entry.kind)))
+  const unshown = entry.content.filter(
+    (block) => !NOT_FOR_MODELS.includes(block.type) && !isShown(block, roleOf(entry.kind)),
+  )
   return Arr.dedupe(unshown.map(({ type }) => type))
 }

@@ -1,5 +1,5 @@
 import type * as Schema from "effect/Schema"
-import { isBlank, type Message } from "./exchange.ts"
+import { isBlank, type Message, writeSpoken } from "./exchange.ts"
 import { describe, isAnthropicTool, type Part, type ResultPart } from "./parts.ts"
 import { defined, objectAt, stringAt } from "./values.ts"
 
@@ -121,6 +121,6 @@ export const toVercel = ({ role, parts }: Message): ReadonlyArray<VercelMessage>
   if (role === "user") return [{ role, content: parts.map(textOrFile) }]
   const options = asOptions(parts.map(({ block }) => objectAt(block, "sdk", "vercelMessage")).find(Boolean))
   if (role === "tool") return [{ role, content: parts.map(toolResult), ...options }]
-  const content = parts.flatMap(assistantParts)
+  const content = writeSpoken(parts, assistantParts)
   return content.length === 0 ? [] : [{ role, content, ...options }]
 }
