@@ -7,7 +7,10 @@ const packages = fileURLToPath(new URL("packages", import.meta.url))
 export default defineConfig({
   resolve: {
     alias: [
-      { find: /^#(core|git-layer|archivist|ingest|memory-tree)\/(.+)$/, replacement: `${packages}/$1/src/$2.ts` },
+      {
+        find: /^#(core|git-layer|archivist|transcripts|ingest|memory-tree)\/(.+)$/,
+        replacement: `${packages}/$1/src/$2.ts`,
+      },
       { find: /^forkleaf\/([\w-]+)\/([\w-]+)$/, replacement: `${packages}/$1/src/$2.ts` },
       { find: /^forkleaf\/([\w-]+)$/, replacement: `${packages}/$1/src/index.ts` },
     ],

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { projectLabels } from "../../packages/cli/src/memory/labels.ts"
+import { projectLabels } from "../../packages/cli/src/memory/render.ts"
 import { sandbox } from "../support/sandbox.ts"
 import { turnsLine } from "./sessions.ts"
 

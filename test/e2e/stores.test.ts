@@ -132,7 +132,7 @@ describe("SQLite", () => {
       env,
       encoding: "utf8",
     })
-    expect([status, stderr]).toEqual([1, expect.stringContaining("no room to write")])
+    expect([status, stderr]).toEqual([1, expect.stringContaining("over a quota")])
     await opensWhole(store)
     expect(await json(args.slice(2))).toMatchObject({ added: 1 })
   })

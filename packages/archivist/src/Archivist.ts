@@ -1,16 +1,26 @@
+// turns → clean → redact → compose Markdown → TreeLeafSink.appendLeaf
+import { createHash } from "node:crypto"
 import * as Context from "effect/Context"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Predicate from "effect/Predicate"
-import * as Record from "effect/Record"
+import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { cleanConversation, composeConversationMd, type Conversation, type Turn } from "forkleaf/core"
-import { chunkIdForSession } from "./chunkId.ts"
-import { checkAnswer, checkIsConversation, checkOptions, checkSession } from "./internal/input.ts"
-import { redactDetails, redactSecrets } from "./redact.ts"
-import { estimateTokens } from "./tokens.ts"
-import { type LeafMeta, type LeafStatus, type SessionDetails, type SinkError, TreeLeafSink } from "./TreeLeafSink.ts"
+import { Options, optionalSwitch } from "#core/input/decode"
+import { redactSession } from "./redaction/redact.ts"
+import {
+  decodeAnswer,
+  decodeForSink,
+  detailFields,
+  estimateTokens,
+  type LeafMeta,
+  type LeafStatus,
+  type SessionDetails,
+  sessionFields,
+  type SinkError,
+  TreeLeafSink,
+} from "./TreeLeafSink.ts"
 
 /** What the Archivist may be told about a session. The details given here replace a conversation's own. */
 export interface ArchiveOptions extends SessionDetails {
@@ -18,7 +28,7 @@ export interface ArchiveOptions extends SessionDetails {
   readonly timestamp?: DateTime.Utc | undefined
   /** Whether secrets are replaced with markers. The default is true. */
   readonly redact?: boolean | undefined
-  /** With `false`, the files, commands and commits of the session are left out. */
+  /** With `false`, the session's footprint is left out. */
   readonly keepFootprint?: boolean | undefined
 }
 
@@ -27,15 +37,12 @@ export interface ArchiveOutcome {
   readonly chunkId: string
   readonly status: LeafStatus
   readonly newSummaryIds: ReadonlyArray<string>
+  /** The leaf is stored, but a summary that is due has not been written. */
   readonly sealPending: boolean
 }
 
-/** The options of `archiveConversation`, which are those of `archiveToTree`. */
-export type ArchiveConversationOptions = ArchiveOptions
-
-/** An outcome that also counts the secrets that were replaced. */
+/** An `ArchiveOutcome` that also counts the secrets that were replaced. */
 export interface ConversationOutcome extends ArchiveOutcome {
-  /** How many secrets were replaced. */
   readonly redacted: number
 }
 
@@ -52,73 +59,63 @@ export class Archivist extends Context.Service<
     /** The same for a conversation with its details, or for any line of an export. */
     readonly archiveConversation: (
       conversation: Conversation,
-      options?: ArchiveConversationOptions,
+      options?: ArchiveOptions,
     ) => Effect.Effect<ConversationOutcome, SinkError>
   }
 >()("forkleaf/archivist/Archivist") {
+  /** The Archivist over whichever `TreeLeafSink` it is given. */
   static readonly layer: Layer.Layer<Archivist, never, TreeLeafSink> = Layer.effect(
     Archivist,
     Effect.gen(function* () {
       const sink = yield* TreeLeafSink
 
-      const archiveConversation = Effect.fn("Archivist.archiveToTree")(function* (
-        conversation: Conversation,
-        options: ArchiveOptions = {},
-      ) {
-        yield* checkIsConversation(conversation)
-        yield* checkOptions(options)
-        const { sessionId } = conversation
-        const details = detailsOf(conversation, options)
-        yield* checkSession({ ...details, sessionId, turns: conversation.turns })
-
-        // Cleaned first, so that a secret in a tool's output, which is never stored, is not counted.
-        const exact = { ...details, turns: cleanConversation(conversation.turns), redacted: 0 }
-        const { redacted, ...leaf } = options.redact === false ? exact : withoutSecrets(exact)
-        const markdown = composeConversationMd(leaf.turns)
-        const chunkId = chunkIdForSession(sessionId, markdown)
-        const timestamp = leaf.turns.at(-1)?.timestamp ?? leaf.timestamp ?? (yield* DateTime.now)
-
-        const meta = { ...leaf, chunkId, sessionId, tokenCount: estimateTokens(markdown), timestamp }
+      const archive = Effect.fn("Archivist.archiveToTree")(function* (given: unknown, givenOptions: unknown) {
+        const conversation = yield* decodeForSink("the Archivist", Session, given)
+        const options = yield* decodeForSink("the Archivist", ArchiveOptions, givenOptions)
+        const { markdown, meta, redacted } = toLeaf(conversation, options, yield* DateTime.now)
         const answer = yield* sink.appendLeaf(markdown, meta)
-        const { newSummaryIds = [], status = "added", sealPending = false } = yield* checkAnswer(answer)
-        return { chunkId, status, newSummaryIds, sealPending, redacted }
+        const { newSummaryIds = [], status = "added", sealPending = false } = yield* decodeAnswer(answer)
+        return { chunkId: meta.chunkId, status, newSummaryIds, sealPending, redacted }
       })
 
       return Archivist.of({
         archiveToTree: (sessionId, turns, options) =>
-          Effect.map(archiveConversation({ sessionId, turns }, options), Struct.omit(["redacted"])),
-        archiveConversation,
+          Effect.map(archive({ sessionId, turns }, options), Struct.omit(["redacted"])),
+        archiveConversation: archive,
       })
     }),
   )
 }
 
-type Details = Partial<Omit<LeafMeta, "chunkId" | "sessionId" | "tokenCount" | "turns">>
+const Session = Schema.Struct(sessionFields)
+const ArchiveOptions = Options({ ...detailFields, redact: optionalSwitch, keepFootprint: optionalSwitch })
 
-/** Only those that are given, so that a sink sees no empty keys. */
-const detailsOf = (conversation: Conversation, options: ArchiveOptions): Details =>
-  Record.filter(
-    {
-      project: options.project ?? conversation.project,
-      title: options.title ?? conversation.title,
-      source: options.source ?? conversation.source,
-      parentSessionId: options.parentSessionId ?? conversation.parentSessionId,
-      timestamp: options.timestamp ?? conversation.timestamp,
-      footprint: options.keepFootprint === false ? undefined : (options.footprint ?? conversation.footprint),
-      places: options.places ?? conversation.places,
-      log: options.log,
-      replaces: options.replaces,
-      forgotten: conversation.forgotten,
-      fingerprint: conversation.fingerprint,
-      rules: conversation.rules,
-    },
-    Predicate.isNotUndefined,
-  ) as Details
+/** All that a sink is given for a conversation, and how many secrets were replaced in it. */
+export const toLeaf = (
+  conversation: Conversation,
+  { redact = true, keepFootprint = true, ...details }: ArchiveOptions,
+  now: DateTime.Utc,
+): { readonly markdown: string; readonly meta: LeafMeta; readonly redacted: number } => {
+  const { footprint, ...described } = { ...conversation, ...definedIn(details) }
+  // Cleaned first, so that a secret in a tool's output, which is never stored, is not counted.
+  const turns = cleanConversation(conversation.turns)
+  const exact = { ...described, ...(keepFootprint && footprint && { footprint }), turns }
+  const { session, redacted } = redact ? redactSession(exact) : { session: exact, redacted: 0 }
 
-type Words = Details & Pick<LeafMeta, "turns"> & { readonly redacted: number }
-
-const withoutSecrets = (words: Words): Words => {
-  const { turns, redacted: inTurns } = redactSecrets(words.turns)
-  const { title, footprint, redacted: inDetails } = redactDetails(words)
-  return { ...words, ...(title && { title }), ...(footprint && { footprint }), turns, redacted: inTurns + inDetails }
+  const markdown = composeConversationMd(session.turns)
+  const meta = {
+    ...session,
+    chunkId: chunkIdForSession(session.sessionId, markdown),
+    tokenCount: estimateTokens(markdown),
+    timestamp: session.turns.at(-1)?.timestamp ?? session.timestamp ?? now,
+  }
+  return { markdown, meta, redacted }
 }
+
+/** An option that is `undefined` must not take the place of the conversation's own detail. */
+const definedIn = <A extends object>(details: A): Partial<A> =>
+  Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined)) as Partial<A>
+
+/** The id of one state of a session. The zero byte keeps `("a", "bc")` apart from `("ab", "c")`. */
+export const chunkIdForSession = (sessionId: string, markdown: string): string =>
+  `archivist:${createHash("sha256").update(sessionId).update("\0").update(markdown).digest("hex").slice(0, 32)}`

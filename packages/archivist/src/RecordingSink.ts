@@ -2,8 +2,16 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import { checkLeaf, checkWith, SinkAnswer } from "./internal/input.ts"
-import { type AppendResult, type LeafMeta, SinkError, TreeLeafSink } from "./TreeLeafSink.ts"
+import { Options, optionalTexts } from "#core/input/decode"
+import {
+  type AppendResult,
+  decodeForSink,
+  decodeLeaf,
+  type LeafMeta,
+  SinkAnswer,
+  SinkError,
+  TreeLeafSink,
+} from "./TreeLeafSink.ts"
 
 /** The arguments of one successful call of `appendLeaf`. */
 export interface RecordedLeaf {
@@ -27,33 +35,32 @@ export class RecordingSink extends Context.Service<
     readonly leaves: Effect.Effect<ReadonlyArray<RecordedLeaf>>
   }
 >()("forkleaf/archivist/RecordingSink") {
-  /** Provides the sink, and this service to look into it. With malformed options, every append fails and says so. */
-  static readonly layer: ({ script, sealIds }?: RecordingSinkOptions) => Layer.Layer<RecordingSink | TreeLeafSink> = (
-    options = {},
-  ) =>
-    Layer.syncContext(() => {
-      const leaves: Array<RecordedLeaf> = []
-      let calls = 0
-
-      const appendLeaf = Effect.fnUntraced(function* (markdown: string, meta: LeafMeta) {
-        yield* checkOptions(options)
-        yield* checkLeaf({ markdown, meta })
-        const answer = options.script?.[calls++] ?? { newSummaryIds: options.sealIds ?? [] }
-        if (answer instanceof SinkError) return yield* answer
-        leaves.push({ markdown, meta })
-        return answer
-      })
-
-      return Context.make(TreeLeafSink, { appendLeaf }).pipe(
-        Context.add(RecordingSink, { leaves: Effect.sync(() => [...leaves]) }),
-      )
-    })
+  /** Provides the sink, and this service to look into it. */
+  static readonly layer = (options?: RecordingSinkOptions): Layer.Layer<RecordingSink | TreeLeafSink, SinkError> =>
+    Layer.effectContext(Effect.map(decodeForSink("RecordingSink.layer", RecordingSinkOptions, options), makeServices))
 }
 
-const checkOptions = checkWith(
-  Schema.Struct({
-    script: Schema.optional(Schema.Array(Schema.Union([SinkError, SinkAnswer]))),
-    sealIds: Schema.optional(Schema.Array(Schema.String)),
-  }),
-  "Correct the options of RecordingSink.layer.",
-)
+const RecordingSinkOptions = Options({
+  script: Schema.optional(Schema.Array(Schema.Union([Schema.instanceOf(SinkError), SinkAnswer]))),
+  sealIds: optionalTexts,
+})
+
+const makeServices = ({
+  script = [],
+  sealIds = [],
+}: typeof RecordingSinkOptions.Type): Context.Context<RecordingSink | TreeLeafSink> => {
+  const leaves: Array<RecordedLeaf> = []
+  let calls = 0
+
+  const appendLeaf = Effect.fnUntraced(function* (markdown: string, meta: LeafMeta) {
+    const leaf = yield* decodeLeaf(markdown, meta)
+    const answer = script[calls++] ?? { newSummaryIds: sealIds }
+    if (answer instanceof SinkError) return yield* answer
+    leaves.push(leaf)
+    return { ...answer, newSummaryIds: answer.newSummaryIds ?? [] }
+  })
+
+  return Context.make(TreeLeafSink, { appendLeaf }).pipe(
+    Context.add(RecordingSink, { leaves: Effect.sync(() => [...leaves]) }),
+  )
+}

@@ -1,8 +1,10 @@
 import * as Context from "effect/Context"
 import type * as DateTime from "effect/DateTime"
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import type { Conversation, Footprint, Turn } from "forkleaf/core"
+import { type Conversation, Footprint, MemoryRules, Place, type Turn } from "forkleaf/core"
+import { decodeInput, Options, optionalSwitch, optionalText, optionalTexts, problemIn } from "#core/input/decode"
 
 /** The app's log that a session was read from. By it a sink can tell a turn that was misread from one that is missing. */
 export interface SourceLog {
@@ -53,7 +55,7 @@ export interface AppendResult {
   readonly sealPending?: boolean | undefined
 }
 
-/** Archiving failed. `kind` says why, and `cause` holds the sink's own error or the `SchemaError` of bad input. */
+/** Archiving failed. `kind` says why, and `cause` holds the sink's own error. */
 export class SinkError extends Schema.TaggedError<SinkError>()("SinkError", {
   /** Absent if the sink does not say. Only `Unavailable` is worth trying again with nothing changed. */
   kind: Schema.optional(Schema.Literals(["InvalidInput", "Full", "Unavailable", "AccessDenied", "Unusable"])),
@@ -66,3 +68,84 @@ export class TreeLeafSink extends Context.Service<
   TreeLeafSink,
   { readonly appendLeaf: (markdown: string, meta: LeafMeta) => Effect.Effect<AppendResult, SinkError> }
 >()("forkleaf/archivist/TreeLeafSink") {}
+
+/** The `tokenCount` of a text, which summaries and budgets share: UTF-8 bytes / 4, rounded down, at least 1. */
+export const estimateTokens = (text: string): number => Math.max(1, Math.floor(Buffer.byteLength(text) / 4))
+
+const optionalTime = Schema.optional(Schema.DateTimeUtc)
+const Instant = Schema.Number.check(Schema.makeFilter((time) => !Number.isNaN(time), { expected: "a number, not NaN" }))
+const HasRecordAt = Schema.declare((value): value is SourceLog["hasRecordAt"] => Predicate.isFunction(value), {
+  expected: "a function",
+})
+
+const describingFields = {
+  project: optionalText,
+  title: optionalText,
+  source: optionalText,
+  parentSessionId: optionalText,
+  timestamp: optionalTime,
+  footprint: Schema.optional(Footprint),
+  places: Schema.optional(Schema.Array(Place)),
+}
+
+/** The fields of `SessionDetails`, and a time. */
+export const detailFields = {
+  ...describingFields,
+  log: Schema.optional(
+    Schema.Struct({ hasRecordAt: HasRecordAt, hasRewinds: Schema.Boolean, formerSessionId: optionalText }),
+  ),
+  replaces: Schema.optional(Schema.Struct({ from: Instant, to: Instant })),
+}
+
+/** The fields of a `Conversation`. Tool calls are dropped unread, so their form does not matter. */
+export const sessionFields = {
+  ...describingFields,
+  sessionId: Schema.String,
+  turns: Schema.Array(Schema.Struct({ role: Schema.String, content: Schema.String, timestamp: optionalTime })),
+  forgotten: optionalSwitch,
+  fingerprint: optionalText,
+  rules: Schema.optional(MemoryRules),
+}
+
+const Leaf = Schema.Struct({
+  markdown: Schema.String,
+  meta: Options({
+    ...sessionFields,
+    ...detailFields,
+    chunkId: Schema.String,
+    tokenCount: Schema.Number,
+    timestamp: Schema.DateTimeUtc,
+  }),
+})
+
+/** The schema of an `AppendResult`. A sink that seals nothing may leave the ids out. */
+export const SinkAnswer = Schema.Struct({
+  newSummaryIds: optionalTexts,
+  status: Schema.optional(Schema.Literals(["added", "updated", "unchanged", "empty", "forgotten", "excluded"])),
+  sealPending: optionalSwitch,
+})
+
+/** Unchecked, a `Date` or a null content would fail inside the sink, and take the other appends of its transaction along. */
+export const decodeForSink = <A>(
+  callee: string,
+  schema: Schema.Decoder<A>,
+  given: unknown,
+): Effect.Effect<A, SinkError> =>
+  Effect.mapError(
+    decodeInput(callee, schema, given),
+    ({ _tag, detail }) => new SinkError({ kind: _tag, message: detail }),
+  )
+
+/** Decodes the arguments of `appendLeaf`. */
+export const decodeLeaf = (
+  markdown: unknown,
+  meta: unknown,
+): Effect.Effect<{ readonly markdown: string; readonly meta: LeafMeta }, SinkError> =>
+  decodeForSink("appendLeaf", Leaf, { markdown, meta })
+
+/** Decodes the answer of a sink, which may be plain JavaScript too. */
+export const decodeAnswer = (answer: unknown): Effect.Effect<typeof SinkAnswer.Type, SinkError> =>
+  Effect.mapError(Schema.decodeUnknownEffect(SinkAnswer)(answer), (cause) => {
+    const message = `The sink may have stored the leaf, but did not answer with an AppendResult: ${problemIn(cause)}.`
+    return new SinkError({ kind: "Unusable", message, cause })
+  })

@@ -1,17 +1,15 @@
-export { ArchivedTurn, entriesToTurns, type NewTurn } from "./ArchivedTurn.ts"
+export { ArchivedTurn, entriesToTurns, type NewTurn } from "./episodic/ArchivedTurn.ts"
 export {
-  type ArchiveConversationOptions,
   type ArchiveOptions,
   type ArchiveOutcome,
   Archivist,
+  chunkIdForSession,
   type ConversationOutcome,
 } from "./Archivist.ts"
-export { chunkIdForSession } from "./chunkId.ts"
-export { EpisodicStore } from "./EpisodicStore.ts"
-export { EpisodicStoreError } from "./EpisodicStoreError.ts"
+export { EpisodicStore } from "./episodic/EpisodicStore.ts"
+export { EpisodicStoreError } from "./episodic/EpisodicStoreError.ts"
 export { type RecordedLeaf, RecordingSink, type RecordingSinkOptions } from "./RecordingSink.ts"
-export { redactSecrets } from "./redact.ts"
-export { estimateTokens } from "./tokens.ts"
+export { redactSecrets } from "./redaction/redact.ts"
 export {
   type AppendResult,
   type LeafMeta,

@@ -87,7 +87,7 @@ describe.each([
   it.effect("refuses a turn that could not be read back", () =>
     Effect.gen(function* () {
       const error = yield* Effect.flip(record({ sessionId: "s", role: "user", content: "", timestampMs: Number.NaN }))
-      expect(error.reason._tag).toBe("InvalidTurn")
+      expect(error.reason._tag).toBe("InvalidInput")
       expect(error.message).toContain("timestampMs")
       expect(yield* entriesOf("s")).toEqual([])
       expect(yield* conversations).toEqual([])

@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { Archivist, EpisodicStore, RecordingSink, SinkError, TreeLeafSink } from "forkleaf/archivist"
+import { around, expectDoneOrRefused } from "../../../test/support/anyArguments.ts"
 import { tempDir } from "../../../test/support/sandbox.ts"
 
 const turn = { role: "user", content: "Hello" }
@@ -17,25 +18,17 @@ const call = (service, method, ...args) => service.use((methods) => methods[meth
 const toTree = (...args) => call(Archivist, "archiveToTree", ...args)
 const archive = (...args) => call(Archivist, "archiveConversation", ...args)
 
-describe("any JSON value gives a result or a typed error, never a defect", () => {
-  /** The value itself, and the value in each field of a good argument, which gets it past the first check. */
-  const around = (value, good, ...optional) => [
-    value,
-    ...[...Object.keys(good), ...optional].map((field) => ({ ...good, [field]: value })),
-  ]
-  const details = ["project", "title", "source", "parentSessionId", "timestamp"]
+describe("any JSON value gives a result or InvalidInput", () => {
+  const details = ["project", "title", "source", "parentSessionId", "timestamp", "footprint", "places"]
   const quick = { arbitrary: { runs: 60 } }
 
-  const expectOnly = (tag, attempts) =>
-    Effect.forEach(attempts, (attempt: Effect.Effect<unknown, { _tag: string }>) =>
-      Effect.catch(attempt, (error) => Effect.sync(() => expect(error._tag).toBe(tag))),
-    )
+  const expectEach = (attempts) => Effect.forEach(attempts, (attempt) => expectDoneOrRefused(attempt))
 
   it.effect.prop(
     "in the Archivist and the RecordingSink",
     [Schema.Json, Schema.Json],
     ([value, other]) => {
-      const options = around(value, {}, "redact", ...details)
+      const options = around(value, {}, "redact", "keepFootprint", "log", "replaces", ...details)
       const turns = around(value, turn, "toolCallsJson", "timestamp").map((one) => [one])
       const calls = [
         toTree(value, other),
@@ -46,11 +39,10 @@ describe("any JSON value gives a result or a typed error, never a defect", () =>
         ...around(value, conversation, "forgotten", ...details).map((one) => archive(one)),
       ]
       const sinkOptions = [...around(value, {}, "script", "sealIds"), { script: [value] }]
-      return expectOnly("SinkError", [
+      return expectEach([
         ...calls.map(recording()),
         ...sinkOptions.map((one) => recording(one)(archive(conversation))),
-        answering(Effect.succeed(value))(archive(conversation)),
-      ])
+      ]).pipe(Effect.andThen(expectDoneOrRefused(answering(Effect.succeed(value))(archive(conversation)), "Unusable")))
     },
     quick,
   )
@@ -66,7 +58,7 @@ describe("any JSON value gives a result or a typed error, never a defect", () =>
         EpisodicStore.use((store) => Stream.runDrain(store.conversations)),
       ]
       const layers = [EpisodicStore.layerMemory, EpisodicStore.layer({ root: tempDir() })]
-      return Effect.forEach(layers, (layer) => Effect.provide(expectOnly("EpisodicStoreError", calls), layer))
+      return Effect.forEach(layers, (layer) => Effect.provide(expectEach(calls), layer))
     },
     quick,
   )
@@ -76,7 +68,6 @@ describe("a wrong shape is refused, not ignored", () => {
   it.effect.each([
     ["no conversation", archive(null)],
     ["turns for a conversation", archive([turn])],
-    ["null for options", toTree("s", [turn], null)],
     ["a project for options", toTree("s", [turn], "shop")],
     ["a list for options", archive(conversation, ["shop"])],
     ["a string for redact", archive(conversation, { redact: "false" })],
@@ -88,11 +79,11 @@ describe("a wrong shape is refused, not ignored", () => {
     }).pipe(recording()),
   )
 
-  it.effect.each([null, { script: {} }, { script: ["full"] }, { sealIds: "s1" }])(
+  it.effect.each([7, { script: {} }, { script: ["full"] }, { sealIds: "s1" }])(
     "%j as a RecordingSink's options",
     (options) =>
       Effect.map(Effect.flip(recording(options)(archive(conversation))), (error) =>
-        expect(error.message).toContain("options of RecordingSink.layer"),
+        expect(error.message).toContain("arguments of RecordingSink.layer"),
       ),
   )
 
@@ -105,17 +96,20 @@ describe("a wrong shape is refused, not ignored", () => {
   it.effect("a number for a session's id", () =>
     Effect.gen(function* () {
       const error = yield* Effect.flip(call(EpisodicStore, "sessionEntries", 7))
-      expect(error).toMatchObject({ reason: { _tag: "InvalidTurn" }, message: expect.stringContaining("sessionId") })
+      expect(error).toMatchObject({
+        reason: { _tag: "InvalidInput" },
+        message: expect.stringContaining("sessionEntries"),
+      })
     }).pipe(Effect.provide(EpisodicStore.layerMemory)),
   )
 
   it.effect.each([undefined, "folder", { path: "folder" }, { root: 7 }])("%j as the store's options", (options) =>
-    Effect.gen(function* () {
-      const store = yield* EpisodicStore
-      const [listed] = yield* Stream.runCollect(store.conversations)
-      const attempts = [store.recordTurn(newTurn), store.sessionEntries("s"), Effect.fromResult(listed)]
-      for (const attempt of attempts) expect((yield* Effect.flip(attempt)).message).toContain("takes { root }")
-    }).pipe(Effect.provide(EpisodicStore.layer(options))),
+    Effect.map(Effect.flip(Layer.build(EpisodicStore.layer(options))), (error) =>
+      expect(error).toMatchObject({
+        reason: { _tag: "InvalidInput" },
+        message: expect.stringContaining("EpisodicStore.layer"),
+      }),
+    ),
   )
 })
 

@@ -1,9 +1,11 @@
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { decodeInput, InvalidInput } from "#core/input/decode"
 
 /** A call was refused before anything was stored. */
 export class IngestError extends Schema.TaggedError<IngestError>()("IngestError", {
   reason: Schema.Union([
-    Schema.TaggedStruct("InvalidInput", { detail: Schema.String }),
+    InvalidInput,
     Schema.TaggedStruct("SeveralConversations", {}),
     Schema.TaggedStruct("NoSuchSession", { path: Schema.String }),
   ]),
@@ -12,7 +14,7 @@ export class IngestError extends Schema.TaggedError<IngestError>()("IngestError"
     const { reason } = this
     switch (reason._tag) {
       case "InvalidInput":
-        return `Nothing was read: ${reason.detail}. Correct it and try again.`
+        return reason.detail
       case "SeveralConversations":
         return "Nothing was archived: sessionId names one conversation, and the input has more. Leave it out."
       case "NoSuchSession":
@@ -20,3 +22,11 @@ export class IngestError extends Schema.TaggedError<IngestError>()("IngestError"
     }
   }
 }
+
+/** Decodes the arguments of `callee`. */
+export const decodeArguments = <A>(
+  callee: string,
+  schema: Schema.Decoder<A>,
+  given: unknown,
+): Effect.Effect<A, IngestError> =>
+  Effect.mapError(decodeInput(callee, schema, given), (reason) => new IngestError({ reason }))

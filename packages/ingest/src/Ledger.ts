@@ -4,8 +4,7 @@ import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import type { Conversation } from "forkleaf/core"
 import { MemoryTree, type ReadOptions, type StoreError } from "forkleaf/memory-tree"
-import { decodeArgument } from "./decode.ts"
-import type { IngestError } from "./IngestError.ts"
+import { decodeArguments } from "#memory-tree/domain/errors"
 
 interface LatestSession {
   readonly project: string
@@ -18,12 +17,12 @@ export class Ledger extends Context.Service<
   Ledger,
   {
     /** The bookmarks whose names start with `prefix`. A bookmark says which state of a file has been archived. */
-    readonly bookmarks: (prefix: string) => Effect.Effect<ReadonlyMap<string, string>, StoreError | IngestError>
-    readonly setBookmarks: (entries: ReadonlyMap<string, string>) => Effect.Effect<void, StoreError | IngestError>
+    readonly bookmarks: (prefix: string) => Effect.Effect<ReadonlyMap<string, string>, StoreError>
+    readonly setBookmarks: (entries: ReadonlyMap<string, string>) => Effect.Effect<void, StoreError>
     /** What is stored of a session, if anything. A fork is compared with it. */
     readonly storedSession: (
       sessionId: string,
-    ) => Effect.Effect<Pick<Conversation, "turns" | "parentSessionId"> | undefined, StoreError | IngestError>
+    ) => Effect.Effect<Pick<Conversation, "turns" | "parentSessionId"> | undefined, StoreError>
     /** The latest session of each project, and the folder that it ran in. */
     readonly latestByProject: Effect.Effect<ReadonlyArray<LatestSession>, StoreError>
     /** Has the store leave out footprints from now on, whoever archives. */
@@ -34,7 +33,7 @@ export class Ledger extends Context.Service<
   static readonly layer: Layer.Layer<Ledger, never, MemoryTree> = Layer.effect(
     Ledger,
     MemoryTree.useSync((memory) =>
-      checkingArguments({
+      Ledger.of({
         bookmarks: memory.bookmarks,
         setBookmarks: memory.setBookmarks,
         storedSession: (id) => sessionIn(memory, id),
@@ -47,9 +46,15 @@ export class Ledger extends Context.Service<
   /** For a sink that is no `MemoryTree`. It keeps bookmarks, for as long as the Layer lasts, and nothing else. */
   static readonly layerMemory: Layer.Layer<Ledger> = Layer.sync(Ledger, () => {
     const bookmarks = new Map<string, string>()
-    return checkingArguments({
-      bookmarks: (prefix) => Effect.sync(() => new Map([...bookmarks].filter(([name]) => name.startsWith(prefix)))),
-      setBookmarks: (entries) => Effect.sync(() => entries.forEach((stamp, name) => bookmarks.set(name, stamp))),
+    return Ledger.of({
+      bookmarks: Effect.fnUntraced(function* (prefix) {
+        yield* decodeArguments("bookmarks", Schema.String, prefix)
+        return new Map([...bookmarks].filter(([name]) => name.startsWith(prefix)))
+      }),
+      setBookmarks: Effect.fnUntraced(function* (entries) {
+        yield* decodeArguments("setBookmarks", Schema.ReadonlyMap(Schema.String, Schema.String), entries)
+        for (const [name, stamp] of entries) bookmarks.set(name, stamp)
+      }),
       storedSession: () => Effect.undefined,
       latestByProject: Effect.succeed([]),
       leaveOutFootprints: Effect.void,
@@ -72,13 +77,4 @@ const latestByProject = Effect.fnUntraced(function* (memory: MemoryTree["Service
     }
   }
   return latest
-})
-
-const Bookmarks = Schema.ReadonlyMap(Schema.String, Schema.String)
-
-const checkingArguments = (ledger: Ledger["Service"]): Ledger["Service"] => ({
-  ...ledger,
-  bookmarks: (prefix) => Effect.flatMap(decodeArgument(Schema.String, "the prefix", prefix), ledger.bookmarks),
-  setBookmarks: (entries) => Effect.flatMap(decodeArgument(Bookmarks, "the bookmarks", entries), ledger.setBookmarks),
-  storedSession: (id) => Effect.flatMap(decodeArgument(Schema.String, "the id", id), ledger.storedSession),
 })

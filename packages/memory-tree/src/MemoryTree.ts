@@ -3,15 +3,25 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
-import type * as Scope from "effect/Scope"
+import * as Scope from "effect/Scope"
 import type { SqlError } from "effect/sql/SqlError"
 import * as Stream from "effect/Stream"
 import { SinkError, TreeLeafSink } from "forkleaf/archivist"
 import type { Conversation, Place } from "forkleaf/core"
-import type { EmbedOptions, EmbedReport } from "./domain/embedding.ts"
-import type { EmbedError } from "./domain/EmbedError.ts"
-import type { AmbiguousId, CannotResume, NodeNotFound, ProjectNotFound, StoreError } from "./domain/errors.ts"
+import { decodeLeaf } from "#archivist/TreeLeafSink"
+import { Options, optionalSwitch, optionalText } from "#core/input/decode"
+import type { EmbedError, EmbedOptions, EmbedReport } from "./domain/embedding.ts"
+import {
+  type AmbiguousId,
+  type AmbiguousProject,
+  type CannotResume,
+  decodeArguments,
+  type NodeNotFound,
+  type ProjectNotFound,
+  StoreError,
+} from "./domain/errors.ts"
 import type {
+  BriefOptions,
   ListOptions,
   NodeContent,
   ReadOptions,
@@ -24,36 +34,14 @@ import type {
 } from "./domain/nodes.ts"
 import type { CheckReport, ForgetReport, RedactReport, Resumption, SealReport, Stats } from "./domain/reports.ts"
 import { extractive, Summariser, type SummariserError } from "./domain/Summariser.ts"
-import {
-  argumentsOf,
-  decodeArguments,
-  decodeLayerOptions,
-  layerOptions,
-  revealed,
-  withoutNulls,
-} from "./internal/input.ts"
-import { brief } from "./internal/operations/brief.ts"
-import { children, frontier, read } from "./internal/operations/browse.ts"
-import { exclude, keepFootprints, unexclude } from "./internal/operations/exclude.ts"
-import { list } from "./internal/operations/list.ts"
+import { brief, BriefInput } from "./internal/operations/brief.ts"
+import { children, frontier, FrontierInput, read, ReadInput } from "./internal/operations/browse.ts"
+import { list, ListInput } from "./internal/operations/list.ts"
 import { resolveId, resolveProject } from "./internal/operations/names.ts"
-import {
-  check,
-  deleteVectors,
-  eraseNamespace,
-  exportAll,
-  forget,
-  forgetProject,
-  importTombstone,
-  makeAppend,
-  redact,
-  seal,
-  unforget,
-} from "./internal/operations/onDemand.ts"
-import { projectAt, withCurrentName } from "./internal/operations/projects.ts"
+import { PlaceInput, projectAt, withCurrentName } from "./internal/operations/projects.ts"
 import { resume } from "./internal/operations/resume.ts"
-import { search } from "./internal/operations/search.ts"
-import { stats, weeks } from "./internal/operations/stats.ts"
+import { search, SearchInput } from "./internal/operations/search.ts"
+import { stats, weeks, WeeksInput } from "./internal/operations/stats.ts"
 import { bookmarksUnder, saveBookmarks } from "./internal/sql/bookmarkRows.ts"
 import { type Database, explain, failuresOf } from "./internal/sql/Database.ts"
 import { exclusively, type Namespace, namespaceOf, type Query } from "./internal/sql/Namespace.ts"
@@ -76,7 +64,7 @@ export class MemoryTree extends Context.Service<
   {
     /** One hit a session, best first. The query is plain text, never syntax. */
     readonly search: (query: string, options?: SearchOptions) => Effect.Effect<ReadonlyArray<SearchHit>, StoreError>
-    /** `search`, which also says whether it used meaning, and whether it mended a slip in the query. */
+    /** `search`, which also says whether it used meaning, and whether it corrected a typo in the query. */
     readonly find: (query: string, options?: SearchOptions) => Effect.Effect<SearchResult, StoreError>
     /** Sessions, newest first: of a project, a time or an app, or those that edited a file or made a commit. */
     readonly list: (options?: ListOptions) => Effect.Effect<ReadonlyArray<SessionNode>, StoreError>
@@ -91,19 +79,13 @@ export class MemoryTree extends Context.Service<
     /** The whole id of the one session or summary whose id starts with `id`. The other methods take only whole ids. */
     readonly resolveId: (id: string) => Effect.Effect<string, AmbiguousId | NodeNotFound | StoreError>
     /** The whole name of the one project that ends in `name`, such as `shop`. The other methods take only whole names. */
-    readonly resolveProject: (name: string) => Effect.Effect<string, ProjectNotFound | StoreError>
+    readonly resolveProject: (name: string) => Effect.Effect<string, AmbiguousProject | ProjectNotFound | StoreError>
     /** The project that a place's sessions are stored under. It notes a new origin or folder, if it may write. */
     readonly projectAt: (place: Place & { readonly project: string }) => Effect.Effect<string, StoreError>
     /** The command that reopens a session in its app. For a sub-agent, it reopens the session that it worked for. */
     readonly resume: (id: string) => Effect.Effect<Resumption, CannotResume | NodeNotFound | StoreError>
     /** A few lines on the latest sessions, marked as quoted history, for a model's context. Empty if there are none. */
-    readonly brief: (options?: {
-      readonly project?: string | undefined
-      /** The default is 500. */
-      readonly maxTokens?: number | undefined
-      /** The ids of agents whose conversations are left out, with those of the apps that ran in their worktrees. */
-      readonly withoutAgents?: ReadonlyArray<string> | undefined
-    }) => Effect.Effect<string, StoreError>
+    readonly brief: (options?: BriefOptions) => Effect.Effect<string, StoreError>
     /** Where the memory is, its size, and its sessions by project, source and week. */
     readonly stats: Effect.Effect<Stats, StoreError>
     /** The `weeks` of `stats`, for the sessions that pass a filter. */
@@ -159,11 +141,11 @@ export class MemoryTree extends Context.Service<
   static readonly layerSqlite = (
     options: MemoryTreeOptions & { readonly path: string },
   ): Layer.Layer<MemoryTree | TreeLeafSink, StoreError> =>
-    layerOver(decodeLayerOptions("MemoryTree.layerSqlite", SqliteOptions, options), ({ path }) => openSqlite(path))
+    layerOver(decodeArguments("MemoryTree.layerSqlite", SqliteOptions, options), ({ path }) => openSqlite(path))
 
   /** The real thing with no file, for tests. */
   static readonly layerMemory = (options: MemoryTreeOptions = {}): Layer.Layer<MemoryTree | TreeLeafSink, StoreError> =>
-    layerOver(decodeLayerOptions("MemoryTree.layerMemory", MemoryOptions, options), () => openSqlite(IN_MEMORY))
+    layerOver(decodeArguments("MemoryTree.layerMemory", MemoryOptions, options), () => openSqlite(IN_MEMORY))
 
   /** Runs an effect as one tenant: whatever it archives, searches or forgets is in that namespace. */
   static readonly inNamespace =
@@ -172,8 +154,11 @@ export class MemoryTree extends Context.Service<
       Effect.provideService(effect, ChosenNamespace, { name })
 }
 
-const MemoryOptions = Schema.Struct(layerOptions)
-const SqliteOptions = Schema.Struct({ ...layerOptions, path: Schema.String })
+/** The fields of `MemoryTreeOptions`. */
+export const layerOptions = { namespace: optionalText, autoSeal: optionalSwitch }
+
+const MemoryOptions = Options(layerOptions)
+const SqliteOptions = Options({ ...layerOptions, path: Schema.String })
 
 const ChosenNamespace = Context.Reference<{ readonly name: string } | undefined>(
   "forkleaf/memory-tree/ChosenNamespace",
@@ -183,9 +168,9 @@ const ChosenNamespace = Context.Reference<{ readonly name: string } | undefined>
 )
 
 /** The Layer of any database: it decodes the options, opens the store, and provides the memory and its sink. */
-export const layerOver = <Options extends MemoryTreeOptions>(
-  decodeOptions: Effect.Effect<Options, StoreError>,
-  open: (options: Options) => Effect.Effect<Database, StoreError, Scope.Scope>,
+export const layerOver = <Given extends MemoryTreeOptions>(
+  decodeOptions: Effect.Effect<Given, StoreError>,
+  open: (options: Given) => Effect.Effect<Database, StoreError, Scope.Scope>,
 ): Layer.Layer<MemoryTree | TreeLeafSink, StoreError> =>
   Layer.effectContext(
     Effect.gen(function* () {
@@ -194,51 +179,48 @@ export const layerOver = <Options extends MemoryTreeOptions>(
     }),
   )
 
-type Method = keyof typeof argumentsOf
-type Arguments<M extends Method> = (typeof argumentsOf)[M]["Type"]
+const upkeep = Effect.promise(() => import("./internal/operations/upkeep.ts"))
+const embedding = Effect.promise(() => import("./internal/operations/embed.ts"))
 
 const makeServices = Effect.fnUntraced(function* (database: Database, options: MemoryTreeOptions) {
-  const decode = <M extends Method>(callee: M, given: unknown): Effect.Effect<Arguments<M>, StoreError> =>
-    decodeArguments<Arguments<M>>(argumentsOf[callee], given, {
-      callee,
-      store: database.location,
-      reason: "AccessDenied",
-    })
+  const scope = yield* Effect.scope
 
   const callersNamespace = Effect.gen(function* () {
+    if (scope.state._tag === "Closed")
+      return yield* new StoreError({ store: database.location, reason: { _tag: "Closed" } })
     const chosen = yield* ChosenNamespace
     // A tenant that untyped code failed to look up must not get the default's memory.
-    const name = chosen === undefined ? options.namespace : (yield* decode("inNamespace", chosen)).name
+    const name =
+      chosen === undefined ? options.namespace : yield* decodeArguments("inNamespace", Schema.String, chosen.name)
     return namespaceOf(database, name ?? "default")
   })
 
   /** Runs an operation in the caller's namespace, and turns the database's errors into ours. */
   const run = <A, E = never>(
-    name: string,
+    method: string,
     operation: (db: Namespace) => Effect.Effect<A, E | SqlError>,
   ): Effect.Effect<A, E | StoreError> =>
     Effect.flatMap(callersNamespace, operation).pipe(
       failuresOf(database)<A, never, E | StoreError>,
-      Effect.withSpan(`MemoryTree.${name}`),
+      Effect.withSpan(`MemoryTree.${method}`),
     )
 
   /** The same for one that has arguments, which are decoded first. */
-  const runWith = <M extends Method, A, E = never>(
-    method: M,
+  const call = <Input, A, E = never>(
+    method: string,
+    schema: Schema.Decoder<Input>,
     given: unknown,
-    operation: (db: Namespace, decoded: Arguments<M>) => Effect.Effect<A, E | SqlError>,
+    operation: (db: Namespace, input: Input) => Effect.Effect<A, E | SqlError>,
   ): Effect.Effect<A, E | StoreError> =>
-    run<A, E | StoreError>(method, (db) => Effect.flatMap(decode(method, given), (decoded) => operation(db, decoded)))
+    Effect.flatMap(decodeArguments(method, schema, given), (input) => run<A, E>(method, (db) => operation(db, input)))
 
-  /** The same for one whose options may name a project, which may have been renamed since. */
-  const runInProject = <M extends "list" | "weeks" | "frontier" | "brief", A>(
-    method: M,
-    options: unknown,
-    operation: (db: Namespace, decoded: Arguments<M>) => Query<A>,
-  ): Effect.Effect<A, StoreError> =>
-    runWith(method, withoutNulls(options), (db, decoded) =>
-      Effect.flatMap(withCurrentName(db, decoded), (current) => operation(db, current)),
-    )
+  /** Gives an operation the present name of the project that its options name, which may have been renamed since. */
+  const inProject =
+    <Input extends { readonly project?: string | undefined }, A>(
+      operation: (db: Namespace, input: Input) => Query<A>,
+    ) =>
+    (db: Namespace, input: Input): Query<A> =>
+      Effect.flatMap(withCurrentName(db, input), (current) => operation(db, current))
 
   // A summariser counts whether it was provided to the Layer or to the call.
   const ofLayer = yield* Summariser
@@ -247,83 +229,95 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
   const modelOfLayer = yield* ProvidedModel
   const withModel = <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E> =>
     Effect.updateService(effect, ProvidedModel, (ofCall) => ofCall ?? modelOfLayer)
-  const append = yield* makeAppend(options.autoSeal ?? true)
 
   const find: MemoryTree["Service"]["find"] = (query, options) =>
-    runWith("search", { query, options: withoutNulls(options) }, (db, { options }) =>
+    call("search", SearchInput, { query, options }, (db, { options }) =>
       Effect.flatMap(withCurrentName(db, options), (current) => withModel(search(db, query, current))),
     )
 
   const memory = MemoryTree.of({
     search: (query, options) => Effect.map(find(query, options), ({ hits }) => hits),
     find,
-    list: (options) => runInProject("list", options, list),
-    read: (id, options) =>
-      runWith("read", { id, options: withoutNulls(options) }, (db, { options }) => read(db, id, options)),
-    frontier: (options) => runInProject("frontier", options, (db, { project }) => frontier(db, project)),
-    children: (id) => runWith("children", { id }, (db) => children(db, id)),
-    resolveId: (id) => runWith("resolveId", { id }, (db) => resolveId(db, id)),
-    resolveProject: (name) => runWith("resolveProject", { name }, (db) => resolveProject(db, name)),
-    projectAt: (place) => runWith("projectAt", place, projectAt),
-    resume: (id) => runWith("resume", { id }, (db) => resume(db, id)),
-    brief: (options) => runInProject("brief", options, brief),
+    list: (options) => call("list", ListInput, options, inProject(list)),
+    read: (id, options) => call("read", ReadInput, { id, options }, (db, { options }) => read(db, id, options)),
+    frontier: (options) => call("frontier", FrontierInput, options, inProject(frontier)),
+    children: (id) => call("children", Schema.String, id, children),
+    resolveId: (id) => call("resolveId", Schema.String, id, resolveId),
+    resolveProject: (name) => call("resolveProject", Schema.String, name, resolveProject),
+    projectAt: (place) => call("projectAt", PlaceInput, place, projectAt),
+    resume: (id) => call("resume", Schema.String, id, resume),
+    brief: (options) => call("brief", BriefInput, options, inProject(brief)),
     stats: run("stats", stats),
-    weeks: (filter) => runInProject("weeks", filter, weeks),
-    revision: run<string>("revision", (db) => db.revisionOf(db.mine)),
-    seal: (options) =>
-      runWith("seal", withoutNulls(options), (db, decoded) =>
-        Effect.flatMap(summariser, (by) => seal(db, decoded, by)),
-      ),
-    embed: (options) =>
-      runWith("embed", withoutNulls(options), (db, decoded) =>
-        Effect.promise(() => import("./internal/operations/embed.ts")).pipe(
-          Effect.flatMap(({ embed }) => withModel(embed(db, decoded))),
-        ),
-      ),
-    deleteVectors: run("deleteVectors", deleteVectors),
-    forgetProject: (project, options) =>
-      runWith("forgetProject", { project, options: withoutNulls(options) }, (db, { options }) =>
-        Effect.flatMap(withCurrentName(db, { project }), (current) =>
-          forgetProject(db, current.project, options.dryRun ?? false),
-        ),
-      ),
-    redact: (secret) => runWith("redact", { secret }, (db) => redact(db, revealed(secret))),
+    weeks: (filter) => call("weeks", WeeksInput, filter, inProject(weeks)),
+    revision: run<string>("revision", (db) => db.revisionOf(db.namespaceFilter)),
     exclusions: run("exclusions", allExclusions),
-    exclude: (rule) => runWith("exclude", { rule }, (db) => exclude(db, rule)),
-    unexclude: (rule) => runWith("unexclude", { rule }, (db) => unexclude(db, rule)),
-    keepFootprints: (isKept) => runWith("keepFootprints", { isKept }, (db) => keepFootprints(db, isKept)),
-    forget: (sessionId) => runWith("forget", { sessionId }, (db) => forget(db, sessionId)),
-    unforget: (sessionId) => runWith("unforget", { sessionId }, (db) => unforget(db, sessionId)),
-    eraseNamespace: run("eraseNamespace", eraseNamespace),
-    check: run("check", check),
-    export: Stream.mapError(Stream.unwrap(Effect.flatMap(callersNamespace, exportAll)), explain(database)<StoreError>),
-    importTombstone: (tombstone) => runWith("importTombstone", withoutNulls(tombstone), importTombstone),
-    bookmarks: (prefix) => runWith("bookmarks", { prefix }, (db) => bookmarksUnder(db, prefix)),
+    bookmarks: (prefix) => call("bookmarks", Schema.String, prefix, bookmarksUnder),
     setBookmarks: (entries) =>
-      runWith("setBookmarks", entries, (db, pairs) => exclusively(db, () => saveBookmarks(db, new Map(pairs)))),
+      call("setBookmarks", Schema.ReadonlyMap(Schema.String, Schema.String), entries, (db) =>
+        exclusively(db, () => saveBookmarks(db, entries)),
+      ),
+
+    embed: (options) =>
+      withModel(Effect.flatMap(embedding, ({ embed, EmbedInput }) => call("embed", EmbedInput, options, embed))),
+    seal: (options) =>
+      Effect.flatMap(Effect.all([upkeep, summariser]), ([{ seal, SealInput }, by]) =>
+        call("seal", SealInput, options, (db, input) => seal(db, input, by)),
+      ),
+    deleteVectors: Effect.flatMap(upkeep, ({ deleteVectors }) => run("deleteVectors", deleteVectors)),
+    forget: (id) => Effect.flatMap(upkeep, ({ forget }) => call("forget", Schema.String, id, forget)),
+    forgetProject: (project, options) =>
+      Effect.flatMap(upkeep, ({ forgetProject, ForgetProjectInput }) =>
+        call("forgetProject", ForgetProjectInput, { project, options }, forgetProject),
+      ),
+    unforget: (id) => Effect.flatMap(upkeep, ({ unforget }) => call("unforget", Schema.String, id, unforget)),
+    redact: (secret) =>
+      Effect.flatMap(upkeep, ({ redact, revealed, Secret }) =>
+        call("redact", Secret, secret, (db) => redact(db, revealed(secret))),
+      ),
+    exclude: (rule) => Effect.flatMap(upkeep, ({ exclude }) => call("exclude", Schema.NonEmptyString, rule, exclude)),
+    unexclude: (rule) => Effect.flatMap(upkeep, ({ unexclude }) => call("unexclude", Schema.String, rule, unexclude)),
+    keepFootprints: (isKept) =>
+      Effect.flatMap(upkeep, ({ keepFootprints }) => call("keepFootprints", Schema.Boolean, isKept, keepFootprints)),
+    eraseNamespace: Effect.flatMap(upkeep, ({ eraseNamespace }) => run("eraseNamespace", eraseNamespace)),
+    check: Effect.flatMap(upkeep, ({ check }) => run("check", check)),
+    export: Effect.zipWith(upkeep, callersNamespace, ({ exportAll }, db) => exportAll(db)).pipe(
+      Stream.unwrap,
+      Stream.mapError(explain(database)<StoreError>),
+    ),
+    importTombstone: (tombstone) =>
+      Effect.flatMap(upkeep, ({ importTombstone, TombstoneInput }) =>
+        call("importTombstone", TombstoneInput, tombstone, importTombstone),
+      ),
   })
 
-  const sink = TreeLeafSink.of({
-    appendLeaf: (_markdown, meta) =>
-      runWith("appendLeaf", withoutNulls(meta), (db, copy) =>
-        Effect.flatMap(summariser, (by) => append(db, copy, by)),
-      ).pipe(Effect.mapError(toSinkError)),
+  // It belongs to the store's scope, whichever caller comes first.
+  const appender = yield* Effect.cached(
+    Effect.flatMap(upkeep, ({ makeAppend }) => Scope.provide(makeAppend(options.autoSeal ?? true), scope)),
+  )
+  const appendLeaf = Effect.fnUntraced(function* (markdown: string, meta: unknown) {
+    const leaf = yield* decodeLeaf(markdown, meta)
+    const [append, by] = [yield* appender, yield* summariser]
+    return yield* Effect.mapError(
+      run("appendLeaf", (db) => append(db, leaf.meta, by)),
+      toSinkError,
+    )
   })
 
-  return Context.make(MemoryTree, memory).pipe(Context.add(TreeLeafSink, sink))
+  return Context.make(MemoryTree, memory).pipe(Context.add(TreeLeafSink, { appendLeaf }))
 })
 
 const sinkErrorKinds: Record<StoreError["reason"]["_tag"], SinkError["kind"]> = {
+  InvalidInput: "InvalidInput",
   Full: "Full",
   Unavailable: "Unavailable",
   AccessDenied: "AccessDenied",
   CannotOpen: "Unusable",
   NotAStore: "Unusable",
   NewerFormat: "Unusable",
+  IoFailed: "Unusable",
   Damaged: "Unusable",
+  Closed: "Unusable",
 }
 
-const toSinkError = (cause: StoreError): SinkError => {
-  const kind = cause.isInvalidInput ? "InvalidInput" : sinkErrorKinds[cause.reason._tag]
-  return new SinkError({ kind, message: cause.message, cause })
-}
+const toSinkError = (cause: StoreError): SinkError =>
+  new SinkError({ kind: sinkErrorKinds[cause.reason._tag], message: cause.message, cause })

@@ -5,17 +5,15 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import type { EmbedError } from "./domain/EmbedError.ts"
-import { adviceFor, withoutNulls } from "./internal/input.ts"
+import { decodeInput, Options } from "#core/input/decode"
+import { EmbedError } from "./domain/embedding.ts"
 import { makeHashingModel } from "./models/hashing.ts"
+import { fullName } from "./models/load.ts"
 import { loadLocal } from "./models/local.ts"
-import { DEFAULT_MODEL, ModelSettings, Pooling, ProvidedModel, Threads, unavailable } from "./models/Model.ts"
-import { fullName } from "./models/names.ts"
+import { DEFAULT_MODEL, ModelSettings, Pooling, ProvidedModel, Threads } from "./models/Model.ts"
 
 const decode = <A>(callee: string, schema: Schema.Decoder<A>, options: unknown): Effect.Effect<A, EmbedError> =>
-  Effect.mapError(Schema.decodeUnknownEffect(schema)(withoutNulls(options)), (cause) =>
-    unavailable("that was given", adviceFor(callee, cause), cause),
-  )
+  Effect.mapError(decodeInput(callee, schema, options), (reason) => new EmbedError({ reason }))
 
 /** What the memory remembers of a model that a program brings. */
 export interface EmbedderOptions {
@@ -26,19 +24,16 @@ export interface EmbedderOptions {
   readonly passagePrefix?: string | undefined
 }
 
-const EmbedderOptions = ModelSettings.mapFields(Struct.pick(["name", "queryPrefix", "passagePrefix"]))
+const EmbedderOptions = Options(Struct.pick(ModelSettings.fields, ["name", "queryPrefix", "passagePrefix"]))
 
 /** Has `embed` and `search` use the `EmbeddingModel`. Provide it to the `MemoryTree`'s Layer, or to one call. */
-export const layerEmbedder = (options: EmbedderOptions): Layer.Layer<never, never, EmbeddingModel> =>
+export const layerEmbedder = (options: EmbedderOptions): Layer.Layer<never, EmbedError, EmbeddingModel> =>
   Layer.effect(
     ProvidedModel,
-    Effect.map(EmbeddingModel, (model) =>
-      Effect.map(decode("layerEmbedder", EmbedderOptions, options), (settings) => ({
-        settings,
-        model,
-        timeout: Duration.minutes(2),
-      })),
-    ),
+    Effect.gen(function* () {
+      const settings = yield* decode("layerEmbedder", EmbedderOptions, options)
+      return { settings, model: yield* EmbeddingModel, timeout: Duration.minutes(2) }
+    }),
   )
 
 /** Which local model to load, and how to run it. */
@@ -51,7 +46,7 @@ export interface LocalModelOptions {
   readonly threads?: number | undefined
 }
 
-const LocalModelOptions = Schema.Struct({
+const LocalModelOptions = Options({
   model: Schema.optional(Schema.String),
   pooling: Schema.optional(Pooling),
   threads: Schema.optional(Threads),
@@ -68,7 +63,7 @@ export const layerLocalModel = (options: LocalModelOptions = {}): Layer.Layer<Em
     }),
   )
 
-const HashingOptions = Schema.Struct({ synonyms: Schema.optional(Schema.Array(Schema.Array(Schema.String))) })
+const HashingOptions = Options({ synonyms: Schema.optional(Schema.Array(Schema.Array(Schema.String))) })
 
 /** An `EmbeddingModel` for tests, with nothing to install. Texts are close if they share words, or words of one group. */
 export const layerHashingModel = (

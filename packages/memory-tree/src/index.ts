@@ -1,8 +1,15 @@
-export type { EmbedEvent, EmbedOptions, EmbedReport } from "./domain/embedding.ts"
-export { EmbedError } from "./domain/EmbedError.ts"
-export { AmbiguousId, CannotResume, NodeNotFound, ProjectNotFound, StoreError } from "./domain/errors.ts"
-export { isExcluded } from "./domain/exclusions.ts"
+export { EmbedError, type EmbedEvent, type EmbedOptions, type EmbedReport } from "./domain/embedding.ts"
 export {
+  AmbiguousId,
+  AmbiguousProject,
+  CannotResume,
+  NodeNotFound,
+  ProjectNotFound,
+  StoreError,
+} from "./domain/errors.ts"
+export {
+  type BriefOptions,
+  type FootprintFilter,
   type ListOptions,
   NodeContent,
   type ReadOptions,

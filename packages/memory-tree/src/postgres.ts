@@ -2,12 +2,12 @@ import type * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import type { TreeLeafSink } from "forkleaf/archivist"
-import type { StoreError } from "./domain/errors.ts"
-import { decodeLayerOptions, layerOptions } from "./internal/input.ts"
+import { Options } from "#core/input/decode"
+import { decodeArguments, type StoreError } from "./domain/errors.ts"
 import { openPostgres } from "./internal/postgres/openPostgres.ts"
-import { layerOver, type MemoryTree, type MemoryTreeOptions } from "./MemoryTree.ts"
+import { layerOptions, layerOver, type MemoryTree, type MemoryTreeOptions } from "./MemoryTree.ts"
 
-const Options = Schema.Struct({ ...layerOptions, url: Schema.Union([Schema.String, Schema.Redacted(Schema.String)]) })
+const PostgresOptions = Options({ ...layerOptions, url: Schema.Union([Schema.String, Schema.Redacted(Schema.String)]) })
 
 /**
  * One memory for many hosts, on PostgreSQL 15 or later. The database must exist; the tables are made on first use.
@@ -16,6 +16,6 @@ const Options = Schema.Struct({ ...layerOptions, url: Schema.Union([Schema.Strin
 export const layerPostgres = (
   options: MemoryTreeOptions & { readonly url: string | Redacted.Redacted },
 ): Layer.Layer<MemoryTree | TreeLeafSink, StoreError> =>
-  layerOver(decodeLayerOptions("layerPostgres", Options, options), ({ url }) =>
+  layerOver(decodeArguments("layerPostgres", PostgresOptions, options), ({ url }) =>
     openPostgres(Redacted.isRedacted(url) ? url : Redacted.make(url)),
   )

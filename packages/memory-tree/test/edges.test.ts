@@ -7,13 +7,12 @@ import * as Arbitrary from "effect/Arbitrary"
 import * as Cause from "effect/Cause"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { TreeLeafSink } from "forkleaf/archivist"
-import { MemoryTree, Summariser, SummariserError } from "forkleaf/memory-tree"
+import { MemoryTree, readTimeBound, Summariser, SummariserError } from "forkleaf/memory-tree"
 import {
   layerMemoryToolkit,
   layerMemoryToolkitPerCall,
@@ -22,6 +21,8 @@ import {
 } from "forkleaf/memory-tree/ai"
 import { layerEmbedder, layerHashingModel, layerLocalModel } from "forkleaf/memory-tree/embeddings"
 import { layerPostgres } from "forkleaf/memory-tree/postgres"
+import { expectDoneOrRefused } from "../../../test/support/anyArguments.ts"
+import { atLeast } from "../../../test/support/effort.ts"
 import { tempDir } from "../../../test/support/sandbox.ts"
 import { embed, testModel } from "./suite/embedding.ts"
 import { archive, archiveMany, at, chat, exported, found, problems, using } from "./suite/support.ts"
@@ -29,7 +30,7 @@ import { archive, archiveMany, at, chat, exported, found, problems, using } from
 const inMemory = using({ layer: MemoryTree.layerMemory, tamper: () => {} })
 const timestamp = at("2025-03-01")
 const leaf = { chunkId: "c", sessionId: "s", tokenCount: 1, timestamp, turns: chat("Plums") }
-const invalid = { _tag: "StoreError", isInvalidInput: true, cause: { _tag: "SchemaError" } }
+const invalid = { _tag: "StoreError", reason: { _tag: "InvalidInput" } }
 
 const model = Layer.effect(
   LanguageModel.LanguageModel,
@@ -48,10 +49,14 @@ const searchByTool = (handlers) =>
     return (yield* Stream.runCollect(results))[0]!.result
   }).pipe(Effect.provide(handlers))
 
-const expectNoDefect = Effect.fnUntraced(function* (call: (...args: Array<any>) => any, ...args: Array<unknown>) {
-  const exit = yield* Effect.exit(Effect.suspend(() => call(...args)))
-  if (Exit.isFailure(exit)) expect(Cause.hasDies(exit.cause), Cause.pretty(exit.cause)).toBe(false)
-})
+/** A well-formed argument may name nothing. */
+const expectAnswer = (call: (...args: Array<any>) => any, ...args: Array<unknown>) =>
+  expectDoneOrRefused(
+    Effect.suspend(() => call(...args)),
+    "NodeNotFound",
+    "ProjectNotFound",
+    "CannotResume",
+  )
 
 const json = Arbitrary.schema(Schema.Json)
 const optionNames = {
@@ -77,7 +82,7 @@ const optionNames = {
 }
 
 it.effect.prop(
-  "any JSON, as any argument of any method, gives a result or a typed error",
+  "any JSON, as any argument of any method, gives a result or InvalidInput",
   [json, json],
   ([first, second]) =>
     Effect.gen(function* () {
@@ -85,47 +90,49 @@ it.effect.prop(
       const { appendLeaf } = yield* TreeLeafSink
       for (const method of [...Object.values(memory).filter((member) => typeof member === "function"), appendLeaf]) {
         yield* appendLeaf("", leaf)
-        yield* expectNoDefect(method, first, second)
-        yield* expectNoDefect(method, [[first, second]])
-        yield* expectNoDefect(method, "", { ...leaf, turns: [{ role: "user", content: first, timestamp: second }] })
+        yield* expectAnswer(method, first, second)
+        yield* expectAnswer(method, [[first, second]])
+        yield* expectAnswer(method, "", { ...leaf, turns: [{ role: "user", content: first, timestamp: second }] })
         for (const name of Object.values(optionNames).flat()) {
-          yield* expectNoDefect(method, { sessionId: "t", [name]: first })
-          yield* expectNoDefect(method, method === memory.search ? "plums" : "s", { ...leaf, [name]: first })
+          yield* expectAnswer(method, { sessionId: "t", [name]: first })
+          yield* expectAnswer(method, method === memory.search ? "plums" : "s", { ...leaf, [name]: first })
         }
         yield* memory.unforget("s")
       }
-      yield* expectNoDefect(() => MemoryTree.inNamespace(first as never)(found("plums")))
+      yield* expectAnswer(() => MemoryTree.inNamespace(first as never)(found("plums")))
       for (const name of ["model", "pooling", "queryPrefix", "threads", "only", "onProgress"]) {
-        yield* expectNoDefect(memory.embed, { [name]: first })
+        yield* expectAnswer(memory.embed, { [name]: first })
       }
+      yield* expectAnswer(readTimeBound, "since", first, second)
+      yield* expectAnswer(readTimeBound, first, "May", "utc")
       expect(yield* problems).toEqual([])
     }).pipe(inMemory, testModel().use),
-  { arbitrary: { runs: 20 } },
+  { arbitrary: { runs: atLeast(20) } },
 )
 
 it.effect.prop(
-  "any JSON, as the options of any Layer, gives a result or a typed error",
+  "any JSON, as the options of any Layer, gives a result or InvalidInput",
   [json],
   ([value]: [any]) =>
     Effect.gen(function* () {
       const open = (layer) => (options) => Effect.provide(found("plums"), layer(options), { local: true })
       // No text is tried as a place, since it could name someone's file or server.
       const place = typeof value === "string" ? [value] : value
-      yield* expectNoDefect(open(MemoryTree.layerSqlite), { path: place })
-      yield* expectNoDefect(open(layerPostgres), { url: place })
+      yield* expectAnswer(open(MemoryTree.layerSqlite), { path: place })
+      yield* expectAnswer(open(layerPostgres), { url: place })
       const names = ["namespace", "autoSeal", "project", "maxTokens", "name", "timeout", "retries", "maxPromptTokens"]
       for (const options of [value, ...names.map((name) => ({ name: "m", [name]: value }))]) {
-        yield* expectNoDefect(open(MemoryTree.layerMemory), options)
-        yield* expectNoDefect(() => searchByTool(layerMemoryToolkit(options)))
+        yield* expectAnswer(open(MemoryTree.layerMemory), options)
+        yield* expectAnswer(() => searchByTool(layerMemoryToolkit(options)))
         yield* archive(JSON.stringify([options]), chat("Plums"))
-        yield* expectNoDefect(sealByModel, options)
-        yield* expectNoDefect(() => Effect.provide(embed(), Layer.provide(layerEmbedder(options), layerHashingModel())))
+        yield* expectAnswer(sealByModel, options)
+        yield* expectAnswer(() => Effect.provide(embed(), Layer.provide(layerEmbedder(options), layerHashingModel())))
       }
-      yield* expectNoDefect(() => Effect.provide(Effect.void, layerHashingModel({ synonyms: value })))
-      yield* expectNoDefect(() => Effect.provide(Effect.void, layerLocalModel({ model: [value] as never })))
-      yield* expectNoDefect(() => searchByTool(layerMemoryToolkitPerCall(value)))
+      yield* expectAnswer(() => Effect.provide(Effect.void, layerHashingModel({ synonyms: value })))
+      yield* expectAnswer(() => Effect.provide(Effect.void, layerLocalModel({ model: [value] as never })))
+      yield* expectAnswer(() => searchByTool(layerMemoryToolkitPerCall(value)))
     }).pipe(inMemory),
-  { arbitrary: { runs: 10 } },
+  { arbitrary: { runs: atLeast(10) } },
 )
 
 it.effect.prop(
@@ -167,11 +174,11 @@ it.effect("a refusal names the argument, and what it should be", () =>
     expect(yield* messageOf(found("plums", 5 as never))).toContain("options")
     yield* archiveMany(1)
     expect(yield* messageOf(sealByModel({ name: "m", timeout: "soon" }))).toMatch(/duration.*timeout/)
-    const unconfined = yield* searchByTool(layerMemoryToolkit({ project: null as never }))
-    expect(unconfined).toMatchObject({ _tag: "MemoryToolError", message: expect.stringContaining("project") })
+    const unconfined = yield* Effect.flip(Layer.build(layerMemoryToolkit({ project: null as never })))
+    expect(unconfined).toMatchObject({ ...invalid, message: expect.stringContaining("project") })
     const { appendLeaf } = yield* TreeLeafSink
     const refused = yield* Effect.flip(appendLeaf("", { ...leaf, timestamp: new Date() as never }))
-    expect(refused).toMatchObject({ _tag: "SinkError", kind: "InvalidInput", cause: invalid })
+    expect(refused).toMatchObject({ _tag: "SinkError", kind: "InvalidInput" })
   }).pipe(inMemory),
 )
 
@@ -185,13 +192,13 @@ it.effect("a Layer with malformed options opens nothing, and repeats no password
       layerPostgres({ url: ["password=heron42"] as never }),
     ]) {
       const error = yield* Effect.flip(Layer.build(layer))
-      expect(error).toMatchObject({ ...invalid, reason: { _tag: "CannotOpen" } })
+      expect(error).toMatchObject(invalid)
       expect(inspect(error, { depth: null })).not.toContain("heron42")
     }
   }),
 )
 
-it.effect("nulls, other fields, endless limits, zoned times and lists of pairs are still accepted", () =>
+it.effect("nulls, other fields, endless limits and zoned times are still accepted", () =>
   Effect.gen(function* () {
     const memory: any = yield* MemoryTree
     yield* archive("s", chat("Plums"), { timestamp })
@@ -200,8 +207,6 @@ it.effect("nulls, other fields, endless limits, zoned times and lists of pairs a
       expect(yield* found("plums", options as never)).toEqual(["s"])
     expect(yield* found("plums", { limit: 0 })).toEqual([])
     expect(yield* memory.read("s", { from: NaN, to: Infinity, offset: 0.5 })).toMatchObject({ turns: chat("Plums") })
-    yield* memory.setBookmarks([["a", "1"]])
-    expect(yield* memory.bookmarks("")).toEqual(new Map([["a", "1"]]))
   }).pipe(inMemory),
 )
 
@@ -221,4 +226,16 @@ it.effect.each([
     expect(outcomes.at(-1)).toMatchObject({ status: "added", sealPending: true })
     expect(logged).toEqual([[level, expect.stringContaining(words)]])
   }).pipe(inMemory),
+)
+
+it.effect("a Layer with malformed options fails when it is built, before any call", () =>
+  Effect.gen(function* () {
+    for (const layer of [
+      Layer.provide(layerModelSummariser({ name: 7 as never }), model),
+      Layer.provide(layerEmbedder({} as never), layerHashingModel()),
+      layerMemoryToolkitPerCall(MemoryTree.layerMemory(), { maxTokens: 0 }),
+    ]) {
+      expect(yield* Effect.flip(Layer.build(layer))).toMatchObject({ reason: { _tag: "InvalidInput" } })
+    }
+  }),
 )

@@ -13,7 +13,7 @@ import { loadFromEndpoint } from "../src/models/remote.ts"
 
 const vectorsFrom = (env: Record<string, string>) =>
   loadFromEndpoint({ name: "openai:mock" }).pipe(
-    Effect.flatMap((model) => askForVectors(model, ["0", "1", "2"], { as: "passage", patience: retried(0) })),
+    Effect.flatMap((model) => askForVectors(model, ["0", "1", "2"], { as: "passage", retryPolicy: retried(0) })),
     Effect.provideService(ConfigProvider.ConfigProvider, ConfigProvider.fromEnvRecord(env)),
     Effect.scoped,
     Effect.runPromise,

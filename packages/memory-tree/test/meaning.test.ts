@@ -6,7 +6,7 @@ import { Arbitraries } from "forkleaf/core"
 import { barAmong } from "../src/internal/meaning/fusion.ts"
 import { nearestAmong, toCentres } from "../src/internal/meaning/nearest.ts"
 import { passagesOf } from "../src/internal/meaning/passages.ts"
-import { meaningfulPart } from "../src/internal/meaning/queryText.ts"
+import { meaningfulPart } from "../src/internal/meaning/passages.ts"
 import { isInOtherLanguage } from "../src/models/languages.ts"
 import { readerOf } from "../src/models/scripts.ts"
 

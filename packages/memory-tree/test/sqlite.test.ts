@@ -142,7 +142,7 @@ describe("the SQLite file", () => {
     Effect.gen(function* () {
       const closed = yield* using(newStore())(MemoryTree.useSync((memory) => memory))
       const late = Effect.andThen(archiveMany(1), Effect.flip(closed.search("topics0x")))
-      expect((yield* using(newStore())(late)).message).toContain("closed")
+      expect((yield* using(newStore())(late)).reason).toEqual({ _tag: "Closed" })
     }),
   )
 

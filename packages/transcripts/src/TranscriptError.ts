@@ -1,9 +1,15 @@
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { InvalidInput } from "forkleaf/core"
+import { decodeInput } from "#core/input/decode"
 
 const detail = { detail: Schema.String }
 
 const Reason = Schema.Union([
+  InvalidInput,
   Schema.TaggedStruct("CannotRead", detail),
+  Schema.TaggedStruct("Locked", {}),
+  Schema.TaggedStruct("NewerFormat", detail),
   Schema.TaggedStruct("NotUnderstood", detail),
   Schema.TaggedStruct("Damaged", detail),
   Schema.TaggedStruct("TooLarge", detail),
@@ -13,17 +19,21 @@ export type Reason = typeof Reason.Type
 
 /** An input could not be read to its end. The transcripts that came before the error are whole. */
 export class TranscriptError extends Schema.TaggedError<TranscriptError>()("TranscriptError", {
-  /** The file's path, or the name given to a stream. */
+  /** The file's path, or the name given to a stream. It is empty for `InvalidInput`. */
   input: Schema.String,
   reason: Reason,
-  /** What to do about it, in place of the usual advice for `CannotRead`. */
-  advice: Schema.optional(Schema.String),
 }) {
   override get message(): string {
-    const { input, reason, advice = "Check the path and its permissions." } = this
+    const { input, reason } = this
     switch (reason._tag) {
+      case "InvalidInput":
+        return reason.detail
       case "CannotRead":
-        return `Cannot read ${input}: ${reason.detail}. ${advice}`
+        return `Cannot read ${input}: ${reason.detail}. Check the path and its permissions.`
+      case "Locked":
+        return `Cannot read ${input}: the database is locked, or another program is changing it. Try again in a moment.`
+      case "NewerFormat":
+        return `Cannot read ${input}: ${reason.detail}. Update forkleaf.`
       case "NotUnderstood":
         return `${input} is not a transcript: ${reason.detail}. Convert it to a format that forkleaf reads, such as "turns".`
       case "Damaged":
@@ -33,3 +43,11 @@ export class TranscriptError extends Schema.TaggedError<TranscriptError>()("Tran
     }
   }
 }
+
+/** Decodes the arguments of `callee`. */
+export const decodeArguments = <A>(
+  callee: string,
+  schema: Schema.Decoder<A>,
+  given: unknown,
+): Effect.Effect<A, TranscriptError> =>
+  Effect.mapError(decodeInput(callee, schema, given), (reason) => new TranscriptError({ input: "", reason }))

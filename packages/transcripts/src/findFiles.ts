@@ -4,9 +4,11 @@ import { existsSync, readdirSync, type Stats, statSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
+import { optionalFunction, Options, optionalTexts } from "#core/input/decode"
 import { codeOf } from "./internal/1-open/fileBytes.ts"
 import { folderFormats } from "./internal/7-formats/index.ts"
-import { checkFindOptions, checkPath } from "./internal/arguments.ts"
+import { decodeArguments, type TranscriptError } from "./TranscriptError.ts"
 
 /** A file that `findFiles` found, or a folder that is read as a whole. */
 export interface FoundFile {
@@ -16,7 +18,21 @@ export interface FoundFile {
   readonly stamp?: string | undefined
 }
 
-type FindOptions = NonNullable<Parameters<typeof findFiles>[1]>
+/** Which files `findFiles` lists, and which folders it does not enter. */
+export interface FindOptions {
+  /** Files to leave out, under whatever name they turn up. */
+  readonly exclude?: ReadonlyArray<string> | undefined
+  /** Which files to list. The default is all of them. */
+  readonly include?: ((file: string) => boolean) | undefined
+  /** Which folders to list as one entry, without looking into them. */
+  readonly isWhole?: ((folder: string) => boolean) | undefined
+}
+
+const optionalTest = optionalFunction<(path: string) => boolean>()
+const FindInput = Schema.Struct({
+  folder: Schema.String,
+  options: Options({ exclude: optionalTexts, include: optionalTest, isWhole: optionalTest }),
+})
 
 /** The same for every name of one file. On Windows, only a bigint holds an inode's number exactly. */
 const identityOf = (path: string, { dev, ino }: Stats): string =>
@@ -51,7 +67,8 @@ const isPassedOver = (folder: string, name: string): boolean =>
   // It lists the steps of a workflow here. What the agents said is in their own files.
   (name === "journal.jsonl" && basename(dirname(folder)) === "workflows")
 
-const walk = (top: string, { exclude, include, isWhole }: FindOptions): ReadonlyArray<FoundFile> => {
+/** `findFiles`, for arguments that are known to be right. */
+export const filesUnder = (top: string, { exclude, include, isWhole }: FindOptions): ReadonlyArray<FoundFile> => {
   const found: Array<FoundFile> = []
   const excluded = (exclude ?? []).map(examine).filter(Result.isSuccess)
   const visited = new Set(excluded.map(({ success }) => success.identity))
@@ -82,24 +99,10 @@ const walk = (top: string, { exclude, include, isWhole }: FindOptions): Readonly
 
 /**
  * The regular files in and under a folder, in the order of their names. Links are followed, but nothing is visited
- * twice. What cannot be looked into is listed, so that reading it says why. Arguments of the wrong type give a warning
- * and no files.
+ * twice. What cannot be looked into is listed, so that reading it says why.
  */
-export const findFiles: (
+export const findFiles = (
   folder: string,
-  {
-    exclude,
-  }?: {
-    /** Files to leave out, under whatever name they turn up. */
-    readonly exclude?: ReadonlyArray<string> | undefined
-    /** Which files to list. The default is all of them. */
-    readonly include?: ((file: string) => boolean) | undefined
-    /** Which folders to list as one entry, without looking into them. */
-    readonly isWhole?: ((folder: string) => boolean) | undefined
-  },
-) => Effect.Effect<ReadonlyArray<FoundFile>> = (folder, options) =>
-  checkPath("the folder", folder).pipe(
-    Effect.andThen(() => checkFindOptions(folder, options)),
-    Effect.map(() => walk(folder, options ?? {})),
-    Effect.catch(({ message }) => Effect.as(Effect.logWarning(message), [])),
-  )
+  options?: FindOptions,
+): Effect.Effect<ReadonlyArray<FoundFile>, TranscriptError> =>
+  Effect.map(decodeArguments("findFiles", FindInput, { folder, options }), (given) => filesUnder(folder, given.options))

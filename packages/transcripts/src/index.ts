@@ -1,4 +1,4 @@
-export { findFiles, type FoundFile } from "./findFiles.ts"
+export { findFiles, type FindOptions, type FoundFile } from "./findFiles.ts"
 export { findSessions } from "./findSessions.ts"
 export { type FormatName, formatNames } from "./internal/7-formats/index.ts"
 export { readFile, readMessages, type ReadOptions, readStream } from "./read.ts"

@@ -9,15 +9,16 @@
 //   7-formats    the format picks out what was said
 //   8-dialog     that becomes a `Transcript`
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import { optionalFunction, Options, optionalText, optionalTexts } from "#core/input/decode"
 import { readPath } from "./internal/1-open/readPath.ts"
 import { readBytes } from "./internal/2-unpack/readBytes.ts"
 import { readList } from "./internal/6-recognise/readList.ts"
-import { type FormatName, formatsNamed } from "./internal/7-formats/index.ts"
-import { checkBytes, checkList, checkOptions, checkPath } from "./internal/arguments.ts"
+import { type FormatName, formatNames, formatsNamed } from "./internal/7-formats/index.ts"
 import type { Input } from "./internal/Input.ts"
 import type { Transcript } from "./Transcript.ts"
-import type { TranscriptError } from "./TranscriptError.ts"
+import { decodeArguments, type TranscriptError } from "./TranscriptError.ts"
 
 /** How to read an input. Each option may be left out. */
 export interface ReadOptions {
@@ -31,37 +32,56 @@ export interface ReadOptions {
   readonly onWarning?: ((message: string) => Effect.Effect<void>) | undefined
 }
 
-const inputOf = (defaultName: string, options: ReadOptions | undefined): Effect.Effect<Input, TranscriptError> =>
-  Effect.map(checkOptions(defaultName, options), () => ({
-    name: options?.name ?? defaultName,
-    formats: formatsNamed(options?.format ?? undefined),
-    sessionIds: options?.sessionIds ?? undefined,
-    onWarning: options?.onWarning ?? Effect.logWarning,
-  }))
+const ReadOptions = Options({
+  format: Schema.optional(Schema.Literals(formatNames)),
+  name: optionalText,
+  sessionId: optionalText,
+  sessionIds: optionalTexts,
+  onWarning: optionalFunction<(message: string) => Effect.Effect<void>>(),
+})
+
+const AnyStream = Schema.declare(Stream.isStream, { expected: "a Stream of Uint8Array" })
+const Chunks = Schema.Array(Schema.declare(ArrayBuffer.isView, { expected: "a Stream of Uint8Array" }))
+
+const inputOf = (
+  defaultName: string,
+  { name = defaultName, format, sessionIds, onWarning = Effect.logWarning }: ReadOptions,
+): Input => ({ name, formats: formatsNamed(format), sessionIds, onWarning })
 
 /** The conversations in a stream of bytes: JSON or JSON Lines, as it is or as gzip, zstd or zip. */
-export const readStream: <E, R>(
+export const readStream = <E, R>(
   bytes: Stream.Stream<Uint8Array, E, R>,
-  { format, name, onWarning }?: ReadOptions,
-) => Stream.Stream<Transcript, E | TranscriptError, R> = (bytes, options) =>
-  Stream.unwrap(Effect.map(inputOf("stream", options), (input) => readBytes(checkBytes(input.name, bytes), input)))
+  options?: ReadOptions,
+): Stream.Stream<Transcript, E | TranscriptError, R> =>
+  Stream.unwrap(
+    Effect.gen(function* () {
+      yield* decodeArguments("readStream", AnyStream, bytes)
+      const input = inputOf("stream", yield* decodeArguments("readStream", ReadOptions, options))
+      const checked = Stream.mapArrayEffect(bytes, (chunks) =>
+        Effect.as(decodeArguments("readStream", Chunks, chunks), chunks),
+      )
+      return readBytes(checked, input)
+    }),
+  )
 
 /** The conversations in a file of any size. */
 export const readFile = (path: string, options?: ReadOptions): Stream.Stream<Transcript, TranscriptError> =>
-  checkPath("the file", path).pipe(
-    Effect.andThen(() => inputOf(path, options)),
-    Effect.map((input) => readPath(path, input)),
-    Stream.unwrap,
+  Stream.unwrap(
+    Effect.gen(function* () {
+      yield* decodeArguments("readFile", Schema.String, path)
+      return readPath(path, inputOf(path, yield* decodeArguments("readFile", ReadOptions, options)))
+    }),
   )
 
 /** The conversation in a list of messages, as an SDK holds them. */
 export const readMessages = Effect.fn("readMessages")(function* (
   messages: ReadonlyArray<unknown>,
-  options: ReadOptions & { readonly sessionId?: string | undefined } = {},
+  options?: ReadOptions & { readonly sessionId?: string | undefined },
 ): Effect.fn.Return<Transcript, TranscriptError> {
-  const input = yield* inputOf("messages", options)
-  yield* checkList(input.name, messages)
-  const transcript = yield* readList(messages, input)
-  const sessionId = options?.sessionId ?? transcript.conversation.sessionId
+  // Each message's shape is for the formats to judge.
+  yield* decodeArguments("readMessages", Schema.Array(Schema.Unknown), messages)
+  const decoded = yield* decodeArguments("readMessages", ReadOptions, options)
+  const transcript = yield* readList(messages, inputOf("messages", decoded))
+  const sessionId = decoded.sessionId ?? transcript.conversation.sessionId
   return { ...transcript, conversation: { ...transcript.conversation, sessionId } }
 })

@@ -6,12 +6,13 @@ import * as Effect from "effect/Effect"
 import * as Logger from "effect/Logger"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { findFiles, readFile, readMessages, readStream, TranscriptError } from "forkleaf/transcripts"
+import { findFiles, findSessions, readFile, readMessages, readStream } from "forkleaf/transcripts"
+import { expectDoneOrRefused } from "../../../test/support/anyArguments.ts"
 import { fixture, fixtures } from "./support.ts"
 
 const json = Arbitrary.schema(Schema.Json)
 const option = Arbitrary.schema(
-  Schema.Literals(["format", "name", "onWarning", "sessionId", "exclude", "include", "isWhole"]),
+  Schema.Literals(["format", "name", "onWarning", "sessionId", "sessionIds", "exclude", "include", "isWhole"]),
 )
 const damaged = "claude-code/glued-lines.jsonl"
 
@@ -21,7 +22,7 @@ const run = (call, ...args) => {
 }
 
 it.effect.prop(
-  "any JSON, as any argument of any function, gives a result or a typed error",
+  "any JSON, as any argument of any function, gives a result or InvalidInput",
   [json, json, option],
   Effect.fnUntraced(
     function* ([first, second, name]) {
@@ -32,13 +33,14 @@ it.effect.prop(
         [readStream, Stream.succeed(fixture(damaged)), first, Stream.succeed(first)],
         [readMessages, [{ role: "user", content: "Hi", timestamp: "soon" }], first, [first]],
         [findFiles, join(fixtures, "turns"), wrong],
+        [findSessions, wrong],
       ]
       for (const [call, ...subjects] of calls)
         for (const subject of subjects)
           for (const options of [undefined, second, { [name]: second }]) {
-            // A defect is not caught, and fails the test.
-            const outcome: Effect.Effect<unknown, unknown> = run(call, subject, options)
-            yield* Effect.catch(outcome, (error) => Effect.sync(() => expect(error).toBeInstanceOf(TranscriptError)))
+            // A path may name nothing, a list may hold no messages, and a file may not be in the format that is named.
+            const isAbsent = subject === join(fixtures, "absent")
+            yield* expectDoneOrRefused(run(call, subject, options), isAbsent ? "CannotRead" : "NotUnderstood")
           }
     },
     Effect.provide(Logger.layer([])),
@@ -47,15 +49,16 @@ it.effect.prop(
 )
 
 it.each([
-  [readFile, [7], "Give its path as a string"],
+  [readFile, [7], "readFile. Expected string"],
   [readFile, [join(fixtures, damaged), { format: "yaml" }], "format"],
-  [readStream, [Buffer.from("{}")], "Give a Stream of Uint8Array"],
-  [readStream, [Stream.succeed("{}")], "Give a Stream of Uint8Array"],
-  [readMessages, [{ role: "user", content: "Hi" }], "Give the messages as an array"],
+  [readStream, [Buffer.from("{}")], "a Stream of Uint8Array"],
+  [readStream, [Stream.succeed("{}")], "a Stream of Uint8Array"],
+  [readMessages, [{ role: "user", content: "Hi" }], "Expected array"],
+  [findFiles, [7], "findFiles"],
   [readMessages, [[], { sessionId: 812 }], "sessionId"],
 ])("a wrong shape is refused, and the message names it (%#)", async (call, args, words) => {
   await expect(Effect.runPromise(run(call, ...args))).rejects.toMatchObject({
-    reason: { _tag: "CannotRead" },
+    reason: { _tag: "InvalidInput" },
     message: expect.stringContaining(words),
   })
 })

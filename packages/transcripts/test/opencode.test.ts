@@ -130,10 +130,10 @@ describe("a database that cannot be read says why", () => {
   }
 
   it.each([
-    ["CREATE TABLE session_v2 (id)", /^CannotRead: .*newer opencode\. Update forkleaf/],
-    ["ALTER TABLE part DROP COLUMN data", /^CannotRead: .*newer opencode/],
+    ["CREATE TABLE session_v2 (id)", /^NewerFormat: .*newer opencode\. Update forkleaf/],
+    ["ALTER TABLE part DROP COLUMN data", /^NewerFormat: .*newer opencode/],
     ["DROP TABLE part", /^NotUnderstood: .*a SQLite database, but not opencode's/],
-    ["BEGIN EXCLUSIVE", /^CannotRead: .*is locked.*Try again/],
+    ["BEGIN EXCLUSIVE", /^Locked: .*is locked.*Try again/],
   ])("after %j", async (change, expected) => {
     const { path, database } = app("DELETE")
     database.exec(change)

@@ -38,7 +38,7 @@ export const projectOf = Effect.fnUntraced(function* (flag: string | undefined) 
   const name = yield* projectNamed(flag)
   if (name === undefined) return undefined
   return yield* MemoryTree.use((memory) => memory.resolveProject(name)).pipe(
-    Effect.catchTag("ProjectNotFound", ({ message }) => Effect.as(warn(message), name)),
+    Effect.catchTag(["AmbiguousProject", "ProjectNotFound"], ({ message }) => Effect.as(warn(message), name)),
   )
 })
 

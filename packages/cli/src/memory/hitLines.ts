@@ -1,8 +1,7 @@
 import type { SearchHit } from "forkleaf/memory-tree"
 import { accent, bold, dim, oneLine, printable } from "../output.ts"
 import { isTerminal } from "../stdout.ts"
-import { projectLabels } from "./labels.ts"
-import { dayOf, shellWord, shortId } from "./render.ts"
+import { dayOf, projectLabels, shellWord, shortId } from "./render.ts"
 import { columns, fit, lineSpans, widthOf } from "./width.ts"
 
 type Span = readonly [start: number, end: number]

@@ -62,7 +62,7 @@ export const commandLine: Effect.Effect<(name: string, id: string, flags?: strin
 const SHORTEST_TITLE = 24
 
 const periodOf = (node: TreeNode): string => {
-  const [first, last] = [dayOf(node.startedAt ?? node.timestamp), dayOf(node.timestamp)]
+  const [first, last] = [dayOf(node.startedAt), dayOf(node.timestamp)]
   if (node.kind === "leaf" || first === last) return last
   const isOneYear = first.slice(0, -5) === last.slice(0, -5)
   return `${first}..${isOneYear ? last.slice(-5) : last}`
@@ -85,4 +85,18 @@ export const nodeLines = (node: TreeNode, lead = "", more = ""): ReadonlyArray<s
   const needed = node.kind === "summary" ? widthOf(title) : Math.min(widthOf(title), SHORTEST_TITLE)
   if (roomBesideFacts >= needed) return [`${start}${styled(roomBesideFacts)}  ${dim(facts)}`]
   return [start + styled(room), ...wrap(facts, " ".repeat(lead.length + 2)).map(dim)]
+}
+
+const endOf = (project: string, names: number): string => project.split(/[/\\]/).slice(-names).join("/")
+
+/** Names each project by as few of its last names as tell it from the others: `blog`, `acme/api`, `globex/api`. */
+export const projectLabels = (projects: ReadonlyArray<string | undefined>): ReadonlyMap<string | undefined, string> => {
+  const all = [...new Set(projects)].filter((project) => project !== undefined)
+  const labelOf = (project: string, names: number): string => {
+    const end = endOf(project, names)
+    if (end === endOf(project, names + 1)) return project
+    const isShared = all.some((other) => other !== project && endOf(other, names) === end)
+    return isShared ? labelOf(project, names + 1) : end
+  }
+  return new Map(all.map((project) => [project, labelOf(project, 1)]))
 }

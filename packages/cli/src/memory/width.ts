@@ -1,32 +1,27 @@
+import { displayWidth } from "effect/cli/CliOutput"
 // Fits lines to a terminal. Into a pipe or a file, nothing is cut or wrapped.
 import { isTerminal } from "../stdout.ts"
 
 /** How many columns a line may take. */
 export const columns = (): number => (isTerminal() && process.stdout.columns) || Infinity
 
-const widthOfCharacter = (character: string): number => {
-  if (character <= "~") return 1
-  if (/[\p{Mn}\p{Cf}]/u.test(character)) return character === "\ufe0f" ? 1 : 0
-  const isWide =
-    /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\u{20000}-\u{3fffd}]/u
-  return isWide.test(character) ? 2 : 1
-}
+/** Each of these takes one column. Most lines have no others, and the segmenter that the rest need is slow to load. */
+const isPlain = (text: string): boolean => /^[ -~¡-¬®-ɏ‐-‧─-╿]*$/.test(text)
 
 /** The columns that printable text takes. */
-export const widthOf = (text: string): number =>
-  Array.from(text, widthOfCharacter).reduce((sum, width) => sum + width, 0)
+export const widthOf = (text: string): number => (isPlain(text) ? text.length : displayWidth(text))
+
+let segmenter: Intl.Segmenter | undefined
 
 /** How much of a text fits in `room`, as an index into it. It is at least one character. */
 const endWithin = (text: string, room: number): number => {
-  if (room === Infinity) return text.length
-  let end = 0
+  if (room === Infinity || isPlain(text)) return Math.min(text.length, Math.max(1, room))
   let width = 0
-  for (const character of text) {
-    width += widthOfCharacter(character)
-    if (width > room && end > 0) break
-    end += character.length
+  for (const { segment, index } of (segmenter ??= new Intl.Segmenter()).segment(text)) {
+    width += widthOf(segment)
+    if (width > room && index > 0) return index
   }
-  return end
+  return text.length
 }
 
 /** A text in at most `room` columns, with `…` if it was cut. */

@@ -45,3 +45,7 @@ export const optionalText = Schema.optional(Schema.String)
 export const optionalTexts = Schema.optional(Schema.Array(Schema.String))
 
 export const optionalSwitch = Schema.optional(Schema.Boolean)
+
+/** A callback. Only that it is a function can be checked. */
+export const optionalFunction = <F>(): Schema.optional<Schema.declare<F>> =>
+  Schema.optional(Schema.declare((value): value is F => Predicate.isFunction(value), { expected: "a function" }))

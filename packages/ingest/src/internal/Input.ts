@@ -1,4 +1,4 @@
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import type { Conversation } from "forkleaf/core"
@@ -13,7 +13,7 @@ import {
 } from "forkleaf/transcripts"
 import type { FileToRead } from "../FileReader.ts"
 import type { Archivable } from "../options.ts"
-import type { InputError } from "../reports.ts"
+import type { IngestEvent, InputError } from "../reports.ts"
 
 /** A transcript, or a conversation that no reader has been through. */
 export interface Found extends Partial<Transcript> {
@@ -81,3 +81,28 @@ export const namedInput = (given: Archivable, format: FormatName | undefined): I
     read: ({ onWarning }) => Stream.result(readStream(bytes, { name, format, onWarning })),
   }
 }
+
+/** What hears the events if the caller does not. */
+export const logWarnings = (event: IngestEvent): Effect.Effect<void> =>
+  event._tag === "Warning" ? Effect.logWarning(event.message) : Effect.void
+
+/** A reader's `onWarning` that sends each warning on as an event. */
+export const warningsTo =
+  (onEvent = logWarnings) =>
+  (message: string): Effect.Effect<void> =>
+    onEvent({ _tag: "Warning", message })
+
+/** What reading gives. Each input has any number of the first two, and then `Ended`. */
+export type Step =
+  | { readonly _tag: "Found"; readonly found: Found }
+  | { readonly _tag: "Failed"; readonly error: InputError }
+  | { readonly _tag: "Ended"; readonly input: Input }
+
+const stepOf = (result: Result.Result<Found, InputError>): Step =>
+  Result.isSuccess(result) ? { _tag: "Found", found: result.success } : { _tag: "Failed", error: result.failure }
+
+/** Reads the inputs, one after the other. */
+export const readInputs = (inputs: ReadonlyArray<Input>, context: ReadContext): Stream.Stream<Step, never, GitRunner> =>
+  Stream.flatMap(Stream.fromArray(inputs), (input) =>
+    Stream.concat(Stream.map(input.read(context), stepOf), Stream.succeed<Step>({ _tag: "Ended", input })),
+  )

@@ -3,16 +3,13 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { findFiles, readFile, TranscriptError } from "forkleaf/transcripts"
-import { decodeArgument, decodeOptions } from "../decode.ts"
-import { IngestError } from "../IngestError.ts"
-import type { Archivable, ArchiveOptions } from "../options.ts"
-import { fileInput, type Input, knownInput, namedInput } from "./Input.ts"
-import { warningsTo } from "./pipeline/events.ts"
+import { readFile, TranscriptError } from "forkleaf/transcripts"
+import { filesUnder } from "#transcripts/findFiles"
+import { decodeArguments, IngestError } from "../IngestError.ts"
+import { Archivable, ArchiveOptions } from "../options.ts"
+import { fileInput, type Input, knownInput, namedInput, warningsTo } from "./Input.ts"
 import { run } from "./pipeline/run.ts"
-import { schemas } from "./schemas.ts"
-import { litanyWorkspaces } from "./stores/litany.ts"
-import { perTurnStores } from "./stores/perTurnStore.ts"
+import { storesAmong } from "./stores.ts"
 
 /** The files that SQLite keeps for one database. */
 const filesOfMemory = (memoryPath: string | undefined): ReadonlyArray<string> =>
@@ -20,9 +17,8 @@ const filesOfMemory = (memoryPath: string | undefined): ReadonlyArray<string> =>
 
 /** Each file under a folder is an input, apart from those that belong to a store. */
 const inputsUnder = Effect.fnUntraced(function* (folder: string, { format, memoryPath }: ArchiveOptions) {
-  const found = yield* findFiles(folder, { exclude: filesOfMemory(memoryPath) })
-  const paths = found.map(({ path }) => path)
-  const stores = [...(yield* perTurnStores(paths)), ...(yield* litanyWorkspaces(paths))]
+  const found = filesUnder(folder, { exclude: filesOfMemory(memoryPath) })
+  const stores = yield* storesAmong(found.map(({ path }) => path))
   const files = found.filter(({ path }) => !stores.some((store) => store.owns(path)))
   return [...files.map((file) => fileInput(file, { isNamed: false, format })), ...stores.map(({ input }) => input)]
 })
@@ -35,7 +31,7 @@ const inputsOf = Effect.fnUntraced(function* (given: Archivable, options: Archiv
   if (stats?.isDirectory()) return yield* inputsUnder(given, options)
   if (!stats?.isFile()) return [namedInput(given, format)]
 
-  const [file] = yield* findFiles(given, { exclude: filesOfMemory(memoryPath) })
+  const [file] = filesUnder(given, { exclude: filesOfMemory(memoryPath) })
   if (file !== undefined) return [fileInput(file, { isNamed: true, format })]
   const reason = { _tag: "NotUnderstood", detail: "it is the memory itself" } as const
   return [knownInput(given, [Result.fail(new TranscriptError({ input: given, reason }))])]
@@ -61,8 +57,8 @@ const underOneId = Effect.fnUntraced(function* (
 
 /** `Ingest.archive`. */
 export const archive = Effect.fn("Ingest.archive")(function* (paths: unknown, rawOptions: unknown) {
-  const given = yield* decodeArgument(Schema.Array(schemas.Archivable), "the paths", paths)
-  const options = yield* decodeOptions(schemas.ArchiveOptions, rawOptions)
+  const given = yield* decodeArguments("archive", Schema.Array(Archivable), paths)
+  const options = yield* decodeArguments("archive", ArchiveOptions, rawOptions)
   const found = (yield* Effect.forEach(new Set(given), (each) => inputsOf(each, options))).flat()
   const inputs = options.sessionId === undefined ? found : yield* underOneId(found, options.sessionId, options)
   return yield* run(inputs, options)

@@ -5,8 +5,8 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { decodeInput, Options } from "#core/input/decode"
 import { Summariser, SummariserError, type SummaryRequest } from "../domain/Summariser.ts"
-import { adviceFor, withoutNulls } from "../internal/input.ts"
 import {
   asSentence,
   failAndRetry,
@@ -32,7 +32,7 @@ export interface ModelSummariserOptions {
   readonly maxPromptTokens?: number | undefined
 }
 
-const Options = Schema.Struct({
+const ModelSummariserOptions = Options({
   name: Schema.String,
   timeout: Schema.optional(
     Schema.declare((value): value is Duration.Input => Option.isSome(Duration.fromInput(value as Duration.Input)), {
@@ -99,23 +99,14 @@ const makeSummariser = Effect.fnUntraced(function* (options: ModelSummariserOpti
   return { name: `model:${name}`, summarise }
 })
 
-/** The Layer has no error to fail with, so each summary fails instead, and says why. */
-const misconfigured = (cause: Schema.SchemaError): Summariser => ({
-  name: "model",
-  summarise: () => Effect.fail(new SummariserError({ message: adviceFor("layerModelSummariser", cause), cause })),
-})
-
 /** Has summaries written by the `LanguageModel`. Provide it to the `MemoryTree`'s Layer, or to one `seal`. */
-export const layerModelSummariser: ({
-  name,
-  timeout,
-  retries,
-  maxPromptTokens,
-}: ModelSummariserOptions) => Layer.Layer<never, never, LanguageModel.LanguageModel> = (options) =>
+export const layerModelSummariser = (
+  options: ModelSummariserOptions,
+): Layer.Layer<never, SummariserError, LanguageModel.LanguageModel> =>
   Layer.effect(
     Summariser,
-    Schema.decodeUnknownEffect(Options)(withoutNulls(options)).pipe(
+    decodeInput("layerModelSummariser", ModelSummariserOptions, options).pipe(
+      Effect.mapError((reason) => new SummariserError({ reason, message: reason.detail })),
       Effect.flatMap(makeSummariser),
-      Effect.catch((error) => Effect.succeed(misconfigured(error))),
     ),
   )

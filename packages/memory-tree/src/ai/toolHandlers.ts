@@ -3,10 +3,9 @@ import type * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import { NodeNotFound, type StoreError } from "../domain/errors.ts"
+import { decodeArguments, NodeNotFound, type StoreError } from "../domain/errors.ts"
 import type { ReadOptions, SearchHit } from "../domain/nodes.ts"
 import { readTimeBound } from "../domain/timeBound.ts"
-import { adviceFor } from "../internal/input.ts"
 import { MemoryTree } from "../MemoryTree.ts"
 import { opening } from "../text/clip.ts"
 import { endsWithNames } from "../text/paths.ts"
@@ -24,16 +23,14 @@ export interface MemoryToolkitOptions {
 }
 
 // A null is refused here, where other options take it for none: the tools would then see every project or tenant.
-const decodeArguments = Schema.decodeUnknownEffect(
-  Schema.Struct({
-    memory: Schema.declare(Layer.isLayer, { expected: "a Layer" }),
-    options: Schema.Struct({
-      project: Schema.optional(Schema.String),
-      namespace: Schema.optional(Schema.String),
-      maxTokens: Schema.optional(Schema.Number.check(Schema.isGreaterThan(0))),
-    }),
+const ToolkitInput = Schema.Struct({
+  memory: Schema.declare(Layer.isLayer, { expected: "a Layer" }),
+  options: Schema.Struct({
+    project: Schema.optional(Schema.String),
+    namespace: Schema.optional(Schema.String),
+    maxTokens: Schema.optional(Schema.Number.check(Schema.isGreaterThan(0))),
   }),
-)
+})
 
 type Handlers = Tool.HandlersFor<Toolkit.Tools<typeof MemoryToolkit>>
 
@@ -114,10 +111,10 @@ const operations = ({ project: only, maxTokens = 4000 }: MemoryToolkitOptions) =
 
   const list = Effect.fnUntraced(function* (call: Tool.Parameters<typeof List>) {
     const { limit = 20, offset = 0 } = call
-    const deeds = { file: call.file || undefined, commit: call.commit || undefined }
+    const byFootprint = { file: call.file || undefined, commit: call.commit || undefined }
     const sessions = yield* (yield* MemoryTree).list({
       ...(yield* filterOf(call)),
-      ...deeds,
+      ...byFootprint,
       limit: offset + limit + 1,
     })
     return listPage(sessions, { offset, limit }, bytes)
@@ -150,28 +147,27 @@ const operations = ({ project: only, maxTokens = 4000 }: MemoryToolkitOptions) =
 export const layerMemoryToolkitPerCall = (
   memory: Layer.Layer<MemoryTree, StoreError>,
   options: MemoryToolkitOptions = {},
-): Layer.Layer<Handlers> => {
+): Layer.Layer<Handlers, StoreError> => {
   const run = Effect.fnUntraced(
     function* <A>(
       pick: (tools: ReturnType<typeof operations>) => Effect.Effect<A, { readonly message: string }, MemoryTree>,
     ) {
-      // The Layer has no error to fail with, so with malformed options each call fails instead.
-      yield* Effect.catch(decodeArguments({ memory, options }), (error) =>
-        refuse(adviceFor("the toolkit's Layer", error)),
-      )
       const operation = Effect.provide(pick(operations(options)), memory, { local: true })
       return yield* options.namespace === undefined ? operation : MemoryTree.inNamespace(options.namespace)(operation)
     },
     Effect.catch(({ message }) => refuse(opening(message, 1000))),
   )
-  return MemoryToolkit.toLayer({
+  const handlers = MemoryToolkit.of({
     search: (call) => run((tools) => tools.search(call)),
     list: (call) => run((tools) => tools.list(call)),
     show: (call) => run((tools) => tools.show(call)),
     tree: (call) => run((tools) => tools.tree(call)),
   })
+  return MemoryToolkit.toLayer(
+    Effect.as(decodeArguments("the toolkit's Layer", ToolkitInput, { memory, options }), handlers),
+  )
 }
 
 /** The tools' handlers, over a `MemoryTree` that is already open. */
-export const layerMemoryToolkit = (options?: MemoryToolkitOptions): Layer.Layer<Handlers, never, MemoryTree> =>
+export const layerMemoryToolkit = (options?: MemoryToolkitOptions): Layer.Layer<Handlers, StoreError, MemoryTree> =>
   Layer.unwrap(MemoryTree.useSync((memory) => layerMemoryToolkitPerCall(Layer.succeed(MemoryTree, memory), options)))

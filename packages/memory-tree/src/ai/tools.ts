@@ -62,7 +62,7 @@ export const Search = Tool.make("search", {
     offset: integer(0, "How many hits to skip."),
   }),
   success: page({
-    corrected: Schema.optionalKey(text("What was searched instead, since the query seemed to have a slip.")),
+    corrected: Schema.optionalKey(text("What was searched instead, since the query seemed to have a typo.")),
     warning: Schema.optionalKey(text("Present when every hit is weak.")),
     hits: Schema.Array(SearchHit.mapFields(Struct.omit(["highlights", "score"]))),
   }),

@@ -2,7 +2,7 @@ import * as Context from "effect/Context"
 import type * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Turn } from "forkleaf/core"
+import { InvalidInput, type Turn } from "forkleaf/core"
 import { extractSummary } from "../text/extract.ts"
 import { gistOf } from "../text/gist.ts"
 
@@ -24,6 +24,8 @@ export interface SummaryRequest {
 /** A summariser wrote no summary. Nothing is lost, and a later `seal` tries again. */
 export class SummariserError extends Schema.TaggedError<SummariserError>()("SummariserError", {
   message: Schema.String,
+  /** Set if the summariser's own options are at fault. */
+  reason: Schema.optional(InvalidInput),
   cause: Schema.optional(Schema.Defect()),
 }) {}
 

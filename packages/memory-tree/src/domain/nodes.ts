@@ -12,8 +12,8 @@ const described = {
 const node = {
   id: Schema.String,
   ...described,
-  /** The time of the oldest turn at or below this node. The memory always gives it. */
-  startedAt: Schema.optional(Schema.DateTimeUtcFromString),
+  /** The time of the oldest turn at or below this node. */
+  startedAt: Schema.DateTimeUtcFromString,
   tokenCount: Schema.Int,
   parentId: Schema.optional(Schema.String),
 }
@@ -87,7 +87,7 @@ export interface SearchResult {
   readonly hits: ReadonlyArray<SearchHit>
   /** Whether meaning was used beside words. That takes an `embed`, a model that answers, and a query that it can read. */
   readonly meaning: boolean
-  /** The query that was searched instead, if a word that nothing has was taken for a slip. */
+  /** The query that was searched instead, if a word that nothing has was taken for a typo. */
   readonly corrected?: string | undefined
 }
 
@@ -104,7 +104,7 @@ export interface SessionFilter {
 }
 
 /** Which sessions to look at, by what their footprints say that they did. */
-export interface DeedFilter {
+export interface FootprintFilter {
   /** Only those that edited this file: a path, or the last names of one. */
   readonly file?: string | undefined
   /** Only those that made this commit: its hash, of 4 digits or more. */
@@ -112,7 +112,7 @@ export interface DeedFilter {
 }
 
 /** How many hits `search` gives, and from which sessions. */
-export interface SearchOptions extends SessionFilter, DeedFilter {
+export interface SearchOptions extends SessionFilter, FootprintFilter {
   /** The default is 10. */
   readonly limit?: number | undefined
   readonly excludeSession?: string | undefined
@@ -125,7 +125,7 @@ export interface SearchOptions extends SessionFilter, DeedFilter {
 }
 
 /** How many sessions `list` gives, and which. */
-export interface ListOptions extends SessionFilter, DeedFilter {
+export interface ListOptions extends SessionFilter, FootprintFilter {
   /** The default is 20. */
   readonly limit?: number | undefined
 }
@@ -141,4 +141,13 @@ export interface ReadOptions {
   readonly maxTokens?: number | undefined
   /** Only the turns that have this text, in any letter case. */
   readonly grep?: string | undefined
+}
+
+/** Which sessions `brief` tells of, and in how many tokens. */
+export interface BriefOptions {
+  readonly project?: string | undefined
+  /** The default is 500. */
+  readonly maxTokens?: number | undefined
+  /** The ids of agents whose conversations are left out, with those of the apps that ran in their worktrees. */
+  readonly withoutAgents?: ReadonlyArray<string> | undefined
 }

@@ -3,6 +3,8 @@ import * as Clock from "effect/Clock"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { decodeArguments, type StoreError } from "./errors.ts"
 
 type Zone = "local" | "utc"
 type Span = Record<"since" | "until", number>
@@ -57,6 +59,12 @@ const spanOf = Effect.fnUntraced(function* (text: string, zone: Zone) {
   return last && spanOfParsed(last, zone)
 })
 
+const TimeBoundInput = Schema.Struct({
+  side: Schema.Literals(["since", "until"]),
+  text: Schema.String,
+  zone: Schema.Literals(["local", "utc"]),
+})
+
 /**
  * Reads a date as people type it: `2025-03-31`, `2025-03`, an ISO time or `2 weeks ago`. As `since` it is the start of
  * the day or month that it names, and as `until` the end. `Friday` and `10 Feb` are the last days of those names.
@@ -66,5 +74,8 @@ export const readTimeBound = (
   side: "since" | "until",
   text: string,
   zone: "local" | "utc",
-): Effect.Effect<DateTime.Utc | undefined> =>
-  Effect.map(spanOf(text.trim(), zone), (span) => Option.getOrUndefined(DateTime.make(span?.[side] ?? NaN)))
+): Effect.Effect<DateTime.Utc | undefined, StoreError> =>
+  decodeArguments("readTimeBound", TimeBoundInput, { side, text, zone }).pipe(
+    Effect.flatMap(() => spanOf(text.trim(), zone)),
+    Effect.map((span) => Option.getOrUndefined(DateTime.make(span?.[side] ?? NaN))),
+  )

@@ -5,8 +5,7 @@ import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
-import type { EmbedEvent } from "../domain/embedding.ts"
-import { EmbedError } from "../domain/EmbedError.ts"
+import { EmbedError, type EmbedEvent } from "../domain/embedding.ts"
 
 /** How a local model's vectors for each token become one for the text: their mean, the first, or the last. */
 export const Pooling = Schema.Literals(["mean", "cls", "last"])
@@ -48,10 +47,9 @@ export interface LoadOptions {
 }
 
 /** The model that a program has brought with `layerEmbedder`. Without one, a model is loaded by its name. */
-export const ProvidedModel = Context.Reference<Effect.Effect<LoadedModel, EmbedError> | undefined>(
-  "forkleaf/memory-tree/ProvidedModel",
-  { defaultValue: () => undefined },
-)
+export const ProvidedModel = Context.Reference<LoadedModel | undefined>("forkleaf/memory-tree/ProvidedModel", {
+  defaultValue: () => undefined,
+})
 
 export const unavailable = (model: string, detail: string, cause?: unknown): EmbedError =>
   new EmbedError({ reason: { _tag: "ModelUnavailable", model, detail }, cause })

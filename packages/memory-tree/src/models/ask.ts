@@ -1,8 +1,16 @@
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { identity } from "effect/Function"
-import { EmbedError } from "../domain/EmbedError.ts"
-import { asSentence, type FailedAttempt, failedWith, failForGood, type Patience, retried, within } from "./attempts.ts"
+import { EmbedError } from "../domain/embedding.ts"
+import {
+  asSentence,
+  type FailedAttempt,
+  failedWith,
+  failForGood,
+  type RetryPolicy,
+  retried,
+  within,
+} from "./attempts.ts"
 import { discreetly } from "./environment.ts"
 import type { LoadedModel } from "./Model.ts"
 
@@ -13,7 +21,7 @@ interface Request {
   /** The size of the vectors that this model gave before. */
   readonly dimensions?: number | undefined
   readonly timeout?: Duration.Duration | undefined
-  readonly patience?: Patience | undefined
+  readonly retryPolicy?: RetryPolicy | undefined
 }
 
 const problemWith = (vectors: Vectors, count: number, dimensions = vectors[0]?.length): string | undefined => {
@@ -32,7 +40,7 @@ const wellFormed = (text: string): string => Buffer.from(text).toString()
 export const askForVectors = (
   { model, settings, key, timeout: ownTimeout }: LoadedModel,
   texts: ReadonlyArray<string>,
-  { as, dimensions, timeout = ownTimeout, patience = retried() }: Request,
+  { as, dimensions, timeout = ownTimeout, retryPolicy = retried() }: Request,
 ): Effect.Effect<Vectors, EmbedError> => {
   const prefix = (as === "query" ? settings.queryPrefix : settings.passagePrefix) ?? ""
   const toError = ({ message, cause }: FailedAttempt): EmbedError => {
@@ -53,7 +61,7 @@ export const askForVectors = (
       return problem === undefined ? Effect.void : failForGood(problem)
     }),
     timeout === undefined ? identity : within(timeout),
-    patience,
+    retryPolicy,
     Effect.mapError(toError),
   )
 }

@@ -17,7 +17,7 @@ export interface FailedAttempt {
 }
 
 /** Says when an attempt is made again. */
-export type Patience = <A>(attempt: Effect.Effect<A, FailedAttempt>) => Effect.Effect<A, FailedAttempt>
+export type RetryPolicy = <A>(attempt: Effect.Effect<A, FailedAttempt>) => Effect.Effect<A, FailedAttempt>
 
 export const failAndRetry = (message: string): Effect.Effect<never, FailedAttempt> =>
   Effect.fail({ message, kind: "fault" })
@@ -79,12 +79,12 @@ const afterLimit = backOff.pipe(
   Schedule.while(({ elapsed }) => elapsed < 62_000),
 )
 
-export const waitingOutLimits: Patience = (attempt) =>
+export const waitingOutLimits: RetryPolicy = (attempt) =>
   Effect.retry(attempt, { schedule: afterLimit, while: ({ kind }) => kind === "limit" })
 
 /** Waits out rate limits, and tries so many `times` more after a fault. With none, there is only the one attempt. */
 export const retried =
-  (times = 2): Patience =>
+  (times = 2): RetryPolicy =>
   (attempt) =>
     times === 0
       ? attempt

@@ -3,8 +3,7 @@ import { existsSync } from "node:fs"
 import { readFile } from "node:fs/promises"
 import { isAbsolute, join, posix, relative, sep } from "node:path"
 import * as Effect from "effect/Effect"
-import type { EmbedError } from "../domain/EmbedError.ts"
-import { dataFilesOf } from "./dataFiles.ts"
+import type { EmbedError } from "../domain/embedding.ts"
 import { cacheFolder } from "./environment.ts"
 import { checksumOf, download, type HubFile, isIntact, lookUp } from "./hub.ts"
 import { attempt, DEFAULT_MODEL, type LoadOptions, type ModelSettings, unavailable } from "./Model.ts"
@@ -103,3 +102,18 @@ const inCache = Effect.fnUntraced(function* ({ name, revision = "main" }: ModelS
 
 export const findModelFiles = (settings: ModelSettings, options: LoadOptions): Effect.Effect<ModelFiles, EmbedError> =>
   isAbsolute(settings.name) ? inFolder(settings.name) : inCache(settings, options)
+
+// A large model keeps its weights beside the ONNX file, in files such as model.onnx_data that only the ONNX file names.
+
+/** In protobuf: the key `location`, and the tag of its value. The value's length and its text follow. */
+const LOCATION = Buffer.from("\x0a\x08location\x12")
+
+/** The files that an ONNX model refers to, by their paths from its folder. */
+export const dataFilesOf = (onnx: Buffer): ReadonlyArray<string> => {
+  const paths = new Set<string>()
+  for (let at = onnx.indexOf(LOCATION); at >= 0; at = onnx.indexOf(LOCATION, at + 1)) {
+    const start = at + LOCATION.length + 1
+    paths.add(onnx.toString("utf8", start, start + (onnx[start - 1] ?? 0)))
+  }
+  return [...paths]
+}

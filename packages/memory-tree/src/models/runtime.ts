@@ -5,7 +5,7 @@ import { dirname } from "node:path"
 import { fileURLToPath } from "node:url"
 import * as Effect from "effect/Effect"
 import type * as Onnx from "onnxruntime-common"
-import { EmbedError } from "../domain/EmbedError.ts"
+import { EmbedError } from "../domain/embedding.ts"
 import { cacheFolder } from "./environment.ts"
 import { attempt } from "./Model.ts"
 

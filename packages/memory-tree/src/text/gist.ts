@@ -1,7 +1,7 @@
 // What a session was about, told without a model: a title, what was asked, and how it ended.
 import type { Turn } from "forkleaf/core"
 import { opening } from "./clip.ts"
-import { mostRepeated, type PlacedWord, placedWords } from "./telling.ts"
+import { mostRepeated, type PlacedWord, placedWords } from "./distinctiveWords.ts"
 import { topicsOf } from "./topics.ts"
 
 type Turns = ReadonlyArray<Pick<Turn, "role" | "content">>
@@ -22,8 +22,8 @@ const countOf = (kind: PlacedWord["kind"], words: ReadonlyArray<PlacedWord>): nu
 /** "hi", "181" and "ok, commit this" do not. */
 const saysSomething = (prompt: string): boolean => {
   const words = placedWords(prompt.slice(0, ASKED_BYTES))
-  const telling = countOf("telling", words)
-  return telling + countOf("routine", words) >= 2 || (telling === 1 && words.length >= 3)
+  const distinctive = countOf("distinctive", words)
+  return distinctive + countOf("routine", words) >= 2 || (distinctive === 1 && words.length >= 3)
 }
 
 const hasWords = ({ content }: Turns[number]): boolean => /\S/.test(content)
@@ -47,19 +47,19 @@ const beginningOf = (turns: Turns): string => {
 const keywordsOf = (turns: Turns, atLeast: number): string =>
   mostRepeated(beginningOf(turns), KEYWORDS, atLeast).join(", ")
 
-/** A plan's heading, else the first prompt that says something, else the most telling words. */
+/** A plan's heading, else the first prompt that says something, else the most distinctive words. */
 export const titleOfTurns = (turns: Turns): string => {
   const prompts = promptsOf(turns)
   const prompt = prompts.find(saysSomething)
   if (prompt === undefined) {
     const [first = turns.find(hasWords)?.content ?? ""] = prompts
-    const isName = countOf("telling", placedWords(opening(first, TITLE_BYTES))) > 0
+    const isName = countOf("distinctive", placedWords(opening(first, TITLE_BYTES))) > 0
     return opening(isName ? first : keywordsOf(turns, 1) || first, TITLE_BYTES)
   }
 
   const title = opening(planHeadingIn(prompt) ?? prompt, TITLE_BYTES)
   // "Review the changes in this branch" is true of many sessions.
-  const keywords = countOf("telling", placedWords(title)) === 0 ? keywordsOf(turns, 3) : ""
+  const keywords = countOf("distinctive", placedWords(title)) === 0 ? keywordsOf(turns, 3) : ""
   return keywords === ""
     ? title
     : `${opening(title, TITLE_BYTES / 2)} (${opening(keywords, TITLE_BYTES / 2 - 3).replace(/,…$/, "")})`
@@ -78,7 +78,7 @@ const sentencesOf = (markdown: string): ReadonlyArray<string> =>
 const announces = (sentence: string): boolean =>
   /^(?:now,? )?(?:let me|let's|I'll|I will)\b|^here(?:'s| is) (?:a|the) (?:\w+ )?summary|^summary:?$/i.test(sentence)
 
-const tells = (sentence: string): boolean => countOf("telling", placedWords(sentence)) > 0
+const tells = (sentence: string): boolean => countOf("distinctive", placedWords(sentence)) > 0
 
 /** A reply from its first sentence that tells anything: "All done." does not. */
 const substanceOf = (reply: string): string | undefined => {

@@ -1,3 +1,5 @@
+import { escape } from "effect/RegExp"
+
 /** A stretch of a text. */
 export interface Span {
   readonly start: number
@@ -11,7 +13,7 @@ type Finder = (text: string, isRight?: (place: Span) => boolean) => Span | undef
 const pieces = /(?:\r\n|[^]){1,500}/gu
 
 const patternOf = (piece: string, flags: string): RegExp =>
-  new RegExp(piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\r?\n/g, "\\r?\\n"), flags)
+  new RegExp(escape(piece).replace(/\r?\n/g, "\\r?\\n"), flags)
 
 /** Where a text ends if these patterns match it one after the other from `start`. */
 const endAfter = (patterns: ReadonlyArray<RegExp>, text: string, start: number): number | undefined => {

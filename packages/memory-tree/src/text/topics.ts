@@ -1,5 +1,5 @@
 // Names a period by a few phrases that its sessions dwell on, and the rest of the project mostly does not.
-import { type PlacedWord, placedWords } from "./telling.ts"
+import { type PlacedWord, placedWords } from "./distinctiveWords.ts"
 import type { Term } from "./terms.ts"
 
 /** What stands between the phrases of a title. */
@@ -36,7 +36,7 @@ const runsOf = (text: string, isKept: (word: PlacedWord) => boolean): ReadonlyAr
     const isJoined = run.length > 0 && /^[.-]?$/.test(gap)
     const isNext = run.length > 0 && gap === " " && isKept(word)
     if ((isJoined || isNext) && word.end - first.start <= MAX_PHRASE_CHARACTERS) run.push(word)
-    else if (word.kind === "telling" && isKept(word)) runs.push([word])
+    else if (word.kind === "distinctive" && isKept(word)) runs.push([word])
   }
   return runs
 }
@@ -56,7 +56,7 @@ export const topicsOf = (title: string, isChosen: boolean, dialog: string): Read
   const runs = dweltOn.length > 0 ? dweltOn : runsOf(title, isWord)
   const phrases = runs.map((run) => ({
     text: title.slice(run[0]?.start, run.at(-1)?.end),
-    weight: run.reduce((sum, word) => sum + (word.kind === "telling" ? Math.log(2 + timesOf(word)) : 0), 0),
+    weight: run.reduce((sum, word) => sum + (word.kind === "distinctive" ? Math.log(2 + timesOf(word)) : 0), 0),
   }))
   const best = phrases.sort((a, b) => b.weight - a.weight).map(({ text }) => text)
   return [...new Set(best)].slice(0, PHRASES_KEPT)
@@ -70,14 +70,15 @@ const COMMON_SHARE = 0.12
 /** A few titles say little about what is common, so they are counted among this many more. */
 const UNSEEN_TITLES = 40
 
-const tellingTermsOf = (text: string): ReadonlyArray<Term> => [
-  ...new Set(placedWords(text).flatMap(({ kind, term }) => (kind === "telling" ? term : []))),
+const distinctiveTermsOf = (text: string): ReadonlyArray<Term> => [
+  ...new Set(placedWords(text).flatMap(({ kind, term }) => (kind === "distinctive" ? term : []))),
 ]
 
 /** The rarity of words among these titles. */
 export const rarityAmong = (titles: ReadonlyArray<string>): Rarity => {
   const counts = new Map<Term, number>()
-  for (const title of titles) for (const term of tellingTermsOf(title)) counts.set(term, (counts.get(term) ?? 0) + 1)
+  for (const title of titles)
+    for (const term of distinctiveTermsOf(title)) counts.set(term, (counts.get(term) ?? 0) + 1)
   return (term) => Math.max(0.05, 1 - (counts.get(term) ?? 0) / (titles.length + UNSEEN_TITLES) / COMMON_SHARE)
 }
 
@@ -95,7 +96,7 @@ export const titleOfPeriod = (subjects: ReadonlyArray<Subject>, rarityOf: Rarity
     subject.topics.map((text, rank) => ({
       subject,
       text,
-      terms: tellingTermsOf(text),
+      terms: distinctiveTermsOf(text),
       weight: subject.weight / (rank + 1),
     })),
   )

@@ -63,7 +63,7 @@ export const everyday = (newStore: NewStore) =>
         ] as const
         for (const [options, ids] of cases) expect([options, yield* listed(options)]).toEqual([options, ids])
         expect(yield* found("plums syntax tax", { source: "claude-code" })).toEqual(["tax"])
-        expect(yield* Effect.flip(list({ commit: "HEAD" }))).toMatchObject({ isInvalidInput: true })
+        expect(yield* Effect.flip(list({ commit: "HEAD" }))).toMatchObject({ reason: { _tag: "InvalidInput" } })
       }).pipe(using(newStore())),
     )
 

@@ -71,7 +71,7 @@ export const privacy = (newStore: NewStore) =>
         expect((yield* archive("the-secret", said)).status).toBe("unchanged")
         expect(yield* turnsOf("the-secret")).toEqual([`${marker}, ${marker}`, `My ${marker} is ${marker}, not Secret`])
         for (const scrap of ["", "abc", "      "])
-          expect(yield* Effect.flip(redact(scrap))).toMatchObject({ isInvalidInput: true })
+          expect(yield* Effect.flip(redact(scrap))).toMatchObject({ reason: { _tag: "InvalidInput" } })
       }).pipe(using(newStore())),
     )
 

@@ -97,7 +97,7 @@ export const upkeep = (newStore: NewStore) =>
         expect((yield* Effect.flip(other(memory.read(chunkId))))._tag).toBe("NodeNotFound")
         expect((yield* archive("x", chat("Mine"))).status).toBe("added")
         const nobody = MemoryTree.inNamespace(undefined as never)
-        expect((yield* Effect.flip(nobody(found("otter")))).reason._tag).toBe("AccessDenied")
+        expect((yield* Effect.flip(nobody(found("otter")))).reason._tag).toBe("InvalidInput")
         yield* other(memory.eraseNamespace)
         expect([yield* other(exported), yield* other(problems), yield* found("otter")]).toEqual([[], [], ["s"]])
       }).pipe(using(newStore(), { namespace: "mine" })),

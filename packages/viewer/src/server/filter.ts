@@ -10,7 +10,11 @@ const boundOf = Effect.fnUntraced(function* (side: "since" | "until", text: stri
 })
 
 const projectOf = (memory: MemoryTree["Service"], name: string): Effect.Effect<string, BadInput | StoreError> =>
-  Effect.catchTag(memory.resolveProject(name), "ProjectNotFound", ({ message }) => new BadInput({ message }))
+  Effect.catchTag(
+    memory.resolveProject(name),
+    ["AmbiguousProject", "ProjectNotFound"],
+    ({ message }) => new BadInput({ message }),
+  )
 
 /** Reads the filters as the command reads its flags. */
 export const readFilter = Effect.fnUntraced(function* (

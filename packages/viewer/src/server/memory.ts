@@ -22,7 +22,7 @@ const explained = Effect.mapError((error: AmbiguousId | BadInput | NodeNotFound 
   if (error._tag === "BadInput") return error
   const { message } = error
   if (error._tag !== "StoreError") return new NotFound({ message })
-  return error.isInvalidInput ? new BadInput({ message }) : new Unreadable({ message })
+  return error.reason._tag === "InvalidInput" ? new BadInput({ message }) : new Unreadable({ message })
 })
 
 const NO_TURNS = { to: 0 }

@@ -23,7 +23,7 @@ export type Message =
   | { readonly _tag: "Transcript"; readonly transcript: SentTranscript }
   | { readonly _tag: "Warning"; readonly message: string }
   | { readonly _tag: "End" }
-  | { readonly _tag: "Failed"; readonly error: Pick<TranscriptError, "input" | "reason" | "advice"> }
+  | { readonly _tag: "Failed"; readonly error: Pick<TranscriptError, "input" | "reason"> }
 
 const weightOfAnyMessage = 1000
 

@@ -31,7 +31,7 @@ const read = ({ path, format }: FileToRead): Effect.Effect<void> =>
     Stream.runForEach((transcript) => send({ _tag: "Transcript", transcript: pack(transcript) })),
     Effect.matchEffect({
       onSuccess: () => send({ _tag: "End" }),
-      onFailure: ({ input, reason, advice }) => send({ _tag: "Failed", error: { input, reason, advice } }),
+      onFailure: ({ input, reason }) => send({ _tag: "Failed", error: { input, reason } }),
     }),
   )
 

@@ -4,8 +4,9 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { isExcluded, MemoryTree } from "forkleaf/memory-tree"
+import { MemoryTree } from "forkleaf/memory-tree"
 import { expandHome } from "#ingest/internal/home"
+import { isExcluded } from "#memory-tree/internal/tree/exclusion"
 import { UsageError } from "../../failure.ts"
 import { switchFlag } from "../../flags.ts"
 import { Json } from "../../globals.ts"
@@ -26,9 +27,7 @@ const rulesFor = Effect.fnUntraced(function* (typed: string) {
   if (isAbsolute(text) || /^\.\.?(?:[/\\]|$)/.test(text)) return asFolder
   return yield* MemoryTree.use((memory) => memory.resolveProject(text)).pipe(
     Effect.map((project) => [project]),
-    Effect.catchTag("ProjectNotFound", (error) =>
-      error.isAmbiguous ? Effect.fail(error) : Effect.succeed(existsSync(folder) ? asFolder : [text]),
-    ),
+    Effect.catchTag("ProjectNotFound", () => Effect.succeed(existsSync(folder) ? asFolder : [text])),
   )
 })
 

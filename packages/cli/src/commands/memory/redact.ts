@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { UsageError } from "../../failure.ts"
-import { warnNotErased } from "../../memory/erasure.ts"
+import { warnNotErased } from "../../memory/notices.ts"
 import { note, oneLine, plural, printResult, warn } from "../../output.ts"
 import { stdinTextUpTo } from "../../stdin.ts"
 import { memoryLayer } from "../../store.ts"
@@ -20,8 +20,9 @@ export const command = Command.make(
   Effect.fnUntraced(function* () {
     const secret = yield* readSecret
     const report = yield* MemoryTree.use((memory) => memory.redact(secret)).pipe(
-      Effect.catchIf(
-        (error) => error.isInvalidInput === true,
+      Effect.catchReason(
+        "StoreError",
+        "InvalidInput",
         () => new UsageError({ message: "Give the secret on standard input. It needs 4 characters or more." }),
       ),
       Effect.provide(memoryLayer),

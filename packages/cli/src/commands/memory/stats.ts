@@ -1,7 +1,7 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { MemoryTree, type Stats } from "forkleaf/memory-tree"
-import { EMPTY_MEMORY } from "../../memory/empty.ts"
+import { EMPTY_MEMORY } from "../../memory/notices.ts"
 import { columns, fit, wrap } from "../../memory/width.ts"
 import { bold, dim, oneLine, plural, printResult } from "../../output.ts"
 import { memoryLayer } from "../../store.ts"

@@ -2,8 +2,7 @@ import * as Record from "effect/Record"
 import type { LeafStatus } from "forkleaf/archivist"
 import type { Dropped } from "forkleaf/transcripts"
 import type { IngestReport, InputError } from "../../reports.ts"
-import type { Input } from "../Input.ts"
-import type { Step } from "./steps.ts"
+import type { Input, Step } from "../Input.ts"
 
 /** Why an input counts as skipped, and neither as read nor as failed. */
 const whySkipped = (input: Input, errors: ReadonlyArray<InputError>, hasConversations: boolean): string | undefined => {

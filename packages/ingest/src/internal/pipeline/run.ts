@@ -1,16 +1,12 @@
 import * as Effect from "effect/Effect"
+import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { Archivist } from "forkleaf/archivist"
-import type { GitRunner } from "forkleaf/git-layer"
 import { FileReader } from "../../FileReader.ts"
 import { Ledger } from "../../Ledger.ts"
 import type { IngestOptions } from "../../options.ts"
-import type { Found, Input } from "../Input.ts"
-import { logWarnings, warningsTo } from "./events.ts"
-import { withoutStoredCopies } from "./forks.ts"
-import { logOf } from "./logs.ts"
-import { makePlaceFinder } from "./places.ts"
-import { inBatches, readInputs, type Step } from "./steps.ts"
+import { type Found, type Input, logWarnings, readInputs, type Step, warningsTo } from "../Input.ts"
+import { logOf, makePlaceFinder, withoutStoredCopies } from "./prepare.ts"
 import { Tally } from "./Tally.ts"
 
 interface RunOptions extends IngestOptions {
@@ -24,6 +20,23 @@ const sizeOf = (inputs: ReadonlyArray<Input>): { readonly inputs: number; readon
   bytes: inputs.reduce((sum, { size }) => sum + size, 0),
 })
 
+// A commit costs an fsync, so there should be few. These keep memory low, and an interrupted run's loss small.
+const maxSteps = 512
+const maxCharacters = 2_000_000
+
+const charactersIn = (step: Step): number =>
+  step._tag === "Found" ? step.found.conversation.turns.reduce((sum, { content }) => sum + content.length, 0) : 0
+
+/** The steps that are committed together. */
+const oneBatch = Sink.fold(
+  () => ({ steps: new Array<Step>(), characters: 0 }),
+  ({ steps, characters }) => steps.length < maxSteps && characters < maxCharacters,
+  ({ steps, characters }, step: Step) => {
+    steps.push(step)
+    return Effect.succeed({ steps, characters: characters + charactersIn(step) })
+  },
+)
+
 /** Archives inputs. One that cannot be read costs only itself, and is in the report. A failure to store ends the run. */
 export const run = Effect.fnUntraced(function* (
   inputs: ReadonlyArray<Input>,
@@ -33,9 +46,9 @@ export const run = Effect.fnUntraced(function* (
   const reader = yield* FileReader
   const tally = new Tally()
   const onWarning = warningsTo(onEvent)
-  const withPlaces = makePlaceFinder()
+  const withPlaces = yield* makePlaceFinder
 
-  const addPlaces = (step: Step): Effect.Effect<Step, never, GitRunner> => {
+  const addPlaces = (step: Step): Effect.Effect<Step> => {
     if (step._tag !== "Found") return Effect.succeed(step)
     return Effect.match(withPlaces(step.found), {
       onSuccess: (conversation): Step => ({ _tag: "Found", found: { ...step.found, conversation } }),
@@ -70,6 +83,9 @@ export const run = Effect.fnUntraced(function* (
   if (keepFootprint === false) yield* Ledger.use((ledger) => ledger.leaveOutFootprints)
   yield* onEvent({ _tag: "Started", ...sizeOf(inputs) })
   const readFile = yield* reader.open(inputs.flatMap(({ file }) => file ?? []))
-  yield* readInputs(inputs, { readFile, onWarning }).pipe(inBatches, Stream.runForEach(commit))
+  yield* readInputs(inputs, { readFile, onWarning }).pipe(
+    Stream.transduce(oneBatch),
+    Stream.runForEach(({ steps }) => (steps.length === 0 ? Effect.void : commit(steps))),
+  )
   return tally.report
 }, Effect.scoped)

@@ -1,10 +1,13 @@
-import { statSync } from "node:fs"
-import { sep } from "node:path"
+// The ways in which the apps' folders and files are found.
+import { existsSync, readFileSync, statSync } from "node:fs"
+import { isAbsolute, join, sep } from "node:path"
+import type { ConfigError } from "effect/Config"
 import * as Effect from "effect/Effect"
 import * as Glob from "effect/Glob"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
-import { findFiles } from "forkleaf/transcripts"
+import { filesUnder, type FindOptions } from "#transcripts/findFiles"
+import { configHome, expandHome, folderSetting } from "../home.ts"
 import { fileInput, type Input } from "../Input.ts"
 
 /** A path that may not be examined is not missing: reading it will say what is wrong. */
@@ -14,17 +17,14 @@ export const isMissing = (path: string): boolean =>
     (error) => Predicate.hasProperty(error, "code") && error.code === "ENOTDIR",
   )
 
-const inputsUnder = Effect.fnUntraced(function* (folder: string, options: Parameters<typeof findFiles>[1]) {
-  // Most people lack most apps, so a folder that does not exist is no failure.
-  const found = isMissing(folder) ? [] : yield* findFiles(folder, options)
-  return found.map((file) => fileInput(file, { isNamed: false }))
-})
+/** Most people lack most apps, so a folder that does not exist is no failure. */
+const inputsUnder = (folder: string, options: FindOptions): ReadonlyArray<Input> =>
+  isMissing(folder) ? [] : filesUnder(folder, options).map((file) => fileInput(file, { isNamed: false }))
 
 const isJsonLines = (path: string): boolean => /\.jsonl(?:\.zst|\.gz)?$/.test(path)
 
 /** Every file of JSON Lines under a folder, however deep. */
-export const jsonLinesUnder = (folder: string): Effect.Effect<ReadonlyArray<Input>> =>
-  inputsUnder(folder, { include: isJsonLines })
+export const jsonLinesUnder = (folder: string): ReadonlyArray<Input> => inputsUnder(folder, { include: isJsonLines })
 
 /** Matches every folder on the way to what `pattern` matches. */
 const foldersOnTheWay = (pattern: string): ReadonlyArray<string> => {
@@ -44,13 +44,43 @@ const matcherUnder = (top: string, patterns: ReadonlyArray<string>): ((path: str
  * The files under a folder that match a glob, or the one file that is given in its place. No other folder is entered,
  * since apps keep large caches beside their sessions.
  */
-export const filesLike = (...patterns: ReadonlyArray<string>): ((top: string) => Effect.Effect<ReadonlyArray<Input>>) =>
-  Effect.fnUntraced(function* (top: string) {
+export const filesLike =
+  (...patterns: ReadonlyArray<string>) =>
+  (top: string): ReadonlyArray<Input> => {
     if (isMissing(top)) return []
     const isMatch = matcherUnder(top, patterns)
     const isWanted = (path: string): boolean => path === top || isMatch(path)
     const isOnTheWay = matcherUnder(top, patterns.flatMap(foldersOnTheWay))
     const isAside = (folder: string): boolean => folder !== top && !isOnTheWay(folder)
-    const inputs = yield* inputsUnder(top, { include: isWanted, isWhole: isAside })
+    const inputs = inputsUnder(top, { include: isWanted, isWhole: isAside })
     return inputs.filter(({ name }) => isWanted(name) || !isAside(name))
-  })
+  }
+
+/**
+ * The folders that an app's settings file gives under a key that ends in `key`. Such files may have comments, so they
+ * are searched and not parsed. A relative path is left out: it starts from each project.
+ */
+export const foldersInSettings = Effect.fnUntraced(function* (file: string, key: string) {
+  const setting = new RegExp(String.raw`${key}"\s*:\s*("(?:[^"\\]|\\.)*")`, "g")
+  const read = (): ReadonlyArray<string> =>
+    Array.from(readFileSync(file, "utf8").matchAll(setting), ([, value = ""]) => String(JSON.parse(value)))
+  const written = existsSync(file) ? Result.getOrElse(Result.try(read), () => []) : []
+  return (yield* Effect.forEach(written, expandHome)).filter(isAbsolute)
+})
+
+const applicationsFolder = Effect.suspend(() => {
+  if (process.platform === "darwin") return expandHome("~/Library/Application Support")
+  return process.platform === "win32" ? folderSetting("APPDATA", "~/AppData/Roaming") : configHome
+})
+
+const editors = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"]
+/** What they install for a remote window, or in WSL. */
+const servers = [".vscode-server", ".vscode-server-insiders", ".cursor-server", ".windsurf-server"]
+
+/** The `User` folders of VS Code and the editors that are built on it. */
+export const editorFolders: Effect.Effect<ReadonlyArray<string>, ConfigError> = Effect.gen(function* () {
+  const applications = yield* applicationsFolder
+  const local = editors.map((editor) => join(applications, editor, "User"))
+  const remote = yield* Effect.forEach(servers, (server) => expandHome(`~/${server}/data/User`))
+  return [...local, ...remote]
+})

@@ -1,4 +1,4 @@
-// A Bloom filter of a segment's terms. Mending a slip asks for hundreds of terms, nearly all of which no page has.
+// A Bloom filter of a segment's terms. Correcting a typo asks for hundreds of terms, nearly all of which no page has.
 import type { Term } from "../../text/terms.ts"
 
 /** With two probes, this lets about one absent term in seventy through. */

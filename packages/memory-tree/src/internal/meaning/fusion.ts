@@ -1,7 +1,6 @@
-// How meaning joins the scores of the other clues.
-import { closeness } from "./closeness.ts"
 import type { StoredVector } from "./stamps.ts"
-import { centreOf, isReadable, type Vector } from "./vectors.ts"
+// How meaning joins the scores of the other rankers.
+import { centreOf, closeness, isReadable, type Vector } from "./vectors.ts"
 
 /** A passage that is this close is related. Most true matches are above 0.4, and those between short texts from 0.3. */
 const RELATED = 0.35
@@ -47,7 +46,7 @@ export const likenessOf = (
 
 export interface Candidate {
   readonly leaf: number
-  /** Its score from the other clues, and the part of that which single words gave. */
+  /** Its score from the other rankers, and the part of that which single words gave. */
   readonly soFar: number
   readonly byWords: number
   /** How much of the query's words it has, from 0 to 1. */

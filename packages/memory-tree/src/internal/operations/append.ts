@@ -9,12 +9,16 @@ import type { AppendResult } from "forkleaf/archivist"
 import type { StoreError } from "../../domain/errors.ts"
 import { extractive, type Summariser } from "../../domain/Summariser.ts"
 import type { Namespace } from "../sql/Namespace.ts"
-import type { Copy } from "../tree/leaves.ts"
+import type { SessionSnapshot } from "../tree/leaves.ts"
 import { commit, type Committed } from "./commit.ts"
-import { catchUp } from "./filing.ts"
+import { catchUp } from "./lateInsert.ts"
 import { sealTree } from "./seal.ts"
 
-class Append extends Request.Class<{ readonly db: Namespace; readonly copy: Copy }, Committed, SqlError | StoreError> {}
+class Append extends Request.Class<
+  { readonly db: Namespace; readonly copy: SessionSnapshot },
+  Committed,
+  SqlError | StoreError
+> {}
 
 const MAX_APPENDS_PER_COMMIT = 1024
 
@@ -70,15 +74,15 @@ export const makeAppend = Effect.fnUntraced(function* (autoSeal: boolean) {
     return { newSummaryIds, sealPending: Exit.isFailure(sealed) }
   })
 
-  return Effect.fnUntraced(function* (db: Namespace, copy: Copy, summariser: Summariser) {
-    const { status, filed, toSeal } = yield* Effect.request(new Append({ db, copy }), resolver)
-    if (filed?.isBehind) behind.set(db.name, db)
+  return Effect.fnUntraced(function* (db: Namespace, copy: SessionSnapshot, summariser: Summariser) {
+    const { status, inserted, toSeal } = yield* Effect.request(new Append({ db, copy }), resolver)
+    if (inserted?.isBehind) behind.set(db.name, db)
     const sealed = toSeal && autoSeal ? yield* seal(db, toSeal.project, summariser) : undefined
-    // Filing runs only the default summariser, so any other has work left for the next `seal`.
-    const awaitsSummariser = filed !== undefined && summariser.name !== extractive.name
+    // A late insert runs only the default summariser, so any other has work left for the next `seal`.
+    const awaitsSummariser = inserted !== undefined && summariser.name !== extractive.name
     return {
       status,
-      newSummaryIds: [...(filed?.newSummaryIds ?? []), ...(sealed?.newSummaryIds ?? [])],
+      newSummaryIds: [...(inserted?.newSummaryIds ?? []), ...(sealed?.newSummaryIds ?? [])],
       sealPending: awaitsSummariser || (sealed?.sealPending ?? toSeal !== undefined),
     } satisfies AppendResult
   })

@@ -1,6 +1,9 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { makeAgentId } from "forkleaf/core"
+import { Options, optionalText, optionalTexts } from "#core/input/decode"
+import type { BriefOptions } from "../../domain/nodes.ts"
 import { opening } from "../../text/clip.ts"
 import { TITLE_BYTES } from "../../text/gist.ts"
 import { footprintsOf } from "../sql/footprintRows.ts"
@@ -10,6 +13,7 @@ import { nodesWithKeys } from "../sql/nodeRows.ts"
 import { settingsOf } from "../sql/privacyRows.ts"
 import { newestLeaves } from "../sql/sessionRows.ts"
 import { type Node, oldestFirst } from "../tree/Node.ts"
+import { Limit } from "./list.ts"
 
 const DEFAULT_TOKENS = 500
 /** About what one session takes, with how it ended. */
@@ -50,11 +54,11 @@ const notOfAgents = Effect.fnUntraced(function* (
   })
 })
 
-interface BriefOptions {
-  readonly project?: string | undefined
-  readonly maxTokens?: number | undefined
-  readonly withoutAgents?: ReadonlyArray<string> | undefined
-}
+export const BriefInput = Options({
+  project: optionalText,
+  maxTokens: Schema.optional(Limit),
+  withoutAgents: optionalTexts,
+})
 
 /** A few lines on the latest sessions, newest first, in at most `maxTokens`. Sub-agents are left to their parents. */
 export const brief = Effect.fnUntraced(

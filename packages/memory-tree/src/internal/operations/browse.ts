@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import type { SqlError } from "effect/sql/SqlError"
+import { Options, optionalText } from "#core/input/decode"
 import { NodeNotFound, type StoreError } from "../../domain/errors.ts"
 import type { NodeContent, ReadOptions, TreeNode } from "../../domain/nodes.ts"
 import { footprintsOf } from "../sql/footprintRows.ts"
@@ -31,6 +33,19 @@ const getNode = Effect.fnUntraced(function* (db: Namespace, id: string) {
 const newestFirst = (nodes: ReadonlyArray<Node>): ReadonlyArray<TreeNode> =>
   nodes.toSorted(oldestFirst).reverse().map(toTreeNode)
 
+const optionalNumber = Schema.optional(Schema.Number)
+
+export const ReadInput = Schema.Struct({
+  id: Schema.String,
+  options: Options({
+    from: optionalNumber,
+    to: optionalNumber,
+    offset: optionalNumber,
+    maxTokens: optionalNumber,
+    grep: optionalText,
+  }),
+})
+
 /** A leaf with the turns that are asked for, or a summary with its text. */
 export const read = Effect.fnUntraced(
   function* (
@@ -57,6 +72,8 @@ export const children = Effect.fnUntraced(
   (reads, db) => snapshot(db, reads),
 )
 
+export const FrontierInput = Options({ project: optionalText })
+
 /** The nodes without a parent, of one project or all, newest first. */
-export const frontier = (db: Namespace, project: string | undefined): Query<ReadonlyArray<TreeNode>> =>
+export const frontier = (db: Namespace, { project }: typeof FrontierInput.Type): Query<ReadonlyArray<TreeNode>> =>
   Effect.map(project === undefined ? wholeFrontier(db) : frontierOf(db, project), newestFirst)

@@ -2,19 +2,19 @@ import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { LeafStatus } from "forkleaf/archivist"
+import { saveLinks } from "../sql/bookmarkRows.ts"
 import { leavesOfChunks, saveChunkIds } from "../sql/leafRows.ts"
-import { saveLinks } from "../sql/linkRows.ts"
 import { exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
 import { leavesOfSessions, nodesWithKeys, waitingIn } from "../sql/nodeRows.ts"
 import { settingsOf } from "../sql/privacyRows.ts"
 import { planCommit } from "../tree/commitPlan.ts"
-import type { Copy } from "../tree/leaves.ts"
+import type { SessionSnapshot } from "../tree/leaves.ts"
 import { idsOf } from "../tree/lineage.ts"
 import { openingOf } from "../tree/madeIds.ts"
 import { groupsToSeal, lateLeaves } from "../tree/sealing.ts"
-import { type Filed, fileLate } from "./filing.ts"
 import { importTombstones } from "./forget.ts"
 import { judge } from "./gate.ts"
+import { type LateInsert, insertLate } from "./lateInsert.ts"
 import { readLeaves, removeLeaves, writeLeaves } from "./leaves.ts"
 import { importRules } from "./rules.ts"
 
@@ -22,13 +22,13 @@ import { importRules } from "./rules.ts"
 export interface Committed {
   readonly status: LeafStatus
   /** Set for the last copy of a commit in each tree where leaves joined a sealed period. */
-  readonly filed?: Filed | undefined
+  readonly inserted?: LateInsert | undefined
   /** Set for the last copy of a commit in each tree that has a full buffer. Its caller seals that tree. */
   readonly toSeal?: { readonly project: string | undefined } | undefined
 }
 
 /** The stored leaves that these copies may change: their own, and those that hold them under another id. */
-const storedFor = Effect.fnUntraced(function* (db: Namespace, copies: ReadonlyArray<Copy>) {
+const storedFor = Effect.fnUntraced(function* (db: Namespace, copies: ReadonlyArray<SessionSnapshot>) {
   const named = yield* leavesOfSessions(db, [
     ...idsOf(copies),
     ...copies.flatMap(({ log }) => log?.formerSessionId ?? []),
@@ -43,7 +43,7 @@ const storedFor = Effect.fnUntraced(function* (db: Namespace, copies: ReadonlyAr
   return { leaves: yield* readLeaves(db, [...named, ...alike]), openings }
 })
 
-/** Files a tree's late leaves, and says whether it has a buffer to seal. */
+/** Inserts a tree's late leaves, and says whether it has a buffer to seal. */
 const tend = Effect.fnUntraced(function* (
   db: Namespace,
   project: string | undefined,
@@ -52,12 +52,16 @@ const tend = Effect.fnUntraced(function* (
 ) {
   const frontier = yield* waitingIn(db, project)
   const late = lateLeaves(frontier)
-  const filed = late.length > 0 ? yield* fileLate(db, project, late, nextKey) : undefined
-  const isDue = groupsToSeal(filed ? yield* waitingIn(db, project) : frontier, "none", now).length > 0
-  return { filed, toSeal: isDue ? { project } : undefined }
+  const inserted = late.length > 0 ? yield* insertLate(db, project, late, nextKey) : undefined
+  const isDue = groupsToSeal(inserted ? yield* waitingIn(db, project) : frontier, "none", now).length > 0
+  return { inserted, toSeal: isDue ? { project } : undefined }
 })
 
-const storeSessions = Effect.fnUntraced(function* (db: Namespace, given: ReadonlyArray<Copy>, nextKey: () => number) {
+const storeSessions = Effect.fnUntraced(function* (
+  db: Namespace,
+  given: ReadonlyArray<SessionSnapshot>,
+  nextKey: () => number,
+) {
   const now = yield* Clock.currentTimeMillis
   const verdicts = yield* judge(db, given)
   const admitted = verdicts.filter((verdict) => typeof verdict !== "string")
@@ -81,14 +85,14 @@ const storeSessions = Effect.fnUntraced(function* (db: Namespace, given: Readonl
   return results
 })
 
-const kindOf = ({ rules, forgotten, turns }: Copy): "rules" | "tombstone" | "session" => {
+const kindOf = ({ rules, forgotten, turns }: SessionSnapshot): "rules" | "tombstone" | "session" => {
   if (forgotten) return "tombstone"
   return rules !== undefined && turns.length === 0 ? "rules" : "session"
 }
 
 const storeAlike = Effect.fnUntraced(function* (
   db: Namespace,
-  copies: Arr.NonEmptyReadonlyArray<Copy>,
+  copies: Arr.NonEmptyReadonlyArray<SessionSnapshot>,
   nextKey: () => number,
 ) {
   switch (kindOf(copies[0])) {
@@ -105,7 +109,10 @@ const storeAlike = Effect.fnUntraced(function* (
 })
 
 /** Stores copies of sessions, and an export's tombstones and rules, in their order and in one transaction. */
-export const commit = (db: Namespace, given: Arr.NonEmptyReadonlyArray<Copy>): Query<ReadonlyArray<Committed>> =>
+export const commit = (
+  db: Namespace,
+  given: Arr.NonEmptyReadonlyArray<SessionSnapshot>,
+): Query<ReadonlyArray<Committed>> =>
   exclusively(db, (nextKey) => {
     const runs = Arr.groupWith(given, (a, b) => kindOf(a) === kindOf(b))
     return Effect.map(

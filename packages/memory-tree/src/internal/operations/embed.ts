@@ -1,20 +1,29 @@
 // choose the model → take the lock → load it → make it the namespace's → embed what is pending, a batch at a time
 import * as Effect from "effect/Effect"
-import type { EmbedOptions, EmbedReport } from "../../domain/embedding.ts"
-import { EmbedError } from "../../domain/EmbedError.ts"
+import * as Schema from "effect/Schema"
+import { invalidInput, optionalFunction, Options, optionalText, optionalTexts } from "#core/input/decode"
+import { EmbedError, type EmbedOptions, type EmbedReport } from "../../domain/embedding.ts"
 import { askForVectors } from "../../models/ask.ts"
-import { loadByName } from "../../models/load.ts"
-import { type LoadedModel, ProvidedModel, unavailable } from "../../models/Model.ts"
-import { fullName } from "../../models/names.ts"
+import { fullName, loadByName } from "../../models/load.ts"
+import { type LoadedModel, Pooling, ProvidedModel, Threads, unavailable } from "../../models/Model.ts"
 import { chooseModel, identityOf } from "../meaning/choice.ts"
-import { baselineOf, PROBES } from "../meaning/closeness.ts"
-import { quantise } from "../meaning/vectors.ts"
+import { baselineOf, PROBES, quantise } from "../meaning/vectors.ts"
 import { countUnreadable } from "../sql/countRows.ts"
 import { exclusively, type Namespace } from "../sql/Namespace.ts"
 import { leavesOfSessions } from "../sql/nodeRows.ts"
 import { deleteModel, insertModel, modelOf, pendingLeaves, type StoredModel } from "../sql/vectorRows.ts"
 import { keysOf } from "../tree/Node.ts"
 import { embedLeaves } from "./embedLeaves.ts"
+
+export const EmbedInput = Options({
+  model: Schema.optional(Schema.NonEmptyString),
+  pooling: Schema.optional(Pooling),
+  queryPrefix: optionalText,
+  passagePrefix: optionalText,
+  threads: Schema.optional(Threads),
+  only: optionalTexts,
+  onProgress: optionalFunction<NonNullable<EmbedOptions["onProgress"]>>(),
+})
 
 const reportOf = Effect.fnUntraced(function* (db: Namespace, embedded: number, busy = false) {
   const model = yield* modelOf(db)
@@ -40,12 +49,14 @@ const adopt = Effect.fnUntraced(function* (db: Namespace, loaded: LoadedModel) {
 /** The model that the program has brought, or else the one that the options and the namespace name. */
 const wantedModel = Effect.fnUntraced(function* (stored: StoredModel | undefined, options: EmbedOptions) {
   const { model, pooling, queryPrefix, passagePrefix } = options
-  const provided = yield* (yield* ProvidedModel) ?? Effect.undefined
+  const provided = yield* ProvidedModel
   if (provided === undefined) {
     return { provided, settings: chooseModel(stored?.settings, { ...options, model: model && fullName(model) }) }
   }
   if ([model, pooling, queryPrefix, passagePrefix].some((option) => option !== undefined)) {
-    return yield* unavailable(provided.settings.name, "layerEmbedder has set the model, so embed must not set it too.")
+    return yield* new EmbedError({
+      reason: invalidInput("layerEmbedder has set the model, so embed must not set it too."),
+    })
   }
   return { provided, settings: provided.settings }
 })

@@ -3,14 +3,12 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import type { EmbedEvent } from "../../domain/embedding.ts"
-import type { EmbedError } from "../../domain/EmbedError.ts"
+import type { EmbedError, EmbedEvent } from "../../domain/embedding.ts"
 import { askForVectors } from "../../models/ask.ts"
-import { type Patience, waitingOutLimits } from "../../models/attempts.ts"
+import { type RetryPolicy, waitingOutLimits } from "../../models/attempts.ts"
 import type { LoadedModel } from "../../models/Model.ts"
 import { safeCut } from "../../text/clip.ts"
-import { PROBES } from "../meaning/closeness.ts"
-import { centreOf, isReadable, quantise, type Vector } from "../meaning/vectors.ts"
+import { centreOf, isReadable, PROBES, quantise, type Vector } from "../meaning/vectors.ts"
 import { partsOf, textOf } from "../sql/leafRows.ts"
 import { exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
 import { modelOf, type StoredModel } from "../sql/vectorRows.ts"
@@ -53,10 +51,10 @@ const SHORT_TEXT = 64
 const embedTexts = Effect.fnUntraced(function* (
   job: Job,
   texts: ReadonlyArray<string>,
-  patience?: Patience,
+  retryPolicy?: RetryPolicy,
 ): Effect.fn.Return<ReadonlyArray<Result.Result<Vector, EmbedError>>, EmbedError> {
   const request = { as: "passage", dimensions: job.model.dimensions } as const
-  const answer = yield* Effect.result(askForVectors(job.loaded, texts, { ...request, patience }))
+  const answer = yield* Effect.result(askForVectors(job.loaded, texts, { ...request, retryPolicy }))
   if (Result.isSuccess(answer)) return answer.success.map((values) => Result.succeed(quantise(values)))
   // If a harmless text fails too, the model is at fault, and that ends the run. If not, to ask the same again is no use.
   yield* askForVectors(job.loaded, [PROBES[0]], request)

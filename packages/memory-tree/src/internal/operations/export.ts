@@ -4,13 +4,13 @@ import type { SqlError } from "effect/sql/SqlError"
 import * as Stream from "effect/Stream"
 import type { Conversation, MemoryRules } from "forkleaf/core"
 import type { StoreError } from "../../domain/errors.ts"
-import { allLinks } from "../sql/linkRows.ts"
+import { allLinks } from "../sql/bookmarkRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
 import { allNodes } from "../sql/nodeRows.ts"
 import { allTombstones } from "../sql/tombstoneRows.ts"
 import { inBatches, type Leaf } from "../tree/leaves.ts"
 import { linksAbove } from "../tree/lineage.ts"
-import { kinOf } from "../tree/Node.ts"
+import { parentLinksOf } from "../tree/Node.ts"
 import { toTurn } from "../tree/StoredTurn.ts"
 import { readLeaves } from "./leaves.ts"
 import { rulesAfter, rulesBefore } from "./rules.ts"
@@ -33,7 +33,7 @@ const toConversation = ({
 /** Sessions with no turns that join a stored one to its ancestors, so that `forget` reaches as far in the copy. */
 const silentSessions = Effect.fnUntraced(function* (db: Namespace) {
   const links = yield* allLinks(db)
-  const stored = links.length === 0 ? [] : kinOf(yield* allNodes(db))
+  const stored = links.length === 0 ? [] : parentLinksOf(yield* allNodes(db))
   return linksAbove(stored, links).map((link): Conversation => ({ ...link, turns: [] }))
 })
 

@@ -1,6 +1,6 @@
 // People type the start of an id, and the end of a project's name.
 import * as Effect from "effect/Effect"
-import { AmbiguousId, NodeNotFound, ProjectNotFound } from "../../domain/errors.ts"
+import { AmbiguousId, AmbiguousProject, NodeNotFound, ProjectNotFound } from "../../domain/errors.ts"
 import { endsWithNames } from "../../text/paths.ts"
 import { allNames } from "../sql/nameRows.ts"
 import type { Namespace } from "../sql/Namespace.ts"
@@ -40,8 +40,6 @@ export const resolveProject = Effect.fnUntraced(function* (db: Namespace, name: 
   const projects = yield* allProjects(db)
   const named = matchesOf(projects, name)
   const matches = named.length > 0 ? named : yield* formerlyNamed(db, projects, name)
-  const [only] = matches
-  if (only !== undefined && matches.length === 1) return only
-  const isAmbiguous = matches.length > 1
-  return yield* new ProjectNotFound({ project: name, isAmbiguous, candidates: isAmbiguous ? matches : projects })
+  if (matches.length > 1) return yield* new AmbiguousProject({ project: name, candidates: matches })
+  return matches[0] ?? (yield* new ProjectNotFound({ project: name, candidates: projects }))
 })

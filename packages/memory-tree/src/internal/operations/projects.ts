@@ -1,13 +1,14 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import type { Place } from "forkleaf/core"
+import * as Schema from "effect/Schema"
+import { Place } from "forkleaf/core"
 import { isRooted } from "../../text/paths.ts"
-import { allNames, saveLesson } from "../sql/nameRows.ts"
+import { allNames, saveNameUpdate } from "../sql/nameRows.ts"
 import { exclusively, type Namespace, type Query } from "../sql/Namespace.ts"
 import { leavesOfSessions } from "../sql/nodeRows.ts"
 import { settingsOf } from "../sql/privacyRows.ts"
 import { allProjects } from "../sql/sessionRows.ts"
-import { currentName, isOrigin, isSighting, lessonOf, projectOfPlace, type Sighting } from "../tree/projects.ts"
+import { currentName, isOrigin, isSighting, nameUpdateOf, projectOfPlace, type Sighting } from "../tree/projects.ts"
 
 interface Placed {
   readonly sessionId?: string
@@ -55,21 +56,23 @@ export const learnPlaces = Effect.fnUntraced(function* (db: Namespace, sessions:
   const now = yield* Clock.currentTimeMillis
   for (const sighting of distinct.values()) {
     const earlier = upgradedAtKey > 0 ? yield* namesBeforeUpgrade(db, sessions, sighting, upgradedAtKey) : []
-    const { names: news, joining } = lessonOf(names, sighting, earlier, now)
+    const { names: news, joining } = nameUpdateOf(names, sighting, earlier, now)
     if (news.length + joining.length === 0) continue
     // Before it was a repository, or had an origin, its sessions were stored under its folder.
     const { main, worktree } = sighting.repository
     const folders = (yield* allProjects(db)).filter((project) => project === main || project === worktree)
-    yield* saveLesson(db, lessonOf(names, sighting, [...earlier, ...folders], now))
+    yield* saveNameUpdate(db, nameUpdateOf(names, sighting, [...earlier, ...folders], now))
     names = yield* allNames(db)
   }
   return names
 })
 
+export const PlaceInput = Schema.Struct({ ...Place.fields, project: Schema.String })
+
 /** The name under which a place's sessions are stored. It writes only if it has not seen the place so before. */
 export const projectAt = Effect.fnUntraced(function* (db: Namespace, place: Place & { readonly project: string }) {
   const known = yield* allNames(db)
-  const isNews = isSighting(place) && lessonOf(known, place, [], 0).names.length > 0
+  const isNews = isSighting(place) && nameUpdateOf(known, place, [], 0).names.length > 0
   const learn = exclusively(db, () => learnPlaces(db, [{ places: [place] }])).pipe(
     Effect.catchTag("SqlError", (error) =>
       db.reasonFor(error)._tag === "AccessDenied" ? Effect.succeed(known) : Effect.fail(error),

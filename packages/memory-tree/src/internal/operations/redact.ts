@@ -1,4 +1,6 @@
 import * as Effect from "effect/Effect"
+import * as Redacted from "effect/Redacted"
+import * as Schema from "effect/Schema"
 import type { RedactReport } from "../../domain/reports.ts"
 import { footprintsThatMayHave } from "../sql/footprintRows.ts"
 import { partsThatMayHave } from "../sql/leafRows.ts"
@@ -7,7 +9,7 @@ import { allNodes, allSummaries, summariesThatMayHave, summaryTexts } from "../s
 import { allSecretPrints, saveSecretPrints } from "../sql/privacyRows.ts"
 import { hiddenInLeaf, inBatches } from "../tree/leaves.ts"
 import { idsOf } from "../tree/lineage.ts"
-import { kinOf, type Node } from "../tree/Node.ts"
+import { parentLinksOf, type Node } from "../tree/Node.ts"
 import { hideSecrets, isPrintOf, printOf, type SecretPrint } from "../tree/secrets.ts"
 import { indexAfresh, readLeaves, writeLeaves } from "./leaves.ts"
 import { rewriteAbove, rewriteByDefault } from "./summaries.ts"
@@ -69,7 +71,20 @@ export const redactByPrints = Effect.fnUntraced(function* (
   if (leaves.length + summaries.length > 0) yield* db.scrubOnClose
 })
 
-const sessionIdsOf = (nodes: ReadonlyArray<Node>): ReadonlyArray<string> => idsOf(kinOf(nodes))
+const sessionIdsOf = (nodes: ReadonlyArray<Node>): ReadonlyArray<string> => idsOf(parentLinksOf(nodes))
+
+/** A shorter one is sure to be a part of ordinary words too, and what is redacted cannot be brought back. */
+const SHORTEST_SECRET = 4
+
+/** The text of a secret, whether or not it was wrapped. */
+export const revealed = (secret: string | Redacted.Redacted): string =>
+  Redacted.isRedacted(secret) ? Redacted.value(secret) : secret
+
+export const Secret = Schema.Union([Schema.String, Schema.Redacted(Schema.String)]).check(
+  Schema.makeFilter((secret) => revealed(secret).trim().length >= SHORTEST_SECRET, {
+    expected: `a secret of ${SHORTEST_SECRET} characters or more`,
+  }),
+)
 
 /** Puts a marker wherever a secret is stored, and has every later copy lose it too. */
 export const redact = (db: Namespace, secret: string): Query<RedactReport> =>

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import type { MemoryRules } from "forkleaf/core"
-import { allNames, saveLesson } from "../sql/nameRows.ts"
+import { allNames, saveNameUpdate } from "../sql/nameRows.ts"
 import type { Namespace } from "../sql/Namespace.ts"
 import {
   allExclusions,
@@ -50,7 +50,11 @@ const importNames = Effect.fnUntraced(function* (db: Namespace, imported: Names)
     const project = currentName(known, theirs)
     const names = imported.filter((each) => each.project === theirs)
     const formerNames = names.flatMap(({ kind, name }) => (kind === "project" && name !== project ? name : []))
-    yield* saveLesson(db, { project, names, joining: formerNames.filter((name) => currentName(known, name) === name) })
+    yield* saveNameUpdate(db, {
+      project,
+      names,
+      joining: formerNames.filter((name) => currentName(known, name) === name),
+    })
   }
 })
 

@@ -2,6 +2,7 @@
 // blocks no one, and of two processes that seal the same buffer only one succeeds.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { Options, optionalSwitch } from "#core/input/decode"
 import { extractive, type Summariser, SummariserError } from "../../domain/Summariser.ts"
 import { exclusively, type Namespace, snapshot } from "../sql/Namespace.ts"
 import {
@@ -19,7 +20,7 @@ import {
 import { describeLeaf, inBatches } from "../tree/leaves.ts"
 import { keysOf, type Node } from "../tree/Node.ts"
 import { blankSummary, type Flush, freshnessOf, groupsToSeal, lateLeaves } from "../tree/sealing.ts"
-import { catchUp, fileLate } from "./filing.ts"
+import { catchUp, insertLate } from "./lateInsert.ts"
 import { readLeaves, writeLeaves } from "./leaves.ts"
 import { makeSaveSummary, requestFor, type SaveSummary } from "./summaries.ts"
 
@@ -62,11 +63,11 @@ interface TreeToSeal {
   readonly summariser: Summariser
 }
 
-/** Files the leaves that came while their period was being sealed, or that an earlier release left waiting. */
-const fileStragglers = Effect.fnUntraced(function* (db: Namespace, project: string | undefined) {
+/** Inserts the leaves that came while their period was being sealed, or that an earlier release left waiting. */
+const insertStragglers = Effect.fnUntraced(function* (db: Namespace, project: string | undefined) {
   const findLate = Effect.map(waitingIn(db, project), lateLeaves)
   if ((yield* findLate).length === 0) return undefined
-  return yield* exclusively(db, (nextKey) => Effect.flatMap(findLate, (late) => fileLate(db, project, late, nextKey)))
+  return yield* exclusively(db, (nextKey) => Effect.flatMap(findLate, (late) => insertLate(db, project, late, nextKey)))
 })
 
 /** Seals one tree's due buffers, level upon level. `onSealed` hears of each summary, even if a later one fails. */
@@ -78,9 +79,9 @@ export const sealTree = Effect.fnUntraced(function* (
   const now = yield* Clock.currentTimeMillis
   const save = makeSaveSummary(db)
   while (true) {
-    const filed = yield* fileStragglers(db, project)
-    filed?.newSummaryIds.forEach((id) => onSealed(id))
-    if (filed?.isBehind) yield* catchUp(db)
+    const inserted = yield* insertStragglers(db, project)
+    inserted?.newSummaryIds.forEach((id) => onSealed(id))
+    if (inserted?.isBehind) yield* catchUp(db)
 
     const groups = groupsToSeal(yield* waitingIn(db, project), flush, now)
     if (groups.length === 0) return
@@ -133,16 +134,18 @@ const startOver = Effect.fnUntraced(function* (db: Namespace) {
   }
 })
 
+export const SealInput = Options({ force: optionalSwitch, rebuild: optionalSwitch })
+
 /** Seals what is due in every tree, with its summaries refreshed from the bottom up. */
 export const seal = Effect.fnUntraced(function* (
   db: Namespace,
-  { force, rebuild }: { readonly force?: boolean | undefined; readonly rebuild?: boolean | undefined },
+  { force, rebuild }: typeof SealInput.Type,
   summariser: Summariser,
 ) {
   if (rebuild) yield* startOver(db)
   const projects = new Set((yield* wholeFrontier(db)).map((node) => node.project))
   const newSummaryIds: Array<string> = []
-  for (const project of projects) newSummaryIds.push(...((yield* fileStragglers(db, project))?.newSummaryIds ?? []))
+  for (const project of projects) newSummaryIds.push(...((yield* insertStragglers(db, project))?.newSummaryIds ?? []))
 
   const save = makeSaveSummary(db)
   const refreshedSummaryIds: Array<string> = []

@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
+import { Options } from "#core/input/decode"
 import type { SessionFilter } from "../../domain/nodes.ts"
 import type { Stats } from "../../domain/reports.ts"
 import { countSessions, countSummaries, endTimes, type SessionCount } from "../sql/countRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
+import { filterFields } from "./list.ts"
 
 /** The earliest time that a `Date` can hold. Its week starts before it. */
 const DAWN_OF_TIME = -8.64e15
@@ -37,6 +39,8 @@ const byWeek = (times: ReadonlyArray<number>): Stats["weeks"] => {
   for (const monday of times.map(mondayOf)) counts.set(monday, (counts.get(monday) ?? 0) + 1)
   return [...counts].sort(([a], [b]) => a - b).map(([monday, sessions]) => ({ week: dayOf(monday), sessions }))
 }
+
+export const WeeksInput = Options(filterFields)
 
 /** Counts the sessions that pass a filter by the local week in which they ended. */
 export const weeks = (db: Namespace, filter: SessionFilter): Query<Stats["weeks"]> =>

@@ -1,7 +1,7 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import { estimateTokens } from "forkleaf/archivist"
 import { composeConversationMd } from "forkleaf/core"
+import { estimateTokens } from "#archivist/TreeLeafSink"
 import { extractive, type SummaryRequest } from "../../domain/Summariser.ts"
 import { opening } from "../../text/clip.ts"
 import { extractSummary } from "../../text/extract.ts"

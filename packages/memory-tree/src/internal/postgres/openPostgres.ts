@@ -136,9 +136,9 @@ export const openPostgres = Effect.fnUntraced(function* (
     isOneOf: (values) => sql`= ANY (${values.map(String)})`,
     isLike: (pattern) => sql`COLLATE "C" ILIKE ${pattern} ESCAPE '!'`,
     // Every write begins by updating the namespace's row, which then bears that transaction's number.
-    revisionOf: (mine) =>
+    revisionOf: (namespaceFilter) =>
       Effect.map(
-        sql<{ writer: string }>`SELECT CAST(xmin AS TEXT) AS writer FROM forkleaf_namespaces WHERE ${mine}`,
+        sql<{ writer: string }>`SELECT CAST(xmin AS TEXT) AS writer FROM forkleaf_namespaces WHERE ${namespaceFilter}`,
         ([row]) => row?.writer ?? "",
       ),
     size: Effect.map(

@@ -3,9 +3,9 @@
 import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
-import { EmbedError } from "../../domain/EmbedError.ts"
+import { EmbedError } from "../../domain/embedding.ts"
 import { toBytes, type Vector } from "../meaning/vectors.ts"
-import type { VectorSupport } from "../sql/VectorSupport.ts"
+import type { VectorSupport } from "../sql/Database.ts"
 
 /** "vect" in ASCII. */
 const EMBED_LOCK = 0x76656374

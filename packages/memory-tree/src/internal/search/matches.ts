@@ -1,9 +1,9 @@
 import { isMarker, type Term } from "../../text/terms.ts"
-// Finds the query's terms in one leaf, turn by turn.
 import { decodeTermStream, QUESTION, TURN, TURN_HEADER } from "../index/termStream.ts"
 import { isEcho, isShrug, type Sentence } from "./echo.ts"
 import type { Matcher } from "./matcher.ts"
 import { isGenericSpeaker } from "./query.ts"
+// Finds the query's terms in one leaf, turn by turn.
 
 /** One occurrence of a query term. */
 export interface Match {

@@ -47,11 +47,11 @@ export const parseQuery = (text: string): ParsedQuery => {
   const words = wordsIn(text)
   const isFiller = ({ folded }: Word, index: number): boolean =>
     stopWords.has(folded) || (/^(?:kind|type|sort)s?$/.test(folded) && words[index + 1]?.folded === "of")
-  const telling = words.filter((word, index) => !isFiller(word, index))
-  const named = telling.map((word) => word.terms[0]).filter((term) => !isGenericSpeaker(term))
+  const distinctive = words.filter((word, index) => !isFiller(word, index))
+  const named = distinctive.map((word) => word.terms[0]).filter((term) => !isGenericSpeaker(term))
   const isFirstPerson = words.some(({ folded }) => firstPerson.has(folded)) || /\bthe user(?:['’]s)?\b/i.test(text)
   return {
-    words: telling.length > 0 ? telling : words,
+    words: distinctive.length > 0 ? distinctive : words,
     aliases: aliasesOf(new Set(named)),
     speakers: new Set(isFirstPerson ? [...named, speakerTerm("user")] : named),
   }

@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import { BeginTransaction, type SqlClient } from "effect/sql/SqlClient"
 import { isSqlError, type SqlError } from "effect/sql/SqlError"
 import type { Fragment } from "effect/sql/Statement"
+import type { EmbedError } from "../../domain/embedding.ts"
 import { StoreError } from "../../domain/errors.ts"
-import type { VectorSupport } from "./VectorSupport.ts"
+import type { Vector } from "../meaning/vectors.ts"
 
 /** All that differs between SQLite and PostgreSQL once the store is open. */
 export interface Database {
@@ -25,8 +27,8 @@ export interface Database {
   readonly isLike: (pattern: string) => Fragment
   /** The bytes that all of the store takes. */
   readonly size: Effect.Effect<number, SqlError>
-  /** A text that changes when the namespace that `mine` picks is written to. It may change at other times too. */
-  readonly revisionOf: (mine: Fragment) => Effect.Effect<string, SqlError>
+  /** A text that changes when the namespace that `namespaceFilter` picks is written to. It may change at other times too. */
+  readonly revisionOf: (namespaceFilter: Fragment) => Effect.Effect<string, SqlError>
   /** Removes deleted rows from the files too. False if they may still be there. */
   readonly scrub: Effect.Effect<boolean>
   /** Has that done once, when the store is closed, for writes that come in their thousands. */
@@ -59,3 +61,28 @@ export const transaction = <A, E>(
   begin: string,
   body: Effect.Effect<A, E>,
 ): Effect.Effect<A, E | SqlError> => Effect.provideService(sql.withTransaction(body), BeginTransaction, begin)
+
+export interface NearestQuery {
+  readonly namespace: string
+  /** That of the namespace's model. Centres that were read under the same version are still right. */
+  readonly version: string
+  readonly vector: Vector
+  readonly count: number
+  /** The leaves to choose among, if not all. */
+  readonly within: ReadonlySet<number> | undefined
+}
+
+/** What SQLite and PostgreSQL do differently for search by meaning. */
+export interface VectorSupport {
+  /** Makes the database ready for vectors, or says what it lacks. */
+  readonly prepare: Effect.Effect<void, SqlError | EmbedError>
+  /** True if no one else is embedding. The lock then lasts until the scope closes or the process dies, and blocks no write. */
+  readonly tryLock: Effect.Effect<boolean, SqlError, Scope.Scope>
+  readonly insertCentres: (
+    namespace: string,
+    leaf: number,
+    centres: ReadonlyArray<Vector>,
+  ) => Effect.Effect<unknown, SqlError>
+  /** The leaves of the `count` centres that are nearest to a vector, nearest first. A leaf may occur more than once. */
+  readonly nearest: (query: NearestQuery) => Effect.Effect<ReadonlyArray<number>, SqlError>
+}

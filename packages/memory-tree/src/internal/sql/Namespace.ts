@@ -7,10 +7,10 @@ import { safeCut } from "../../text/clip.ts"
 import { plainPieceOf } from "../../text/literal.ts"
 import { type Database, transaction } from "./Database.ts"
 
-/** One tenant's view of the database. Every query takes one, and filters by `mine`. */
+/** One tenant's view of the database. Every query takes one, and filters by `namespaceFilter`. */
 export interface Namespace extends Database {
   readonly name: string
-  readonly mine: Fragment
+  readonly namespaceFilter: Fragment
 }
 
 /** Some reads or writes of the database. */
@@ -35,7 +35,7 @@ export const unescapeOptional = (stored: string | null): string | undefined =>
 export const namespaceOf = (database: Database, name: string): Namespace => ({
   ...database,
   name: escape(name),
-  mine: database.sql`namespace = ${escape(name)}`,
+  namespaceFilter: database.sql`namespace = ${escape(name)}`,
 })
 
 /** The error for a row that cannot be what we wrote. */
@@ -93,14 +93,15 @@ export const exclusively = <A, E>(
     db,
     db.beginWrite,
     Effect.gen(function* () {
-      const { sql, name, mine } = db
+      const { sql, name, namespaceFilter } = db
       yield* db.guardWrite
       const [row] = yield* sql<{ last_key: number }>`
         INSERT INTO forkleaf_namespaces (namespace, last_key) VALUES (${name}, 0)
         ON CONFLICT (namespace) DO UPDATE SET last_key = forkleaf_namespaces.last_key RETURNING last_key`
       let lastKey = row?.last_key ?? 0
       const result = yield* writes(() => ++lastKey)
-      if (lastKey !== row?.last_key) yield* sql`UPDATE forkleaf_namespaces SET last_key = ${lastKey} WHERE ${mine}`
+      if (lastKey !== row?.last_key)
+        yield* sql`UPDATE forkleaf_namespaces SET last_key = ${lastKey} WHERE ${namespaceFilter}`
       return result
     }),
   )
@@ -127,5 +128,7 @@ const tables = [
 ]
 
 /** Deletes the tenant's rows from every table. */
-export const deleteEverything = ({ sql, mine }: Namespace): Query<void> =>
-  Effect.forEach(tables, (table) => sql`DELETE FROM ${sql(`forkleaf_${table}`)} WHERE ${mine}`, { discard: true })
+export const deleteEverything = ({ sql, namespaceFilter }: Namespace): Query<void> =>
+  Effect.forEach(tables, (table) => sql`DELETE FROM ${sql(`forkleaf_${table}`)} WHERE ${namespaceFilter}`, {
+    discard: true,
+  })

@@ -1,13 +1,16 @@
 import * as Effect from "effect/Effect"
+import type { ParentLink } from "../tree/lineage.ts"
 import { digest } from "../tree/Node.ts"
-import { IS_LINK } from "./linkRows.ts"
 import { escape, insertRows, type Namespace, type Query, unescape } from "./Namespace.ts"
 
 /** The bookmarks whose names start with `prefix`. */
-export const bookmarksUnder = ({ sql, mine }: Namespace, prefix: string): Query<ReadonlyMap<string, string>> =>
+export const bookmarksUnder = (
+  { sql, namespaceFilter }: Namespace,
+  prefix: string,
+): Query<ReadonlyMap<string, string>> =>
   Effect.map(
     sql<{ name: string; value: string }>`SELECT name, value FROM forkleaf_bookmarks
-      WHERE ${mine} AND NOT ${sql.literal(IS_LINK)} AND substr(name, 1, length(${escape(prefix)})) = ${escape(prefix)}`,
+      WHERE ${namespaceFilter} AND NOT ${sql.literal(IS_LINK)} AND substr(name, 1, length(${escape(prefix)})) = ${escape(prefix)}`,
     (rows) => new Map(rows.map((row) => [unescape(row.name), unescape(row.value)])),
   )
 
@@ -21,5 +24,32 @@ export const saveBookmarks = (db: Namespace, entries: ReadonlyMap<string, string
   )
 
 /** Deletes the bookmarks, so that all sources are read again. Those named `lasting:…` are about something else, and stay. */
-export const deleteBookmarks = ({ sql, mine }: Namespace): Query<unknown> =>
-  sql`DELETE FROM forkleaf_bookmarks WHERE ${mine} AND NOT ${sql.literal(IS_LINK)} AND substr(name, 1, 8) <> 'lasting:'`
+export const deleteBookmarks = ({ sql, namespaceFilter }: Namespace): Query<unknown> =>
+  sql`DELETE FROM forkleaf_bookmarks WHERE ${namespaceFilter} AND NOT ${sql.literal(IS_LINK)} AND substr(name, 1, 8) <> 'lasting:'`
+
+// A link is the parent of a session that has no turns, and so no leaf to say it. `forget` needs it to reach that
+// session's own sub-agents. Links share the table of bookmarks, whose own keys are plain digests.
+
+/** The condition that tells a link's row from a bookmark's. */
+export const IS_LINK = "key LIKE 'link:%'"
+
+/** Every session that has a parent and no turns. */
+export const allLinks = ({ sql, namespaceFilter }: Namespace): Query<ReadonlyArray<ParentLink>> =>
+  Effect.map(
+    sql<{ name: string; value: string }>`SELECT name, value FROM forkleaf_bookmarks
+      WHERE ${namespaceFilter} AND ${sql.literal(IS_LINK)} ORDER BY key`,
+    (rows) => rows.map((row) => ({ sessionId: unescape(row.name), parentSessionId: unescape(row.value) })),
+  )
+
+/** Records the parents of sessions that have no turns. A session's first parent stays. */
+export const saveLinks = (db: Namespace, links: ReadonlyArray<ParentLink>): Query<void> =>
+  insertRows(
+    db,
+    "forkleaf_bookmarks",
+    links.flatMap(({ sessionId, parentSessionId }) =>
+      parentSessionId === undefined
+        ? []
+        : { key: `link:${digest(sessionId)}`, name: escape(sessionId), value: escape(parentSessionId) },
+    ),
+    "ON CONFLICT DO NOTHING",
+  )

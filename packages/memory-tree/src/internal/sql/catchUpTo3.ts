@@ -9,7 +9,7 @@ import { isOrigin } from "../tree/projects.ts"
 import type { Database } from "./Database.ts"
 import { footprintsOf } from "./footprintRows.ts"
 import { partsOf, saveChunkIds } from "./leafRows.ts"
-import { saveLesson } from "./nameRows.ts"
+import { saveNameUpdate } from "./nameRows.ts"
 import { type Namespace, namespaceOf, unescape } from "./Namespace.ts"
 import { allNodes } from "./nodeRows.ts"
 
@@ -26,7 +26,7 @@ const joinSplitProjects = Effect.fnUntraced(function* (db: Namespace, nodes: Rea
   }
   for (const [name, [project, ...others]] of originsByFolder) {
     if (project === undefined || others.some((other) => other !== project)) continue
-    yield* saveLesson(db, { project, joining: [name], names: [{ project, kind: "project", name, seenAt: 0 }] })
+    yield* saveNameUpdate(db, { project, joining: [name], names: [{ project, kind: "project", name, seenAt: 0 }] })
   }
 })
 

@@ -13,28 +13,30 @@ export interface SessionCount {
   readonly turns: number
 }
 
-export const countSessions = ({ sql, mine }: Namespace): Query<ReadonlyArray<SessionCount>> =>
+export const countSessions = ({ sql, namespaceFilter }: Namespace): Query<ReadonlyArray<SessionCount>> =>
   Effect.map(
     sql<{ project: string | null; source: string | null; sessions: number; turns: number }>`
       SELECT project, source, CAST(count(*) AS INTEGER) AS sessions, CAST(sum(size) AS INTEGER) AS turns
-      FROM forkleaf_nodes WHERE ${mine} AND level = 0 GROUP BY project, source`,
+      FROM forkleaf_nodes WHERE ${namespaceFilter} AND level = 0 GROUP BY project, source`,
     (rows) =>
       rows.map((row) => ({ ...row, project: unescapeOptional(row.project), source: unescapeOptional(row.source) })),
   )
 
 /** When each session that passes a filter ended. The database does not know the user's time zone, so it cannot count weeks. */
 export const endTimes = (db: Namespace, filter: SessionFilter): Query<ReadonlyArray<number>> => {
-  const { sql, mine } = db
+  const { sql, namespaceFilter } = db
   return Effect.map(
     sql<{ times: string | null }>`SELECT string_agg(CAST(CAST(ended_at AS BIGINT) AS TEXT), ',') AS times
-      FROM forkleaf_nodes WHERE ${mine} AND ${sql.and([sql`level = 0`, ...conditionsOf(db, filter)])}`,
+      FROM forkleaf_nodes WHERE ${namespaceFilter} AND ${sql.and([sql`level = 0`, ...conditionsOf(db, filter)])}`,
     ([row]) => row?.times?.split(",").map(Number) ?? [],
   )
 }
 
-const countOf = ({ sql, mine }: Namespace, table: Fragment, condition: Fragment): Query<number> =>
+const countOf = ({ sql, namespaceFilter }: Namespace, table: Fragment, condition: Fragment): Query<number> =>
   Effect.map(
-    sql<{ total: number }>`SELECT CAST(count(*) AS INTEGER) AS total FROM ${table} WHERE ${mine} AND ${condition}`,
+    sql<{
+      total: number
+    }>`SELECT CAST(count(*) AS INTEGER) AS total FROM ${table} WHERE ${namespaceFilter} AND ${condition}`,
     ([row]) => row?.total ?? 0,
   )
 
@@ -44,9 +46,9 @@ export const countSummaries = (db: Namespace): Query<number> =>
 
 /** How many embedded sessions have passages, and none that the model could read. Those have no centre. */
 export const countUnreadable = (db: Namespace): Query<number> => {
-  const { sql, mine } = db
+  const { sql, namespaceFilter } = db
   const hasRowIn = (table: string): Fragment =>
-    sql`EXISTS (SELECT 1 FROM ${sql(table)} WHERE ${mine} AND leaf = session.leaf)`
+    sql`EXISTS (SELECT 1 FROM ${sql(table)} WHERE ${namespaceFilter} AND leaf = session.leaf)`
   const condition = sql`NOT ${hasRowIn("forkleaf_centres")} AND ${hasRowIn("forkleaf_vectors")}`
   return countOf(db, sql`forkleaf_embedded AS session`, condition)
 }

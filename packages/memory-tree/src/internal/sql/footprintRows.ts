@@ -19,7 +19,7 @@ export const footprintsOf = Effect.fnUntraced(function* (db: Namespace, leaves: 
   const footprints = new Map<number, Footprint>()
   if (leaves.length === 0) return footprints
   const rows = db.sql<{ leaf: number; footprint: string }>`SELECT leaf, footprint FROM forkleaf_footprints
-    WHERE ${db.mine} AND leaf ${db.isOneOf(leaves)}`
+    WHERE ${db.namespaceFilter} AND leaf ${db.isOneOf(leaves)}`
   for (const { leaf, footprint } of yield* newRows(db, rows)) {
     const parsed = parse(footprint)
     if (Option.isNone(parsed)) return yield* damaged(db, "the footprint of a session cannot be read")
@@ -35,7 +35,7 @@ export const footprintsThatMayHave = (
   leaves?: ReadonlyArray<number>,
 ): Query<ReadonlyArray<number>> => {
   const rows = db.sql<{ leaf: number }>`SELECT leaf FROM forkleaf_footprints
-    WHERE ${db.mine} ${leaves === undefined ? db.sql`` : db.sql`AND leaf ${db.isOneOf(leaves)}`}
+    WHERE ${db.namespaceFilter} ${leaves === undefined ? db.sql`` : db.sql`AND leaf ${db.isOneOf(leaves)}`}
     AND footprint ${mayHave(db, text)}`
   return Effect.map(newRows(db, rows), (rows) => rows.map((row) => row.leaf))
 }

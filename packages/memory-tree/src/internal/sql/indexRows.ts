@@ -12,13 +12,13 @@ const addressOf = (segmentKey: number, page: number): number => segmentKey * 2 *
 const filterAddressOf = (segmentKey: number): number => addressOf(segmentKey, 2 ** 16 - 1)
 
 const pagesAt = (
-  { sql, mine, isOneOf }: Namespace,
+  { sql, namespaceFilter, isOneOf }: Namespace,
   addresses: ReadonlyArray<number>,
 ): Query<ReadonlyArray<Uint8Array>> =>
   Effect.map(
     sql<{
       data: Uint8Array
-    }>`SELECT data FROM forkleaf_pages WHERE ${mine} AND address ${isOneOf(addresses)} ORDER BY address`,
+    }>`SELECT data FROM forkleaf_pages WHERE ${namespaceFilter} AND address ${isOneOf(addresses)} ORDER BY address`,
     (rows) => rows.map((row) => row.data),
   )
 
@@ -28,8 +28,8 @@ const addressesIn = (segments: ReadonlyArray<Segment>): ReadonlyArray<number> =>
   )
 
 /** The segments of the index, oldest first. */
-export const allSegments = ({ sql, mine }: Namespace): Query<ReadonlyArray<Segment>> =>
-  sql<Segment>`SELECT key, page_count AS "pageCount", bytes FROM forkleaf_segments WHERE ${mine} ORDER BY key`
+export const allSegments = ({ sql, namespaceFilter }: Namespace): Query<ReadonlyArray<Segment>> =>
+  sql<Segment>`SELECT key, page_count AS "pageCount", bytes FROM forkleaf_segments WHERE ${namespaceFilter} ORDER BY key`
 
 /** Every page of these segments. */
 export const pagesOf = (db: Namespace, segments: ReadonlyArray<Segment>): Query<ReadonlyArray<Uint8Array>> =>
@@ -80,8 +80,11 @@ export const insertSegment = Effect.fnUntraced(function* (
 })
 
 /** Deletes these segments with their pages. */
-export const deleteSegments = ({ sql, mine, isOneOf }: Namespace, segments: ReadonlyArray<Segment>): Query<unknown> =>
+export const deleteSegments = (
+  { sql, namespaceFilter, isOneOf }: Namespace,
+  segments: ReadonlyArray<Segment>,
+): Query<unknown> =>
   Effect.all([
-    sql`DELETE FROM forkleaf_segments WHERE ${mine} AND key ${isOneOf(segments.map((segment) => segment.key))}`,
-    sql`DELETE FROM forkleaf_pages WHERE ${mine} AND address ${isOneOf([...addressesIn(segments), ...segments.map(({ key }) => filterAddressOf(key))])}`,
+    sql`DELETE FROM forkleaf_segments WHERE ${namespaceFilter} AND key ${isOneOf(segments.map((segment) => segment.key))}`,
+    sql`DELETE FROM forkleaf_pages WHERE ${namespaceFilter} AND address ${isOneOf([...addressesIn(segments), ...segments.map(({ key }) => filterAddressOf(key))])}`,
   ])

@@ -45,7 +45,7 @@ export const partsOf = (
   leaves.length === 0
     ? Effect.succeed(new Map())
     : db.sql<Row>`SELECT leaf, first_turn AS "firstTurn", terms, turns FROM forkleaf_parts
-        WHERE ${db.mine} AND leaf ${db.isOneOf(leaves)}`.pipe(
+        WHERE ${db.namespaceFilter} AND leaf ${db.isOneOf(leaves)}`.pipe(
         Effect.flatMap((rows) => parsed(db, rows)),
         Effect.map(byLeaf),
       )
@@ -63,14 +63,14 @@ export const termsOf = (
     ? Effect.succeed(new Map())
     : Effect.map(
         db.sql<IndexedPart>`SELECT leaf, first_turn AS "firstTurn", terms FROM forkleaf_parts
-      WHERE ${db.mine} AND leaf ${db.isOneOf(leaves)}`,
+      WHERE ${db.namespaceFilter} AND leaf ${db.isOneOf(leaves)}`,
         byLeaf,
       )
 
 /** One part of each of some leaves, by leaf. */
 export const partsAt = (db: Namespace, wanted: ReadonlyArray<PartAddress>): Query<ReadonlyMap<number, Part>> =>
   db.sql<Omit<Row, "terms">>`SELECT leaf, first_turn AS "firstTurn", turns FROM forkleaf_parts
-    WHERE ${db.mine} AND leaf ${db.isOneOf(wanted.map((part) => part.leaf))}
+    WHERE ${db.namespaceFilter} AND leaf ${db.isOneOf(wanted.map((part) => part.leaf))}
     AND (leaf || ':' || first_turn) ${db.isOneOf(wanted.map((part) => `${part.leaf}:${part.firstTurn}`))}`.pipe(
     Effect.flatMap((rows) => parsed(db, rows)),
     Effect.map((parts) => new Map(parts.map((part) => [part.leaf, part]))),
@@ -83,7 +83,7 @@ export const replaceParts = Effect.fnUntraced(function* (
   added: ReadonlyArray<StoredPart>,
 ) {
   for (const { leaf, firstTurn } of removed) {
-    yield* db.sql`DELETE FROM forkleaf_parts WHERE ${db.mine} AND leaf = ${leaf} AND first_turn = ${firstTurn}`
+    yield* db.sql`DELETE FROM forkleaf_parts WHERE ${db.namespaceFilter} AND leaf = ${leaf} AND first_turn = ${firstTurn}`
   }
   const rows = added.map(({ leaf, firstTurn, terms, turns }) => ({
     leaf,
@@ -109,7 +109,7 @@ export const leavesOfChunks = (db: Namespace, ids: ReadonlyArray<string>): Query
     ? Effect.succeed(new Map())
     : Effect.map(
         db.sql<{ id: string; leaf: number }>`SELECT id, leaf FROM forkleaf_chunks
-          WHERE ${db.mine} AND id ${db.isOneOf(ids.map(escape))}`,
+          WHERE ${db.namespaceFilter} AND id ${db.isOneOf(ids.map(escape))}`,
         (rows) => new Map(rows.map((row) => [unescape(row.id), row.leaf])),
       )
 
@@ -120,7 +120,7 @@ export const partsThatMayHave = (
   leaves?: ReadonlyArray<number>,
 ): Query<ReadonlyArray<PartAddress>> =>
   db.sql<PartAddress>`SELECT leaf, first_turn AS "firstTurn" FROM forkleaf_parts
-    WHERE ${db.mine} ${leaves === undefined ? db.sql`` : db.sql`AND leaf ${db.isOneOf(leaves)}`}
+    WHERE ${db.namespaceFilter} ${leaves === undefined ? db.sql`` : db.sql`AND leaf ${db.isOneOf(leaves)}`}
     AND turns ${mayHave(db, text)} ORDER BY leaf, first_turn`
 
 /** The tables whose rows belong to a leaf, and go with it. */
@@ -128,15 +128,20 @@ export const leafTables = ["parts", "chunks", "footprints"] as const
 
 /** The leaves that have rows in one of those tables. */
 export const leavesIn = (db: Namespace, table: (typeof leafTables)[number]): Query<ReadonlySet<number>> => {
-  const query = db.sql<{ leaf: number }>`SELECT DISTINCT leaf FROM ${db.sql(`forkleaf_${table}`)} WHERE ${db.mine}`
+  const query = db.sql<{
+    leaf: number
+  }>`SELECT DISTINCT leaf FROM ${db.sql(`forkleaf_${table}`)} WHERE ${db.namespaceFilter}`
   const isInFormat1 = table === "parts" || table === "chunks"
   return Effect.map(isInFormat1 ? query : newRows(db, query), (rows) => new Set(rows.map((row) => row.leaf)))
 }
 
 /** Deletes all that is kept of these leaves beside their nodes and the index. */
-export const deleteLeafRows = ({ sql, mine, isOneOf }: Namespace, leaves: ReadonlyArray<number>): Query<void> =>
+export const deleteLeafRows = (
+  { sql, namespaceFilter, isOneOf }: Namespace,
+  leaves: ReadonlyArray<number>,
+): Query<void> =>
   Effect.forEach(
     leafTables,
-    (table) => sql`DELETE FROM ${sql(`forkleaf_${table}`)} WHERE ${mine} AND leaf ${isOneOf(leaves)}`,
+    (table) => sql`DELETE FROM ${sql(`forkleaf_${table}`)} WHERE ${namespaceFilter} AND leaf ${isOneOf(leaves)}`,
     { discard: true },
   )

@@ -1,7 +1,7 @@
 // The names and folders by which projects are known.
 import * as Effect from "effect/Effect"
 import { digest } from "../tree/Node.ts"
-import type { Lesson, Name, Names } from "../tree/projects.ts"
+import type { NameUpdate, Name, Names } from "../tree/projects.ts"
 import {
   escape,
   escapeOptional,
@@ -21,7 +21,7 @@ export const allNames = (db: Namespace): Query<Names> =>
     rowsOfFormat3(
       db,
       db.sql<Row>`SELECT project, kind, name, repository, seen_at AS "seenAt" FROM forkleaf_names
-        WHERE ${db.mine} ORDER BY seen_at, key`,
+        WHERE ${db.namespaceFilter} ORDER BY seen_at, key`,
     ),
     (rows) =>
       rows.map((row) => ({
@@ -33,16 +33,16 @@ export const allNames = (db: Namespace): Query<Names> =>
   )
 
 /** Stores what was learnt. A project that joins another moves whole, with its summaries, so their trees stand side by side. */
-export const saveLesson = Effect.fnUntraced(function* (db: Namespace, { project, joining, names }: Lesson) {
-  const { sql, mine } = db
+export const saveNameUpdate = Effect.fnUntraced(function* (db: Namespace, { project, joining, names }: NameUpdate) {
+  const { sql, namespaceFilter } = db
   for (const former of joining) {
     yield* sql`UPDATE forkleaf_nodes SET project = ${escape(project)}, tree = ${digest(project)}
-      WHERE ${mine} AND tree = ${digest(former)}`
-    yield* sql`UPDATE forkleaf_names SET project = ${escape(project)} WHERE ${mine} AND project = ${escape(former)}`
+      WHERE ${namespaceFilter} AND tree = ${digest(former)}`
+    yield* sql`UPDATE forkleaf_names SET project = ${escape(project)} WHERE ${namespaceFilter} AND project = ${escape(former)}`
   }
   // A repository is in one project, so its earlier names go where its new ones do.
   for (const id of new Set(names.flatMap(({ repository }) => repository ?? []))) {
-    yield* sql`UPDATE forkleaf_names SET project = ${escape(project)} WHERE ${mine} AND repository = ${escape(id)}`
+    yield* sql`UPDATE forkleaf_names SET project = ${escape(project)} WHERE ${namespaceFilter} AND repository = ${escape(id)}`
   }
   const rows = names.map(({ kind, name, repository, seenAt }) => ({
     key: digest([kind, name, repository]),

@@ -64,9 +64,10 @@ const overwrite = `ON CONFLICT (namespace, key) DO UPDATE SET ${[...changing, "s
 /** `digest`, for a column that may be NULL. */
 export const digestOptional = (name: string | undefined): string | null => (name === undefined ? null : digest(name))
 
-const select = ({ sql, mine }: Namespace, where: Fragment): Query<ReadonlyArray<Node>> =>
-  Effect.map(sql<Row>`SELECT ${sql.literal(columns)} FROM forkleaf_nodes WHERE ${mine} AND ${where}`, (rows) =>
-    rows.map(fromRow).sort((a, b) => a.key - b.key),
+const select = ({ sql, namespaceFilter }: Namespace, where: Fragment): Query<ReadonlyArray<Node>> =>
+  Effect.map(
+    sql<Row>`SELECT ${sql.literal(columns)} FROM forkleaf_nodes WHERE ${namespaceFilter} AND ${where}`,
+    (rows) => rows.map(fromRow).sort((a, b) => a.key - b.key),
   )
 
 const having =
@@ -99,18 +100,21 @@ export const summariesThatMayHave = (db: Namespace, text: string): Query<Readonl
   select(db, db.sql`level > 0 AND (summary ${mayHave(db, text)} OR title ${mayHave(db, text)})`)
 
 /** Just what the sealing rule reads of a tree's frontier, since every append asks. */
-export const waitingIn = ({ sql, mine }: Namespace, project: string | undefined): Query<ReadonlyArray<Waiting>> =>
+export const waitingIn = (
+  { sql, namespaceFilter }: Namespace,
+  project: string | undefined,
+): Query<ReadonlyArray<Waiting>> =>
   sql`SELECT key, level, tokens, stored_at AS "storedAt", started_at AS "startedAt", ended_at AS "endedAt"
-    FROM forkleaf_nodes WHERE ${mine} AND parent_id IS NULL AND tree = ${digest(project)}`
+    FROM forkleaf_nodes WHERE ${namespaceFilter} AND parent_id IS NULL AND tree = ${digest(project)}`
 
 /** The id of the summary that a session of this time belongs in: that of the sealed leaf before it, else of the first. */
 export const summaryAround = Effect.fnUntraced(function* (
-  { sql, mine }: Namespace,
+  { sql, namespaceFilter }: Namespace,
   project: string | undefined,
   time: number,
 ) {
   const sealedLeaves = sql`SELECT parent_id AS id FROM forkleaf_nodes
-    WHERE ${mine} AND tree = ${digest(project)} AND level = 0 AND parent_id IS NOT NULL`
+    WHERE ${namespaceFilter} AND tree = ${digest(project)} AND level = 0 AND parent_id IS NOT NULL`
   const [before] = yield* sql<{
     id: string
   }>`${sealedLeaves} AND ended_at <= ${time} ORDER BY ended_at DESC, key DESC LIMIT 1`
@@ -120,12 +124,14 @@ export const summaryAround = Effect.fnUntraced(function* (
 
 /** The titles of a project's latest sessions. */
 export const latestTitles = (
-  { sql, mine }: Namespace,
+  { sql, namespaceFilter }: Namespace,
   project: string | undefined,
   limit: number,
 ): Query<ReadonlyArray<string>> =>
   Effect.map(
-    sql<{ title: string }>`SELECT title FROM forkleaf_nodes WHERE ${mine} AND tree = ${digest(project)} AND level = 0
+    sql<{
+      title: string
+    }>`SELECT title FROM forkleaf_nodes WHERE ${namespaceFilter} AND tree = ${digest(project)} AND level = 0
       ORDER BY ended_at DESC, key DESC LIMIT ${limit}`,
     (rows) => rows.map((row) => unescape(row.title)),
   )
@@ -146,7 +152,7 @@ export const saveNodes = (db: Namespace, nodes: ReadonlyArray<Node & { readonly 
   )
 
 const withKeys = (db: Namespace, nodes: ReadonlyArray<Pick<Node, "key">>): Fragment =>
-  db.sql`${db.mine} AND key ${db.isOneOf(nodes.map((node) => node.key))}`
+  db.sql`${db.namespaceFilter} AND key ${db.isOneOf(nodes.map((node) => node.key))}`
 
 /** The texts of these nodes, by key. A leaf that format 1 stored has an empty one. */
 export const summaryTexts = (db: Namespace, nodes: ReadonlyArray<Node>): Query<ReadonlyMap<number, string>> =>
@@ -176,13 +182,13 @@ export const stretch = (
   { startedAt, endedAt, size }: Pick<Node, "startedAt" | "endedAt" | "size">,
 ): Query<unknown> =>
   db.sql`UPDATE forkleaf_nodes SET started_at = ${startedAt}, ended_at = ${endedAt}, size = ${size}, stale = 1,
-    revision = revision + 1 WHERE ${db.mine} AND key = ${summary.key}`
+    revision = revision + 1 WHERE ${db.namespaceFilter} AND key = ${summary.key}`
 
 /** Deletes every summary, which leaves all leaves on the frontier. */
-export const deleteAllSummaries = ({ sql, mine }: Namespace): Query<unknown> =>
+export const deleteAllSummaries = ({ sql, namespaceFilter }: Namespace): Query<unknown> =>
   Effect.all([
-    sql`DELETE FROM forkleaf_nodes WHERE ${mine} AND level > 0`,
-    sql`UPDATE forkleaf_nodes SET parent_id = NULL WHERE ${mine} AND parent_id IS NOT NULL`,
+    sql`DELETE FROM forkleaf_nodes WHERE ${namespaceFilter} AND level > 0`,
+    sql`UPDATE forkleaf_nodes SET parent_id = NULL WHERE ${namespaceFilter} AND parent_id IS NOT NULL`,
   ])
 
 /** Deletes the rows of these nodes, and nothing below them. */

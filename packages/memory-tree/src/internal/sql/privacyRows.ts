@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { MemoryRules } from "forkleaf/core"
 import { addTo } from "../addTo.ts"
 import type { Exclusion } from "../tree/exclusion.ts"
-import type { Kin } from "../tree/lineage.ts"
+import type { ParentLink } from "../tree/lineage.ts"
 import { digest } from "../tree/Node.ts"
 import type { SecretPrint } from "../tree/secrets.ts"
 import {
@@ -19,8 +19,9 @@ import {
 
 /** The rules of `exclude`, sorted. */
 export const allExclusions = (db: Namespace): Query<ReadonlyArray<string>> =>
-  Effect.map(newRows(db, db.sql<{ rule: string }>`SELECT rule FROM forkleaf_exclusions WHERE ${db.mine}`), (rows) =>
-    rows.map((row) => unescape(row.rule)).sort(),
+  Effect.map(
+    newRows(db, db.sql<{ rule: string }>`SELECT rule FROM forkleaf_exclusions WHERE ${db.namespaceFilter}`),
+    (rows) => rows.map((row) => unescape(row.rule)).sort(),
   )
 
 /** Adds a rule, unless it is there. */
@@ -28,17 +29,20 @@ export const saveExclusion = (db: Namespace, rule: string): Query<void> =>
   insertRows(db, "forkleaf_exclusions", [{ key: digest(rule), rule: escape(rule) }], "ON CONFLICT DO NOTHING")
 
 /** Deletes a rule with its note of what it kept out, and says whether it was there. */
-export const deleteExclusion = Effect.fnUntraced(function* ({ sql, mine }: Namespace, rule: string) {
-  yield* sql`DELETE FROM forkleaf_kept_out WHERE ${mine} AND rule_key = ${digest(rule)}`
-  return (yield* sql`DELETE FROM forkleaf_exclusions WHERE ${mine} AND key = ${digest(rule)} RETURNING key`).length > 0
+export const deleteExclusion = Effect.fnUntraced(function* ({ sql, namespaceFilter }: Namespace, rule: string) {
+  yield* sql`DELETE FROM forkleaf_kept_out WHERE ${namespaceFilter} AND rule_key = ${digest(rule)}`
+  return (
+    (yield* sql`DELETE FROM forkleaf_exclusions WHERE ${namespaceFilter} AND key = ${digest(rule)} RETURNING key`)
+      .length > 0
+  )
 })
 
 /** The rules, each with the sessions that it has kept out. */
 export const exclusionsInFull = Effect.fnUntraced(function* (db: Namespace) {
   const rules = yield* allExclusions(db)
   const query = db.sql<{ rule_key: string; session_id: string; parent_session_id: string | null }>`
-    SELECT rule_key, session_id, parent_session_id FROM forkleaf_kept_out WHERE ${db.mine} ORDER BY session_key`
-  const keptOut = new Map<string, Array<Kin>>()
+    SELECT rule_key, session_id, parent_session_id FROM forkleaf_kept_out WHERE ${db.namespaceFilter} ORDER BY session_key`
+  const keptOut = new Map<string, Array<ParentLink>>()
   for (const row of rules.length === 0 ? [] : yield* rowsOfFormat3(db, query)) {
     const parent = row.parent_session_id !== null && { parentSessionId: unescape(row.parent_session_id) }
     addTo(keptOut, row.rule_key, { sessionId: unescape(row.session_id), ...parent })
@@ -66,7 +70,7 @@ export const saveKeptOut = (db: Namespace, exclusions: NonNullable<MemoryRules["
 export const allSecretPrints = (db: Namespace): Query<ReadonlyArray<SecretPrint>> =>
   newRows(
     db,
-    db.sql<SecretPrint>`SELECT digest, salt, length, checksum FROM forkleaf_secrets WHERE ${db.mine} ORDER BY digest`,
+    db.sql<SecretPrint>`SELECT digest, salt, length, checksum FROM forkleaf_secrets WHERE ${db.namespaceFilter} ORDER BY digest`,
   )
 
 /** Stores the prints of secrets. */
@@ -89,7 +93,7 @@ export const settingsOf = (db: Namespace): Query<Settings> =>
   Effect.map(
     rowsOfFormat3(
       db,
-      db.sql<{ name: string; value: number }>`SELECT name, value FROM forkleaf_settings WHERE ${db.mine}`,
+      db.sql<{ name: string; value: number }>`SELECT name, value FROM forkleaf_settings WHERE ${db.namespaceFilter}`,
     ),
     (rows) => {
       const values = new Map(rows.map(({ name, value }) => [name, value]))

@@ -17,10 +17,10 @@ export const conditionsOf = (
 ]
 
 /** They come as one string, because a row for each of many thousand keys is slower than a search. */
-const keysWhere = ({ sql, mine }: Namespace, condition: Fragment): Query<ReadonlySet<number>> =>
+const keysWhere = ({ sql, namespaceFilter }: Namespace, condition: Fragment): Query<ReadonlySet<number>> =>
   Effect.map(
     sql<{ keys: string | null }>`SELECT string_agg(CAST(key AS TEXT), ',') AS keys FROM forkleaf_nodes
-      WHERE ${mine} AND ${condition}`,
+      WHERE ${namespaceFilter} AND ${condition}`,
     ([row]) => new Set(row?.keys?.split(",").map(Number)),
   )
 
@@ -54,7 +54,7 @@ export const newestLeaves = (
     readonly withoutSubAgents?: boolean
   },
 ): Query<ReadonlyArray<number>> => {
-  const { sql, mine, isOneOf } = db
+  const { sql, namespaceFilter, isOneOf } = db
   const conditions = [
     // Not `level = 0`, which leads SQLite away from the index by time.
     sql`session_id IS NOT NULL`,
@@ -63,24 +63,24 @@ export const newestLeaves = (
     ...(withoutSubAgents ? [sql`(parent_session_key IS NULL OR session_id NOT LIKE '%/%')`] : []),
   ]
   return Effect.map(
-    sql<{ key: number }>`SELECT key FROM forkleaf_nodes WHERE ${mine} AND ${sql.and(conditions)}
+    sql<{ key: number }>`SELECT key FROM forkleaf_nodes WHERE ${namespaceFilter} AND ${sql.and(conditions)}
       ORDER BY ended_at DESC, key DESC LIMIT ${limit}`,
     (rows) => rows.map((row) => row.key),
   )
 }
 
 /** Every project, sorted. Each tree has a top, so only the frontier is read. */
-export const allProjects = ({ sql, mine }: Namespace): Query<ReadonlyArray<string>> =>
+export const allProjects = ({ sql, namespaceFilter }: Namespace): Query<ReadonlyArray<string>> =>
   Effect.map(
     sql<{ project: string }>`SELECT DISTINCT project FROM forkleaf_nodes
-      WHERE ${mine} AND parent_id IS NULL AND project IS NOT NULL`,
+      WHERE ${namespaceFilter} AND parent_id IS NULL AND project IS NOT NULL`,
     (rows) => rows.map((row) => unescape(row.project)).sort(),
   )
 
 /** The ids of sessions and summaries that start with `prefix`, sorted. */
-export const idsStartingWith = ({ sql, mine }: Namespace, prefix: string): Query<ReadonlyArray<string>> =>
+export const idsStartingWith = ({ sql, namespaceFilter }: Namespace, prefix: string): Query<ReadonlyArray<string>> =>
   Effect.map(
     sql<{ name: string }>`SELECT coalesce(session_id, id) AS name FROM forkleaf_nodes
-      WHERE ${mine} AND substr(coalesce(session_id, id), 1, length(${escape(prefix)})) = ${escape(prefix)}`,
+      WHERE ${namespaceFilter} AND substr(coalesce(session_id, id), 1, length(${escape(prefix)})) = ${escape(prefix)}`,
     (rows) => rows.map((row) => unescape(row.name)).sort(),
   )

@@ -12,11 +12,11 @@ import {
 } from "./Namespace.ts"
 import { digestOptional } from "./nodeRows.ts"
 
-const select = ({ sql, mine, lacksFormat3 }: Namespace, where: Fragment): Query<ReadonlyArray<Tombstone>> =>
+const select = ({ sql, namespaceFilter, lacksFormat3 }: Namespace, where: Fragment): Query<ReadonlyArray<Tombstone>> =>
   Effect.map(
     sql<{ session_id: string; parent_session_id: string | null; fingerprint: string | null }>`
       SELECT session_id, parent_session_id, ${sql.literal(lacksFormat3 ? "NULL" : "fingerprint")} AS fingerprint
-      FROM forkleaf_tombstones WHERE ${mine} AND ${where} ORDER BY session_key`,
+      FROM forkleaf_tombstones WHERE ${namespaceFilter} AND ${where} ORDER BY session_key`,
     (rows) =>
       rows.map((row) => ({
         sessionId: unescape(row.session_id),
@@ -49,7 +49,7 @@ export const saveTombstones = (db: Namespace, tombstones: ReadonlyArray<Tombston
 
 /** Lifts the tombstones of these sessions. */
 export const deleteTombstones = (
-  { sql, mine, isOneOf }: Namespace,
+  { sql, namespaceFilter, isOneOf }: Namespace,
   sessionIds: ReadonlyArray<string>,
 ): Query<unknown> =>
-  sql`DELETE FROM forkleaf_tombstones WHERE ${mine} AND session_key ${isOneOf(sessionIds.map(digest))}`
+  sql`DELETE FROM forkleaf_tombstones WHERE ${namespaceFilter} AND session_key ${isOneOf(sessionIds.map(digest))}`

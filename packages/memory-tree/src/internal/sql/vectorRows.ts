@@ -27,7 +27,7 @@ const decodeSettings = Schema.decodeUnknownEffect(Schema.fromJsonString(ModelSet
 export const modelOf = Effect.fnUntraced(function* (db: Namespace) {
   if (db.isOutdated) return undefined
   const [row] = yield* db.sql<ModelRow>`
-    SELECT id, version, settings, dimensions, baseline FROM forkleaf_models WHERE ${db.mine}`
+    SELECT id, version, settings, dimensions, baseline FROM forkleaf_models WHERE ${db.namespaceFilter}`
   if (row === undefined) return undefined
   const settings = yield* Effect.mapError(decodeSettings(row.settings), () => damaged(db, "its model cannot be read"))
   return { ...row, settings } satisfies StoredModel
@@ -36,18 +36,22 @@ export const modelOf = Effect.fnUntraced(function* (db: Namespace) {
 const tablesByLeaf = ["forkleaf_vectors", "forkleaf_centres", "forkleaf_embedded"]
 
 /** Deletes the model and all that it made. */
-export const deleteModel = ({ sql, mine }: Namespace): Query<unknown> =>
-  Effect.forEach(["forkleaf_models", ...tablesByLeaf], (table) => sql`DELETE FROM ${sql(table)} WHERE ${mine}`)
+export const deleteModel = ({ sql, namespaceFilter }: Namespace): Query<unknown> =>
+  Effect.forEach(
+    ["forkleaf_models", ...tablesByLeaf],
+    (table) => sql`DELETE FROM ${sql(table)} WHERE ${namespaceFilter}`,
+  )
 
 export const insertModel = (db: Namespace, model: StoredModel): Query<void> =>
   insertRows(db, "forkleaf_models", [{ ...model, settings: JSON.stringify(model.settings) }])
 
-const renewVersion = ({ sql, mine }: Namespace): Query<unknown> =>
-  sql`UPDATE forkleaf_models SET version = ${crypto.randomUUID()} WHERE ${mine}`
+const renewVersion = ({ sql, namespaceFilter }: Namespace): Query<unknown> =>
+  sql`UPDATE forkleaf_models SET version = ${crypto.randomUUID()} WHERE ${namespaceFilter}`
 
 export const deleteVectorsOf = Effect.fnUntraced(function* (db: Namespace, leaves: ReadonlyArray<number>) {
-  const { sql, mine, isOneOf } = db
-  for (const table of tablesByLeaf) yield* sql`DELETE FROM ${sql(table)} WHERE ${mine} AND leaf ${isOneOf(leaves)}`
+  const { sql, namespaceFilter, isOneOf } = db
+  for (const table of tablesByLeaf)
+    yield* sql`DELETE FROM ${sql(table)} WHERE ${namespaceFilter} AND leaf ${isOneOf(leaves)}`
   yield* renewVersion(db)
 })
 
@@ -57,7 +61,7 @@ type VectorRow = Stamp & { readonly leaf: number; readonly data: Uint8Array }
 export const vectorsOf = Effect.fnUntraced(function* (db: Namespace, leaves: ReadonlyArray<number>) {
   const rows = yield* db.sql<VectorRow>`
     SELECT leaf, turn, start, stop AS "end", digest, data FROM forkleaf_vectors
-    WHERE ${db.mine} AND leaf ${db.isOneOf(leaves)} ORDER BY leaf, turn, start`
+    WHERE ${db.namespaceFilter} AND leaf ${db.isOneOf(leaves)} ORDER BY leaf, turn, start`
   const byLeaf = new Map<number, Array<StoredVector>>()
   for (const { leaf, turn, start, end, digest, data } of rows) {
     addTo(byLeaf, leaf, { turn, start, end, digest, vector: fromBytes(data) })
@@ -72,7 +76,7 @@ export const replaceVectors = Effect.fnUntraced(function* (
   added: ReadonlyArray<StoredVector>,
 ) {
   for (const { turn, start } of removed) {
-    yield* db.sql`DELETE FROM forkleaf_vectors WHERE ${db.mine} AND leaf = ${leaf} AND turn = ${turn} AND start = ${start}`
+    yield* db.sql`DELETE FROM forkleaf_vectors WHERE ${db.namespaceFilter} AND leaf = ${leaf} AND turn = ${turn} AND start = ${start}`
   }
   const rows = added.map(({ turn, start, end, digest, vector }) => ({
     leaf,
@@ -90,47 +94,51 @@ export const replaceCentres = Effect.fnUntraced(function* (
   leaf: number,
   centres: ReadonlyArray<Vector>,
 ) {
-  yield* db.sql`DELETE FROM forkleaf_centres WHERE ${db.mine} AND leaf = ${leaf}`
+  yield* db.sql`DELETE FROM forkleaf_centres WHERE ${db.namespaceFilter} AND leaf = ${leaf}`
   yield* db.vectors.insertCentres(db.name, leaf, centres)
   yield* renewVersion(db)
 })
 
-export const storedCentresOf = ({ sql, mine }: Namespace, leaf: number): Query<ReadonlyArray<Vector>> =>
+export const storedCentresOf = ({ sql, namespaceFilter }: Namespace, leaf: number): Query<ReadonlyArray<Vector>> =>
   Effect.map(
-    sql<{ data: Uint8Array }>`SELECT data FROM forkleaf_centres WHERE ${mine} AND leaf = ${leaf} ORDER BY number`,
+    sql<{
+      data: Uint8Array
+    }>`SELECT data FROM forkleaf_centres WHERE ${namespaceFilter} AND leaf = ${leaf} ORDER BY number`,
     (rows) => rows.map((row) => fromBytes(row.data)),
   )
 
 export const markComplete = (db: Namespace, leaf: number, isComplete: boolean): Query<unknown> =>
   isComplete
     ? insertRows(db, "forkleaf_embedded", [{ leaf }], "ON CONFLICT DO NOTHING")
-    : db.sql`DELETE FROM forkleaf_embedded WHERE ${db.mine} AND leaf = ${leaf}`
+    : db.sql`DELETE FROM forkleaf_embedded WHERE ${db.namespaceFilter} AND leaf = ${leaf}`
 
 const keysIn = (rows: ReadonlyArray<{ readonly leaf: number }>): ReadonlyArray<number> => rows.map((row) => row.leaf)
 
 /** Those of these leaves that have all of their vectors. */
 export const completeAmong = (db: Namespace, leaves: ReadonlyArray<number>): Query<ReadonlySet<number>> =>
   Effect.map(
-    db.sql<{ leaf: number }>`SELECT leaf FROM forkleaf_embedded WHERE ${db.mine} AND leaf ${db.isOneOf(leaves)}`,
+    db.sql<{
+      leaf: number
+    }>`SELECT leaf FROM forkleaf_embedded WHERE ${db.namespaceFilter} AND leaf ${db.isOneOf(leaves)}`,
     (rows) => new Set(keysIn(rows)),
   )
 
 /** The leaves that lack a vector, newest first. */
-export const pendingLeaves = ({ sql, mine, name }: Namespace): Query<ReadonlyArray<number>> =>
+export const pendingLeaves = ({ sql, namespaceFilter, name }: Namespace): Query<ReadonlyArray<number>> =>
   Effect.map(
     sql<{ leaf: number }>`
-      SELECT key AS leaf FROM forkleaf_nodes AS node WHERE ${mine} AND level = 0
+      SELECT key AS leaf FROM forkleaf_nodes AS node WHERE ${namespaceFilter} AND level = 0
       AND NOT EXISTS (SELECT 1 FROM forkleaf_embedded WHERE namespace = ${name} AND leaf = node.key)
       ORDER BY ended_at DESC, key DESC`,
     keysIn,
   )
 
 /** The leaves that have a row in any of these tables. */
-export const leavesWithVectors = ({ sql, mine }: Namespace): Query<ReadonlySet<number>> =>
+export const leavesWithVectors = ({ sql, namespaceFilter }: Namespace): Query<ReadonlySet<number>> =>
   Effect.map(
     Effect.forEach(
       tablesByLeaf,
-      (table) => sql<{ leaf: number }>`SELECT DISTINCT leaf FROM ${sql(table)} WHERE ${mine}`,
+      (table) => sql<{ leaf: number }>`SELECT DISTINCT leaf FROM ${sql(table)} WHERE ${namespaceFilter}`,
     ),
     (rows) => new Set(keysIn(rows.flat())),
   )

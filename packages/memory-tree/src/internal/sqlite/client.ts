@@ -11,6 +11,7 @@ import * as Stream from "effect/Stream"
 
 const LOCK_WAIT_MS = 120_000
 const CACHED_STATEMENTS = 64
+export const CLOSED = "its Layer has been closed"
 const CHANGED = "it was written to while it was open for reading only, and has to be opened again"
 
 /** Whatever the driver threw, as a `SqlError`. */
@@ -58,7 +59,7 @@ const connectionTo = (database: DatabaseSyncInstance, { isClosed, hasChanged }: 
   const execute = (text: string, params: ReadonlyArray<unknown>): Effect.Effect<ReadonlyArray<Row>, SqlError> =>
     whenUnlocked(
       Effect.suspend(() => {
-        if (isClosed()) return Effect.fail(sqlErrorOf("its Layer has been closed"))
+        if (isClosed()) return Effect.fail(sqlErrorOf(CLOSED))
         const rows = Result.try({ try: (): ReadonlyArray<Row> => prepare(text).all(...params), catch: sqlErrorOf })
         // Rows, and errors too, may then come from a mix of old and new pages.
         return hasChanged?.() ? Effect.fail(sqlErrorOf(CHANGED)) : Effect.fromResult(rows)

@@ -6,7 +6,7 @@ import type { SqlError } from "effect/sql/SqlError"
 import { StoreError } from "../../domain/errors.ts"
 import { type Database, failuresOf } from "../sql/Database.ts"
 import { FORMAT, migrate } from "../sql/migrations.ts"
-import { isLocked, pause } from "./client.ts"
+import { CLOSED, isLocked, pause } from "./client.ts"
 import { attach } from "./connection.ts"
 import { IN_MEMORY } from "./file.ts"
 import { sqliteVectors } from "./vectors.ts"
@@ -23,9 +23,8 @@ const reasonFor = (error: SqlError): StoreError["reason"] => {
     return { _tag: "AccessDenied", detail: `it can be read, but its file or folder is read-only (${detail})` }
   if (/EACCES|EPERM|EROFS/.test(detail)) return { _tag: "AccessDenied", detail }
   if (/unable to open|null bytes|\bE[A-Z]+\b/.test(detail)) return { _tag: "CannotOpen", detail }
-  // SQLite reports a quota, or a limit on the file's size, as an I/O error.
-  if (/disk I\/O/.test(detail))
-    return { _tag: "Full", detail: `${detail} (the disk is full, over a quota, or failing)` }
+  if (/disk I\/O/.test(detail)) return { _tag: "IoFailed", detail }
+  if (detail === CLOSED) return { _tag: "Closed" }
   if (isLocked(error)) return { _tag: "Unavailable", detail: "another process has been writing to it for minutes" }
   return { _tag: /malformed|no such|constraint/i.test(detail) ? "Damaged" : "Unavailable", detail }
 }

@@ -1,6 +1,6 @@
 import * as DateTime from "effect/DateTime"
 import type { SessionNode, TreeNode } from "../../domain/nodes.ts"
-import type { Kin } from "./lineage.ts"
+import type { ParentLink } from "./lineage.ts"
 
 /** A leaf or a summary as it is stored. Times are epoch milliseconds. */
 export interface Node {
@@ -28,12 +28,12 @@ export interface Node {
 }
 
 /** All that is left of a forgotten session: its id, its parent's, and a hash of its words if its id was made from them. */
-export interface Tombstone extends Kin {
+export interface Tombstone extends ParentLink {
   readonly fingerprint?: string | undefined
 }
 
 /** The sessions of the leaves among these nodes. */
-export const kinOf = (nodes: ReadonlyArray<Node>): ReadonlyArray<Kin> =>
+export const parentLinksOf = (nodes: ReadonlyArray<Node>): ReadonlyArray<ParentLink> =>
   nodes.flatMap(({ sessionId, parentSessionId }) => (sessionId === undefined ? [] : { sessionId, parentSessionId }))
 
 /** A short stand-in for a name of any length, which an index can hold. JSON keeps lone surrogates apart. */

@@ -1,8 +1,8 @@
 import type { LeafStatus } from "forkleaf/archivist"
 import { ancestorsOf } from "#core/family/agentId"
 import { grow } from "./growth.ts"
-import { type Circumstances, type Copy, type Leaf, withCopy, withoutCopy } from "./leaves.ts"
-import type { Kin } from "./lineage.ts"
+import { type Circumstances, type SessionSnapshot, type Leaf, withCopy, withoutCopy } from "./leaves.ts"
+import type { ParentLink } from "./lineage.ts"
 import { hashIn, openingOf } from "./madeIds.ts"
 import type { Node } from "./Node.ts"
 import { toStored } from "./StoredTurn.ts"
@@ -17,7 +17,7 @@ export interface CommitPlan {
   /** The further names by which leaves are found. */
   readonly chunkIds: ReadonlyMap<string, number>
   /** Sub-agents that have no turns, and whose id does not tell their parent. */
-  readonly links: ReadonlyArray<Kin>
+  readonly links: ReadonlyArray<ParentLink>
 }
 
 /** What the store holds that bears on some copies. */
@@ -27,11 +27,11 @@ export interface Stored {
   readonly openings: ReadonlyMap<string, number>
 }
 
-const needsLink = ({ sessionId, parentSessionId }: Kin): boolean =>
+const needsLink = ({ sessionId, parentSessionId }: ParentLink): boolean =>
   parentSessionId !== undefined && !ancestorsOf(sessionId).includes(parentSessionId)
 
 /** A leaf under the id that it has from now on, if the copy is the same conversation at another point of its first reply. */
-const asSameSession = (leaf: Leaf, copy: Copy): Leaf | undefined => {
+const asSameSession = (leaf: Leaf, copy: SessionSnapshot): Leaf | undefined => {
   if (hashIn(leaf.node.sessionId ?? "") === hashIn(copy.sessionId)) return undefined
   const { turns, lacking, changed } = grow(leaf.text.turns, copy.turns.map(toStored))
   if (lacking.size === 0 && changed) return { ...leaf, node: { ...leaf.node, sessionId: copy.sessionId } }
@@ -40,7 +40,7 @@ const asSameSession = (leaf: Leaf, copy: Copy): Leaf | undefined => {
 
 /** What archiving these copies, one after another, does to their sessions. One that stays out is just its status. */
 export const planCommit = (
-  copies: ReadonlyArray<Copy | LeafStatus>,
+  copies: ReadonlyArray<SessionSnapshot | LeafStatus>,
   stored: Stored,
   circumstances: Circumstances,
 ): CommitPlan => {
@@ -49,10 +49,10 @@ export const planCommit = (
   const leafAt = (key: number | undefined): Leaf | undefined => (key === undefined ? undefined : leaves.get(key))
   const isInCommit = new Set(copies.map((copy) => typeof copy !== "string" && copy.sessionId))
   const chunkIds = new Map<string, number>()
-  const links: Array<Kin> = []
+  const links: Array<ParentLink> = []
 
   /** A session that has a copy of its own here is another conversation, however alike the two begin. */
-  const underOtherId = (copy: Copy, opening: string | undefined): Leaf | undefined => {
+  const underOtherId = (copy: SessionSnapshot, opening: string | undefined): Leaf | undefined => {
     const alike = opening === undefined ? undefined : leafAt(stored.openings.get(opening))
     const { sessionId = "", key } = alike?.node ?? {}
     const same = alike && !isInCommit.has(sessionId) ? asSameSession(alike, copy) : undefined

@@ -1,11 +1,10 @@
 import type { Place } from "forkleaf/core"
-import { isExcluded } from "../../domain/exclusions.ts"
 import { endsWithNames, isInFolder, isRooted, liesIn } from "../../text/paths.ts"
-import { descendantsOf, distinctKin, type Kin } from "./lineage.ts"
+import { descendantsOf, distinctLinks, type ParentLink } from "./lineage.ts"
 import { type Name, type Names, projectOfPlace } from "./projects.ts"
 
 /** A session, and all that is known of where it ran. */
-export interface Suspect extends Kin {
+export interface Suspect extends ParentLink {
   readonly project?: string | undefined
   readonly places?: ReadonlyArray<Place> | undefined
   readonly footprint?: { readonly cwd?: string | undefined } | undefined
@@ -14,7 +13,7 @@ export interface Suspect extends Kin {
 /** A rule of `exclude`, and the sessions that it has kept out so far. */
 export interface Exclusion {
   readonly rule: string
-  readonly keptOut: ReadonlyArray<Kin>
+  readonly keptOut: ReadonlyArray<ParentLink>
 }
 
 /**
@@ -63,9 +62,23 @@ export const newlyKeptOut = (
   { rule, keptOut }: Exclusion,
   names: Names,
   suspects: ReadonlyArray<Suspect>,
-): ReadonlyArray<Kin> => {
+): ReadonlyArray<ParentLink> => {
   const covered = suspects.filter(coverageOf(rule, names))
   const known = new Set(keptOut.map(({ sessionId }) => sessionId))
-  const all = distinctKin([...covered, ...descendantsOf([...keptOut, ...covered], suspects)])
+  const all = distinctLinks([...covered, ...descendantsOf([...keptOut, ...covered], suspects)])
   return all.filter(({ sessionId }) => !known.has(sessionId))
 }
+
+/**
+ * Whether any of the memory's `exclusions` keeps a session out. A rule that is an absolute path covers that folder and
+ * all below it. Any other covers each project that has that name or ends in it, in any letter case.
+ */
+export const isExcluded = (
+  rules: ReadonlyArray<string>,
+  { project, cwd }: { readonly project?: string | undefined; readonly cwd?: string | undefined },
+): boolean =>
+  rules.some((rule) =>
+    isRooted(rule)
+      ? [cwd, project].some((place) => place !== undefined && isInFolder(place, rule))
+      : project !== undefined && endsWithNames(project.toLowerCase(), rule.toLowerCase()),
+  )

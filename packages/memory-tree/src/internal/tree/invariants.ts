@@ -1,4 +1,4 @@
-import { estimateTokens } from "forkleaf/archivist"
+import { estimateTokens } from "#archivist/TreeLeafSink"
 import { encodeTermStream } from "../index/termStream.ts"
 import { tokensOf } from "./leaves.ts"
 import type { Node } from "./Node.ts"

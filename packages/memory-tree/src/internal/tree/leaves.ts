@@ -1,6 +1,6 @@
 import * as DateTime from "effect/DateTime"
-import { estimateTokens, type LeafMeta, type LeafStatus } from "forkleaf/archivist"
 import { composeConversationMd, type Footprint } from "forkleaf/core"
+import { estimateTokens, type LeafMeta, type LeafStatus } from "#archivist/TreeLeafSink"
 import { opening } from "../../text/clip.ts"
 import { TITLE_BYTES, titleOfTurns } from "../../text/gist.ts"
 import { correct } from "./correction.ts"
@@ -13,7 +13,7 @@ import { isSameTurn, type StoredTurn, toStored } from "./StoredTurn.ts"
 import { differInRedaction, saferOf } from "./wording.ts"
 
 /** One state of a session, as it comes to be archived. A later copy of the same session may have more turns. */
-export type Copy = Omit<LeafMeta, "tokenCount">
+export type SessionSnapshot = Omit<LeafMeta, "tokenCount">
 
 /** A stored session: its row in the tree, its words, and what it did. */
 export interface Leaf {
@@ -30,7 +30,7 @@ export const tokensOf = (turns: ReadonlyArray<StoredTurn>): number => estimateTo
 const titleOf = ({ title, turns }: LeafText): string =>
   /\S/.test(title) ? opening(title, TITLE_BYTES * 4) : titleOfTurns(turns)
 
-const emptyLeaf = (copy: Copy, key: number, now: number): Leaf => ({
+const emptyLeaf = (copy: SessionSnapshot, key: number, now: number): Leaf => ({
   text: { title: "", turns: [] },
   footprint: undefined,
   node: {
@@ -76,7 +76,7 @@ const titleAfter = (
 }
 
 /** When a session began and ended, after a copy. */
-const timesAfter = (node: Node, copy: Copy, growth: Growth): Pick<Node, "startedAt" | "endedAt"> => {
+const timesAfter = (node: Node, copy: SessionSnapshot, growth: Growth): Pick<Node, "startedAt" | "endedAt"> => {
   const ofTurns = growth.turns.flatMap((turn) => turn.time ?? [])
   const known = node.size > 0 ? [node.startedAt, node.endedAt] : []
   const ofCopy = DateTime.toEpochMillis(copy.timestamp)
@@ -102,7 +102,7 @@ export interface Circumstances {
 
 const growthOf = (
   { node, text: { turns: stored } }: Leaf,
-  { turns, replaces, log }: Copy,
+  { turns, replaces, log }: SessionSnapshot,
   upgradedAtKey: number,
 ): Growth => {
   const given = turns.map(toStored)
@@ -114,7 +114,7 @@ const growthOf = (
 /** A session's leaf after one more copy of it. It is the same object if nothing changed. */
 export const withCopy = (
   stored: Leaf | undefined,
-  copy: Copy,
+  copy: SessionSnapshot,
   { nextKey, now, upgradedAtKey }: Circumstances,
 ): { readonly leaf: Leaf; readonly status: LeafStatus } => {
   const before = stored ?? emptyLeaf(copy, nextKey(), now)
@@ -141,7 +141,7 @@ export const withCopy = (
 }
 
 /** A leaf without the turns that an earlier reader gave it, and that belong to this copy of another session. */
-export const withoutCopy = (leaf: Leaf, copy: Copy): Leaf => {
+export const withoutCopy = (leaf: Leaf, copy: SessionSnapshot): Leaf => {
   const turns = withoutTurnsOf(leaf.text.turns, copy.turns.map(toStored))
   if (turns.length === leaf.text.turns.length) return leaf
   const text = { ...leaf.text, turns }
@@ -156,7 +156,7 @@ const statusOf = (before: Leaf, { turns, changed }: Growth): LeafStatus => {
 }
 
 /** A copy with some secrets hidden in all its words. */
-export const hiddenInCopy = (copy: Copy, hide: (text: string) => string): Copy => ({
+export const hiddenInCopy = (copy: SessionSnapshot, hide: (text: string) => string): SessionSnapshot => ({
   ...copy,
   title: copy.title && hide(copy.title),
   turns: copy.turns.map((turn) => ({ ...turn, role: hide(turn.role), content: hide(turn.content) })),

@@ -52,7 +52,7 @@ export const inEveryWorktree = (names: Names, file: string): ReadonlyArray<strin
 }
 
 /** What the memory has learnt: names to add, and projects that become part of `project`. */
-export interface Lesson {
+export interface NameUpdate {
   readonly project: string
   readonly names: Names
   readonly joining: ReadonlyArray<string>
@@ -71,7 +71,12 @@ const projectOfSighting = (names: Names, { project: name, repository }: Sighting
 }
 
 /** What a sighting teaches. `earlier` are projects that its sessions may have been stored under before it was known. */
-export const lessonOf = (names: Names, sighting: Sighting, earlier: ReadonlyArray<string>, seenAt: number): Lesson => {
+export const nameUpdateOf = (
+  names: Names,
+  sighting: Sighting,
+  earlier: ReadonlyArray<string>,
+  seenAt: number,
+): NameUpdate => {
   const { id, main, worktree } = sighting.repository
   const own = namesOfRepository(names, sighting.repository)
   const project = projectOfSighting(names, sighting)

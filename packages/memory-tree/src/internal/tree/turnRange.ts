@@ -1,4 +1,4 @@
-import { estimateTokens } from "forkleaf/archivist"
+import { estimateTokens } from "#archivist/TreeLeafSink"
 import type { NodeContent, ReadOptions } from "../../domain/nodes.ts"
 import { clipBytes } from "../../text/clip.ts"
 import { finderOf } from "../../text/literal.ts"

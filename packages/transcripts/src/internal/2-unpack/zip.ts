@@ -4,7 +4,7 @@ import * as Stream from "effect/Stream"
 import type { Transcript } from "../../Transcript.ts"
 import { TranscriptError } from "../../TranscriptError.ts"
 import type { Input } from "../Input.ts"
-import type { Allowance } from "./Allowance.ts"
+import type { UnpackBudget } from "./UnpackBudget.ts"
 
 type Transcripts<E> = Stream.Stream<Transcript, E | TranscriptError>
 
@@ -42,7 +42,7 @@ const entriesOf = <E>(
 export const readZip = <E>(
   bytes: Stream.Stream<Uint8Array, E>,
   zip: Input,
-  allowance: Allowance,
+  budget: UnpackBudget,
   readFile: (bytes: Stream.Stream<Uint8Array, E | TranscriptError>, name: string) => Transcripts<E>,
 ): Transcripts<E> => {
   let hasTranscripts = false
@@ -58,11 +58,11 @@ export const readZip = <E>(
   }
 
   const readEntry = ({ path, body }: Entry<E | TranscriptError>): Transcripts<E> =>
-    readFile(allowance.spendOn(body), `${zip.name}/${path}`).pipe(
+    readFile(budget.spendOn(body), `${zip.name}/${path}`).pipe(
       Stream.tap(() => Effect.sync(() => (hasTranscripts = true))),
       Stream.catch(carryOnAfter),
       // Left to itself, the decoder would unpack the rest of the file uncounted, to find the next one.
-      Stream.concat(Stream.drain(allowance.spendOn(body))),
+      Stream.concat(Stream.drain(budget.spendOn(body))),
     )
 
   const ending = Stream.suspend((): Transcripts<E> => {

@@ -15,7 +15,8 @@ import { type Tables, tablesIn } from "./tables.ts"
 const unknownUnlessNamed = (error: TranscriptError): TranscriptError => {
   const { input, reason } = error
   if (/opencode|kilo/i.test(basename(input))) return error
-  return new TranscriptError({ input, reason: { _tag: "NotUnderstood", detail: reason.detail } })
+  const detail = reason._tag === "Locked" ? "it is a database that is locked" : reason.detail
+  return new TranscriptError({ input, reason: { _tag: "NotUnderstood", detail } })
 }
 
 const open = Effect.fnUntraced(function* (input: string) {
@@ -23,8 +24,8 @@ const open = Effect.fnUntraced(function* (input: string) {
   const versions = yield* Effect.mapError(snapshot(tablesIn), unknownUnlessNamed)
   if (typeof versions !== "string") return { snapshot, versions }
   if (versions === "newer") {
-    const reason = { _tag: "CannotRead", detail: "its tables are those of a newer opencode" } as const
-    return yield* new TranscriptError({ input, reason, advice: "Update forkleaf." })
+    const reason = { _tag: "NewerFormat", detail: "its tables are those of a newer opencode" } as const
+    return yield* new TranscriptError({ input, reason })
   }
   const reason = { _tag: "NotUnderstood", detail: "it is a SQLite database, but not opencode's" } as const
   return yield* new TranscriptError({ input, reason })

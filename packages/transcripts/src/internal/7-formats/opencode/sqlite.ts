@@ -16,10 +16,7 @@ export type Snapshot = <A>(read: (query: Query) => A) => Effect.Effect<A, Transc
 
 const lockWaitMillis = 2000
 
-const inUse = (input: string): TranscriptError => {
-  const detail = "the database is locked, or another program is changing it"
-  return new TranscriptError({ input, reason: { _tag: "CannotRead", detail }, advice: "Try again in a moment." })
-}
+const inUse = (input: string): TranscriptError => new TranscriptError({ input, reason: { _tag: "Locked" } })
 
 /** The driver drops SQLite's error codes, so its messages have to do. */
 const explain = (input: string, error: unknown): TranscriptError => {
