@@ -41,7 +41,7 @@ describe("append, where the record is the branch", () => {
       paths: ["messages/002-user.md"],
     })
     expect((await agents.append(root.id, say("x"), { all: true })).path).toBe("messages/003-user.md")
-    await expect(agents.edit(root, { ".forkleaf/goal.md": "" })).rejects.toMatchObject({ paths: [".forkleaf/goal.md"] })
+    await expect(agents.edit(root, { ".forkleaf/goal.md": "" })).rejects.toMatchObject({ reason: { _tag: "ReservedPath", path: ".forkleaf/goal.md" } })
   })
 })
 
@@ -215,7 +215,10 @@ describe("remove", () => {
     commit(join(root.worktree!, "inner"))
     await agents.edit(root, { "messages/notes.txt": "" })
     await agents.transfer(root.id, { into: "main" })
-    await expect(agents.remove(root.id)).rejects.toMatchObject({ reason: { paths: ["messages/notes.txt", "inner"] } })
+    await expect(agents.remove(root.id)).rejects.toMatchObject({ reason: { paths: ["inner"] } })
+    rmSync(join(root.worktree!, "inner/.git"), { recursive: true })
+    await agents.commitWork(root.id)
+    await expect(agents.remove(root.id)).rejects.toMatchObject({ reason: { paths: ["messages/notes.txt"] } })
   })
 
   it("counts work that went to another agent, but not a mere copy of the branch", async () => {
