@@ -41,7 +41,9 @@ describe("append, where the record is the branch", () => {
       paths: ["messages/002-user.md"],
     })
     expect((await agents.append(root.id, say("x"), { all: true })).path).toBe("messages/003-user.md")
-    await expect(agents.edit(root, { ".forkleaf/goal.md": "" })).rejects.toMatchObject({ reason: { _tag: "ReservedPath", path: ".forkleaf/goal.md" } })
+    await expect(agents.edit(root, { ".forkleaf/goal.md": "" })).rejects.toMatchObject({
+      reason: { _tag: "ReservedPath", path: ".forkleaf/goal.md" },
+    })
   })
 })
 

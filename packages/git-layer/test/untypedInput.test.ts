@@ -42,7 +42,8 @@ const optionsOf = {
   diff: [{ into }, "into onlyNew"],
   transfer: [{ into }, "into at message verify again onlyNew settled"],
   update: [{ from: into }, "from"],
-  compact: [{ summary: "s" }, "summary keep through"],
+  compact: [{ summary: "s" }, "summary keep through replaces usage"],
+  setAside: [{}, "dryRun"],
 } as const
 
 it.live.prop(

@@ -2,7 +2,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import type { Conversation, ForkLimits, MalformedEntry, Turn } from "forkleaf/core"
+import type { Conversation, ForkLimits, MalformedEntry, Turn, Usage } from "forkleaf/core"
 import { optionalTexts, Options } from "#core/input/decode"
 import type { GitError, GitErrors } from "../GitError.ts"
 import { GitRunner } from "../GitRunner.ts"
@@ -26,17 +26,19 @@ import type { ForkOptions, StartOptions } from "./life/options.ts"
 import { remove, type Removed } from "./life/remove.ts"
 import type { RemoveRefused } from "./life/RemoveRefused.ts"
 import { start } from "./life/start.ts"
-import { append, type Appended } from "./record/append.ts"
+import { append, type Appended, type AppendOptions } from "./record/append.ts"
 import { commitWork, type WorkCommitted } from "./record/commitWork.ts"
 import { compact, type Compacted, type CompactOptions } from "./record/compact.ts"
 import { context, type CurrentContext } from "./record/context.ts"
 import { history } from "./record/history.ts"
 import type { NewEntry } from "./record/newEntry.ts"
+import { type SetAside, setAside } from "./record/setAside.ts"
 import { type Withheld, withheld } from "./record/withheld.ts"
 import { audit, type Finding } from "./reports/audit.ts"
 import { conversation } from "./reports/conversation.ts"
 import { type AgentInfo, get, list } from "./reports/list.ts"
 import { type AgentStatus, revision, statusOfAll, statusOfOne } from "./reports/status.ts"
+import { usage } from "./reports/usage.ts"
 import { type Diff, diff } from "./transfer/diff.ts"
 import type { TransferConflict, UnresolvedConflicts, WorkTakenOut } from "./transfer/refusals.ts"
 import { transfer, type Transferred } from "./transfer/transfer.ts"
@@ -88,13 +90,18 @@ export class Agents extends Context.Service<
     readonly append: (
       agent: string,
       entry: NewEntry,
-      options?: { readonly all?: boolean | undefined; readonly after?: string | undefined },
+      options?: AppendOptions,
     ) => Effect.Effect<Appended, WriteError | MalformedEntry>
     /** Commits the worktree's changes without an entry. */
     readonly commitWork: (
       agent: string,
       options?: { readonly since?: string | undefined },
     ) => Effect.Effect<WorkCommitted, WriteError | RevisionNotFound>
+    /** Moves what the work has gained since the last entry, but for transfers, to a ref of its own. With `dryRun` it only looks. */
+    readonly setAside: (
+      agent: string,
+      options?: { readonly dryRun?: boolean | undefined },
+    ) => Effect.Effect<SetAside, WriteError>
     /** What the agent's next model call sees. */
     readonly context: (agent: string) => Effect.Effect<CurrentContext, LookupError | MalformedEntry>
     /** What the fork kept from a child: its parent's dialog at that moment. For a root or a keeper, it is empty. */
@@ -146,6 +153,8 @@ export class Agents extends Context.Service<
         readonly retired?: boolean | undefined
       }): Effect.Effect<ReadonlyArray<AgentStatus>, StatusError | InvalidRequest>
     }
+    /** What the agent and all below it, live or retired, have spent. */
+    readonly usage: (agent: string) => Effect.Effect<Usage, LookupError>
     /** A text that changes whenever a branch or a record does, and is cheap enough to poll. Uncommitted changes do not count. */
     readonly revision: () => Effect.Effect<string, GitError<"read">>
     /** Looks in every live agent for another's dialog, results without a call, and malformed entries. */
@@ -210,6 +219,8 @@ const make = Effect.fnUntraced(function* (given: AgentsOptions) {
     checkout: (agent) => checkout(repo, agent),
     exclusively: (agent, body, options) => exclusively(repo, agent, body, options),
     status: statusIn(repo),
+    usage: (agent) => usage(repo, agent),
+    setAside: (agent, options) => setAside(repo, agent, options),
     commitWork: (agent, options) => commitWork(repo, agent, options),
     conversation: (agent) => Effect.provideService(conversation(repo, agent, limits), GitRunner, runner),
     history: (agent) => history(repo, agent, limits),

@@ -13,6 +13,8 @@ export interface Snapshot {
   readonly commit: string
   readonly layout: Layout
   readonly files: ReadonlyArray<TreeFile>
+  /** The same object in two snapshots only if entries were added between them, and nothing else was done. */
+  readonly stretch: object
 }
 
 /** What each file of a snapshot holds, so that a model's step reads and parses only the files that are new. */
@@ -48,17 +50,17 @@ export const snapshotOf = Effect.fnUntraced(function* (repo: Repository, { ref, 
       const same = known.get(file.path)
       return same?.id === file.id && same.mode === file.mode ? same : file
     })
-  return keep(repo, ref, { commit, layout, files })
+  return keep(repo, ref, { commit, layout, files, stretch: {} })
 })
 
 /** Notes a commit that added one entry to a record and did nothing else, so that nobody has to ask git what it holds. */
 export const noteAppend = (
   repo: Repository,
   { ref, commit }: Tip,
-  { layout, files }: Snapshot,
+  { layout, files, stretch }: Snapshot,
   file: TreeFile,
   entry: Entry,
 ): void => {
   contents.set(file, entry)
-  keep(repo, ref, { commit, layout, files: [...files, file] })
+  keep(repo, ref, { commit, layout, files: [...files, file], stretch })
 }

@@ -1,6 +1,6 @@
 // `.forkleaf/` in a worktree, which git ignores. It shows a part of the agent's record, and what a worker changes there
 // can be taken to the record. A note of what it held when last read tells a change from a file that was never shown.
-import { appendFileSync, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
+import { appendFileSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -69,6 +69,13 @@ export const makeOwnFolder = Effect.fnUntraced(function* (
     writeIfFree(worktree, MARKER, Buffer.from("*\n"))
   })
 })
+
+/** Deletes these files of the folder, after its marker, so that the folder is made again. No link is followed. */
+export const clearOwnFolder = (worktree: string, paths: ReadonlyArray<string>): void => {
+  if (!ifThere(() => lstatSync(join(worktree, OWN_FOLDER)))?.isDirectory()) return
+  const present = new Set(filesBelow(worktree, OWN_FOLDER))
+  for (const path of new Set([MARKER, ...paths])) if (present.has(path)) rmSync(join(worktree, path))
+}
 
 const filesBelow = (worktree: string, folder: string): ReadonlyArray<string> =>
   readdirSync(join(worktree, folder), { withFileTypes: true }).flatMap((entry) => {

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Layout } from "forkleaf/core"
+import { type Layout, Usage } from "forkleaf/core"
 import { planCompaction } from "#core/context/compaction"
 import { dialogPaths, inLayout } from "#core/dialog"
-import { Options } from "#core/input/decode"
+import { optionalTexts, Options } from "#core/input/decode"
 import type { Agent } from "../../repo/branches.ts"
-import { ownCompactionMessage } from "../../repo/commitMessages.ts"
+import { ownCompactionMessage, printTrailers } from "../../repo/commitMessages.ts"
 import { decodeRequest, invalid } from "../../repo/InvalidRequest.ts"
 import { findAgent, layoutOfAgent } from "../../repo/lookUp.ts"
 import { listFiles, pathsOf } from "../../repo/objects.ts"
@@ -22,6 +22,10 @@ export interface CompactOptions {
   readonly keep?: number | undefined
   /** The number of the last entry that the summary covers. Entries that have arrived since then stay. */
   readonly through?: number | undefined
+  /** The names of earlier summaries that this one covers too, as `context` gives them. They leave the context. */
+  readonly replaces?: ReadonlyArray<string> | undefined
+  /** What a model spent on the summary. It counts towards the agent's usage. */
+  readonly usage?: Usage | undefined
 }
 
 /** What a compaction did. */
@@ -38,7 +42,13 @@ export interface Compacted {
 
 const count = Schema.optional(Schema.Int.check(Schema.isGreaterThanOrEqualTo(0)))
 
-const CompactInput = Options({ summary: Schema.String, keep: count, through: count })
+const CompactInput = Options({
+  summary: Schema.String,
+  keep: count,
+  through: count,
+  replaces: optionalTexts,
+  usage: Schema.optional(Usage),
+})
 
 /** Summaries are read in the order of their names. */
 const nextSummaryPath = (paths: ReadonlyArray<string>, layout: Layout): string => {
@@ -51,7 +61,7 @@ const nextSummaryPath = (paths: ReadonlyArray<string>, layout: Layout): string =
 }
 
 const compactLocked = Effect.fnUntraced(function* (repo: Repository, agent: Agent, options: CompactOptions) {
-  const { summary, keep = 0, through = Infinity } = options
+  const { summary, keep = 0, through = Infinity, replaces = [], usage } = options
   const layout = yield* layoutOfAgent(repo, agent)
   const files = yield* listFiles(repo, agent.record.commit, dialogPaths(layout))
   const { transcript } = yield* readTranscript(repo, files, layout)
@@ -71,8 +81,10 @@ const compactLocked = Effect.fnUntraced(function* (repo: Repository, agent: Agen
     touched: new Set(),
     transcript,
   })
-  const edits = [...deleting(plan.remove), { path, content: summary }]
-  const { record: commit } = yield* commitStep(repo, agent, { message: ownCompactionMessage(agent.id), edits })
+  const replaced = replaces.map((name) => inLayout(`summary/${name}`, layout)).filter((old) => now.has(old))
+  const edits = [...deleting([...plan.remove, ...replaced]), { path, content: summary }]
+  const message = ownCompactionMessage(agent.id) + printTrailers({ Usage: usage && JSON.stringify(usage) })
+  const { record: commit } = yield* commitStep(repo, agent, { message, edits })
   const compacted: Compacted = { commit, path, removed: plan.remove, leftOut: plan.leftOut }
   return compacted
 })

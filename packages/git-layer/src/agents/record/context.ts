@@ -13,6 +13,7 @@ import { isRegular, listFiles, readBlobs, readFiles, type TreeFile } from "../..
 import type { Repository } from "../../repo/repository.ts"
 import { contents, type Snapshot, snapshotOf } from "../../repo/snapshots.ts"
 import { isKeeperChild } from "./keepers.ts"
+import { staleThroughOf } from "./staleness.ts"
 import { inheritedThrough } from "./transcripts.ts"
 
 /** A context, and the commit of the record that it was read from. Give that to `append` as `after`. */
@@ -81,10 +82,12 @@ export const context = Effect.fn("Agents.context")(function* (
   const entries = all.filter((content) => "seq" in content)
   const documents = all.filter((content) => "path" in content)
   const inherited = yield* inheritedOf(repo, agent, snapshot, options)
+  const staleThrough = yield* staleThroughOf(repo, snapshot, entries)
   const result: CurrentContext = {
     commit: snapshot.commit,
     ...contextFromEntries(entries, documents, snapshot.layout),
     ...(inherited && { inherited }),
+    ...(staleThrough !== undefined && { staleThrough }),
   }
   return result
 })

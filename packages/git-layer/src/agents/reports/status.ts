@@ -3,8 +3,9 @@ import * as Arr from "effect/Array"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import type { Entry } from "forkleaf/core"
+import type { Entry, Usage } from "forkleaf/core"
 import { pairToolCalls } from "#core/context/pairing"
+import { isPaused, sumUsage } from "#core/context/usage"
 import { inLayout } from "#core/dialog"
 import { optionalSwitch, Options } from "#core/input/decode"
 import { SENT } from "../../merging/sendings.ts"
@@ -23,6 +24,7 @@ import { uncommittedOf } from "../transfer/leftOut.ts"
 import { listAllBranches } from "../transfer/sides.ts"
 import { untransferredWork } from "../transfer/untransferred.ts"
 import { type AgentInfo, infoOf } from "./list.ts"
+import { usageOfEach } from "./usage.ts"
 
 /** An agent, and how far it has got. */
 export interface AgentStatus extends AgentInfo {
@@ -33,6 +35,8 @@ export interface AgentStatus extends AgentInfo {
   readonly uncommitted: ReadonlyArray<string>
   /** The files with committed work that has not come home. A retired agent has none. */
   readonly untransferred: ReadonlyArray<string>
+  /** What its own model has spent, summed from its record. */
+  readonly usage: Usage
 }
 
 type Known = Agent & AgentHeader & AgentCommits
@@ -42,7 +46,7 @@ const stateOf = (own: ReadonlyArray<Entry>, { commits }: AgentCommits): AgentSta
   // A compaction may have taken every entry.
   if (last === undefined) return commits.some(({ message }) => entryNameOf(message)) ? "answered" : "new"
   if (pairToolCalls(own).calls.some(({ result }) => result === undefined)) return "pending"
-  return last.kind === "model" ? "answered" : "waiting"
+  return last.kind === "model" && !isPaused(last) ? "answered" : "waiting"
 }
 
 const TRANSCRIPTS = [inLayout("messages", "flat"), inLayout("messages", "nested")]
@@ -81,7 +85,7 @@ const describe = Effect.fnUntraced(function* (
   all: ReadonlyArray<Branch>,
 ) {
   const known = yield* withCommits(repo, yield* withHeaders(repo, agents))
-  const [states, uncommitted, untransferred] = yield* Effect.all(
+  const [states, uncommitted, untransferred, usages] = yield* Effect.all(
     [
       Effect.map(
         Effect.forEach(Arr.chunksOf(known, AGENTS_AT_ONCE), (some) => statesOf(repo, some)),
@@ -89,6 +93,7 @@ const describe = Effect.fnUntraced(function* (
       ),
       Effect.forEach(known, (agent) => uncommittedOrUnknown(repo, agent), { concurrency: 8 }),
       untransferredWork(repo, all, known.filter(isLive)),
+      usageOfEach(repo, known),
     ],
     { concurrency: "unbounded" },
   )
@@ -98,6 +103,7 @@ const describe = Effect.fnUntraced(function* (
     updatedAt: timeOf(lastChangeOf(agent)),
     uncommitted: uncommitted[index] ?? [],
     untransferred: untransferred.get(agent.id) ?? [],
+    usage: usages[index] ?? sumUsage([]),
   }))
 })
 
