@@ -16,7 +16,7 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ["packages/*/test/**/*.test.ts", "test/e2e/**/*.test.ts"],
+    include: ["packages/*/test/**/*.test.ts", "test/{e2e,reference}/**/*.test.ts"],
     globalSetup: ["test/support/skips.ts"],
     setupFiles: ["test/support/setup.ts"],
     tags: [{ name: "slow", description: "Left out of npm test, and run by npm run test:slow" }],
