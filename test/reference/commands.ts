@@ -5,7 +5,9 @@ import { commandHelp } from "../support/commandHelp.ts"
 
 /** Help is plain text, in which these would be taken for Markdown. */
 const prose = (text: string): string =>
-  text.replace(/(\{.*?\}(?:\]? \})*|(?<![\w-])--[a-z][\w-]*|\$[A-Z_]+)|[<*_]/g, (found, code) => (code ? `\`${found}\`` : `\\${found}`))
+  text.replace(/(\{.*?\}(?:\]? \})*|(?<![\w-])--[a-z][\w-]*|\$[A-Z_]+)|[<*_]/g, (found, code) =>
+    code ? `\`${found}\`` : `\\${found}`,
+  )
 
 const item = (name: string, description: Option.Option<string>): string =>
   `- \`${name}\`: ${prose(Option.getOrElse(description, () => ""))}`
@@ -13,7 +15,9 @@ const item = (name: string, description: Option.Option<string>): string =>
 const parametersOf = ({ args = [], flags }: HelpDoc): string =>
   [
     ...args.map(({ name, description }) => item(`<${name}>`, description)),
-    ...flags.map(({ name, type, description }) => item(type === "boolean" ? `--${name}` : `--${name} ${type}`, description)),
+    ...flags.map(({ name, type, description }) =>
+      item(type === "boolean" ? `--${name}` : `--${name} ${type}`, description),
+    ),
   ].join("\n")
 
 const sectionOf = (name: string, help: HelpDoc): ReadonlyArray<string> => {
@@ -45,15 +49,22 @@ forkleaf --completions fish > ~/.config/fish/completions/forkleaf.fish
 
 export const commandReference = async (): Promise<string> => {
   const helps = await commandHelp()
-  const groups = helps.get("")!.subcommands!.map(({ group, commands }) => ({ group, names: commands.map(({ name }) => name) }))
+  const groups = helps
+    .get("")!
+    .subcommands!.map(({ group, commands }) => ({ group, names: commands.map(({ name }) => name) }))
   const paragraphs = [
     "<!-- Made by `npm run docs`. Change the commands' help, not this page. -->",
     "# Commands",
-    groups.map(({ group, names }) => `- **${group}:** ${names.map((name) => `[${name}](#${name})`).join(", ")}`).join("\n"),
+    groups
+      .map(({ group, names }) => `- **${group}:** ${names.map((name) => `[${name}](#${name})`).join(", ")}`)
+      .join("\n"),
     "## Every command",
     parametersOf(helps.get("")!),
     conventions,
-    ...groups.flatMap(({ group, names }) => [`## ${group}`, ...names.flatMap((name) => sectionOf(name, helps.get(name)!))]),
+    ...groups.flatMap(({ group, names }) => [
+      `## ${group}`,
+      ...names.flatMap((name) => sectionOf(name, helps.get(name)!)),
+    ]),
     completions,
   ]
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`
