@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url"
 import { bin, runNode, scratch } from "./support.mjs"
 
 if (!process.env.FORKLEAF_MODEL_CACHE) {
-  console.log("skipped: set FORKLEAF_MODEL_CACHE, as docs/meaning.md says")
+  console.log("skipped: set FORKLEAF_MODEL_CACHE, as CONTRIBUTING.md says")
   process.exit(0)
 }
 process.env.XDG_CACHE_HOME = process.env.FORKLEAF_MODEL_CACHE

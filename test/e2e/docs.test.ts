@@ -1,7 +1,7 @@
-import { spawnSync } from "node:child_process"
+import { execFileSync, spawnSync } from "node:child_process"
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
-import { expect, it } from "vitest"
+import { beforeAll, describe, expect, it } from "vitest"
 import { variables } from "../../packages/memory-tree/src/internal/postgres/connectionString.ts"
 import { commandHelp } from "../support/commandHelp.ts"
 import { slow } from "../support/effort.ts"
@@ -9,29 +9,51 @@ import { bin, root, sandbox } from "../support/sandbox.ts"
 
 const pages = [
   "README.md",
+  "CONTRIBUTING.md",
   ...readdirSync(join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
 ]
 const read = (page: string) => readFileSync(join(root, page), "utf8")
 const blocks = (page: string, language: string) =>
   [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map((match) => match[1]!)
 
-it("every TypeScript block compiles, and the README's print what their comments say", slow, async () => {
+describe("the TypeScript blocks", slow, () => {
   const dir = join(root, "build/docs")
-  rmSync(dir, { recursive: true, force: true })
-  mkdirSync(dir, { recursive: true })
-  for (const page of pages)
-    blocks(page, "ts").forEach((code, index) => writeFileSync(join(dir, `${basename(page, ".md")}-${index}.ts`), code))
-  const compilerOptions = { composite: false, noUnusedLocals: false, rootDir: ".", paths: {} }
-  writeFileSync(join(dir, "tsconfig.json"), JSON.stringify({ extends: "../../tsconfig.base.json", compilerOptions }))
-  expect(spawnSync(join(root, "node_modules/.bin/tsc"), ["-p", dir], { encoding: "utf8" })).toMatchObject({
-    stdout: "",
-    status: 0,
+
+  // A block that starts with a file's name is saved under it, so that others can import it.
+  beforeAll(() => {
+    rmSync(dir, { recursive: true, force: true })
+    mkdirSync(dir, { recursive: true })
+    for (const page of pages) {
+      for (const [index, code] of blocks(page, "ts").entries())
+        writeFileSync(join(dir, /^\/\/ (\S+\.ts)\n/.exec(code)?.[1] ?? `${basename(page, ".md")}-${index}.ts`), code)
+    }
+    const compilerOptions = { composite: false, noUnusedLocals: false, rootDir: ".", paths: {} }
+    writeFileSync(join(dir, "tsconfig.json"), JSON.stringify({ extends: "../../tsconfig.base.json", compilerOptions }))
+    const compiled = spawnSync(join(root, "node_modules/.bin/tsc"), ["-p", dir], { encoding: "utf8" })
+    expect(compiled).toMatchObject({ stdout: "", status: 0 })
   })
-  for (const [index, code] of blocks("README.md", "ts").entries()) {
-    const stdout = `${/console\.log.* \/\/ (.*)/.exec(code)![1]}\n`
-    expect(await sandbox().startNode([join(dir, `README-${index}.js`)]).done).toEqual({ code: 0, stdout, stderr: "" })
-  }
-  expect(await sandbox().startNode([join(dir, "delegating-1.js")]).done).toEqual({ code: 0, stdout: "", stderr: "" })
+
+  it("of the README print what their comments say", async () => {
+    for (const [index, code] of blocks("README.md", "ts").entries()) {
+      const stdout = `${/console\.log.* \/\/ (.*)/.exec(code)![1]}\n`
+      expect(await sandbox().startNode([join(dir, `README-${index}.js`)]).done).toEqual({ code: 0, stdout, stderr: "" })
+    }
+    expect(await sandbox().startNode([join(dir, "delegating-1.js")]).done).toEqual({ code: 0, stdout: "", stderr: "" })
+  })
+
+  it("of the tutorial do what it says, with its own commands", () => {
+    const { env, home } = sandbox()
+    // The install is left out, so this stands for the programs that it brings.
+    const npx = `git config --global user.name n; git config --global user.email n@example.com
+      npx() { if [ $1 = forkleaf ]; then node "${bin}" "\${@:2}"; else node "${dir}/$(basename "\${@: -1}" .ts).js"; fi; }`
+    const run = (script: string) =>
+      execFileSync("bash", ["-ec", `${npx}\n${script}`], { env, cwd: home, encoding: "utf8", stdio: "pipe" })
+
+    const [rules, test] = Array.from(read("docs/tutorial.md").matchAll(/`(npx tsx .*?)`/g), (match) => run(match[1]!))
+    expect(rules).toBe(blocks("docs/tutorial.md", "text")[0])
+    expect(test).toMatch(/ pass 2\n. fail 0/)
+    expect(run(blocks("docs/tutorial.md", "sh").slice(1).join("\n"))).toMatch(/^plants.txt\n[^]*water the fern/)
+  })
 })
 
 it("every JSON block parses", () => {
@@ -82,7 +104,7 @@ it("the docs show only commands and flags that exist", async () => {
 })
 
 it("every link between pages leads somewhere", () => {
-  for (const page of pages) {
+  for (const page of [...pages, "CHANGELOG.md", "test/bench/README.md"]) {
     for (const [link, path, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
       const target = path ? join(dirname(page), path) : page
       expect(existsSync(join(root, target)), `${page} ${link}`).toBe(true)

@@ -5,7 +5,7 @@ import * as TestClock from "effect/testing/TestClock"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { fingerprint } from "../../../test/support/fingerprint.ts"
 import { family } from "../../git-layer/test/support.ts"
-import { newKeys } from "../src/server/door.ts"
+import { newKeys } from "../src/server/auth.ts"
 import { routes, tokenOf, viewerOf } from "./support.ts"
 
 const dataRoutes = routes.filter(({ path }) => path !== "/api/enter")

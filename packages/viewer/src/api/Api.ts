@@ -8,7 +8,7 @@ import { MemoryApi } from "./memory.ts"
 import { Owner } from "./Owner.ts"
 
 /** Trades the key in a link for the token. The key is the token itself, or a ticket that works once. */
-class DoorApi extends HttpApiGroup.make("door").add(
+class AuthApi extends HttpApiGroup.make("auth").add(
   HttpApiEndpoint.post("enter", "/enter", {
     payload: Schema.Struct({ key: Schema.String }),
     success: Schema.String,
@@ -21,5 +21,5 @@ export class Api extends HttpApi.make("viewer")
   .add(MemoryApi, AgentsApi)
   // It guards the groups above it.
   .middleware(Owner)
-  .add(DoorApi)
+  .add(AuthApi)
   .prefix("/api") {}

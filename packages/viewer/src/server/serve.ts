@@ -9,8 +9,8 @@ import type { MemoryTree } from "forkleaf/memory-tree"
 import { Api } from "../api/Api.ts"
 import { hashOf, type Link, withParams } from "../api/links.ts"
 import { layerAgents, type OpenedAgents } from "./agents.ts"
+import { layerAuth, layerOwner, newKeys } from "./auth.ts"
 import type { Commands } from "./Commands.ts"
-import { layerDoor, layerOwner, newKeys } from "./door.ts"
 import { layerGuard } from "./guard.ts"
 import { type CannotListen, listen } from "./listen.ts"
 import { layerMemory } from "./memory.ts"
@@ -47,7 +47,7 @@ export const serve = Effect.fnUntraced(function* (
   const server = yield* listen(port)
 
   const api = HttpApiBuilder.layer(Api).pipe(
-    Layer.provide([layerDoor(keys), layerMemory(commands), layerAgents(agents, commands)]),
+    Layer.provide([layerAuth(keys), layerMemory(commands), layerAgents(agents, commands)]),
     Layer.provide(layerOwner(keys)),
   )
   const routes = Layer.mergeAll(layerGuard, api, layerPageFiles(page))

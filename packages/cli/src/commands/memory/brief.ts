@@ -16,8 +16,8 @@ export const command = Command.make(
   Effect.fnUntraced(function* ({ project: flag = ".", maxTokens }) {
     // A hook runs in new projects too, and must not tell their models the names of all the others.
     const project = yield* flag === "." ? projectNamed(flag) : projectOf(flag)
-    const { forebearsHere } = yield* Effect.promise(() => import("../../agents/forebears.ts"))
-    const withoutAgents = yield* forebearsHere
+    const { ancestorsHere } = yield* Effect.promise(() => import("../../agents/ancestors.ts"))
+    const withoutAgents = yield* ancestorsHere
     const text = yield* MemoryTree.use((memory) => memory.brief({ project, maxTokens, withoutAgents }))
     yield* printResult({ text }, () => (text === "" ? [] : [printable(text)]))
   }, Effect.provide(memoryLayer)),

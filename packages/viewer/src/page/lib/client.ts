@@ -32,7 +32,7 @@ export const admit: Effect.Effect<void> = Effect.gen(function* () {
   const key = link.params.get("token")
   if (key === null) return
   history.replaceState(null, "", hashOf(withParams(link, { token: undefined })))
-  localStorage.setItem(TOKEN, yield* api.door.enter({ payload: { key } }))
+  localStorage.setItem(TOKEN, yield* api.auth.enter({ payload: { key } }))
 }).pipe(
   // The first request for data then fails too, and that is what the page reports.
   Effect.ignore,

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact"
-import { useTitle } from "../lib/useTitle.ts"
+import { useTitle } from "../lib/window.ts"
 
 /** Stands in place of a whole view that has nothing to show, and says what to do. */
 export const Notice = ({

@@ -1,3 +1,4 @@
+import { escape } from "effect/RegExp"
 import type { ComponentChildren } from "preact"
 import { visible } from "../lib/visible.ts"
 
@@ -15,7 +16,7 @@ export const marksOf = (texts: ReadonlyArray<string>): Marks => {
   const literals = texts
     .filter((text) => text !== "")
     .toSorted((a, b) => b.length - a.length)
-    .map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"))
+    .map(escape)
   return literals.length === 0 ? undefined : new RegExp(literals.join("|"), "giu")
 }
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact"
 import type { Visit } from "../../lib/navigation.ts"
-import { useTitle } from "../../lib/useTitle.ts"
+import { useTitle } from "../../lib/window.ts"
 import { Name } from "../../text/Name.tsx"
 import { Inside, type Summary, SummaryFacts } from "./Branches.tsx"
 

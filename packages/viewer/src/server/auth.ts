@@ -49,8 +49,8 @@ export const layerOwner = ({ token }: Keys): Layer.Layer<Owner> =>
   })
 
 /** Answers the page's first request. */
-export const layerDoor = ({ token, ticket, spendTicket }: Keys): Handlers<"door"> =>
-  HttpApiBuilder.group(Api, "door", (handlers) =>
+export const layerAuth = ({ token, ticket, spendTicket }: Keys): Handlers<"auth"> =>
+  HttpApiBuilder.group(Api, "auth", (handlers) =>
     handlers.handle(
       "enter",
       Effect.fnUntraced(function* ({ payload: { key } }) {

@@ -5,7 +5,7 @@ import { Repo } from "../globals.ts"
 import { withAgents } from "./shared.ts"
 
 /** The agents whose dialog must be kept from the worker that runs this command, if a worker does. */
-export const forebearsHere = Effect.gen(function* () {
+export const ancestorsHere = Effect.gen(function* () {
   // `run` names the agent. A program that was started by hand is in a worktree that is named after it.
   const names = [...resolve(yield* Repo).split(sep), process.env.FORKLEAF_AGENT ?? ""]
   const lineage = names.map(parseAgentId).findLast((segments) => segments.length > 0) ?? []
