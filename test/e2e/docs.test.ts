@@ -115,7 +115,7 @@ it("every link between pages leads somewhere", () => {
           .replace(/[^\w -]/g, "")
           .replaceAll(" ", "-"),
       )
-      expect(anchors, `${page} ${link}`).toContain(anchor)
+      expect.soft(anchors, `${page} ${link}`).toContain(anchor)
     }
   }
 })

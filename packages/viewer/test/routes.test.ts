@@ -61,7 +61,7 @@ it("compares a root with main, else master, and otherwise asks for a branch", as
   box.git("branch", "-m", "master")
   expect((await diff()).into).toBe("master")
   box.git("branch", "-m", "trunk")
-  expect(await diff()).toMatchObject({ _tag: "BadInput", message: expect.stringContaining("Name the other branch") })
+  expect(await diff()).toMatchObject({ _tag: "BadInput", message: expect.stringContaining("Name a branch") })
   expect((await diff({ into: "trunk" })).into).toBe("trunk")
 })
 
