@@ -10,7 +10,10 @@ const worker = async () => {
   const box = repository()
   const json = (args, stdin?) => box.json(args, { cwd: box.repo, stdin })
   const { id, worktree } = await json(["start", "--goal", "Tidy up; $(touch pwned)", "--name", "w"])
-  const start = (...command) => box.startNode([bin, "--json", "run", "w", "--", ...command], { cwd: box.repo })
+  const start = (...command) => {
+    const words = command[0]?.startsWith("--") ? command : ["--", ...command]
+    return box.startNode([bin, "--json", "run", "w", ...words], { cwd: box.repo })
+  }
   const run = async (...command) => {
     const { stdout, ...rest } = await start(...command).done
     return { ...rest, ...JSON.parse(stdout) }
@@ -19,7 +22,7 @@ const worker = async () => {
   return { ...box, id, worktree, json, start, run, status }
 }
 
-it("gives a program its goal, then the unanswered messages, and records its output and its work", async () => {
+it("gives a program its goal, then its whole context or the unanswered messages, and records its output and its work", async () => {
   const { id, worktree, run, json, status } = await worker()
   const script = 'cat > task.txt; echo "$FORKLEAF_AGENT $1"; echo progress >&2'
   expect(await run("sh", "-c", script, "sh", "--json $HOME")).toMatchObject({
@@ -31,8 +34,10 @@ it("gives a program its goal, then the unanswered messages, and records its outp
   })
   expect(read(worktree, "task.txt")).toBe("Tidy up; $(touch pwned)")
   for (const text of ["one", "two"]) await json(["append", "w"], text)
-  const { answer, commit } = await run("cat")
+  const { answer, commit } = await run("--unanswered", "--", "sh", "-c", "cat /dev/stdin > /dev/stdout")
   expect(answer).toBe("one\n\ntwo")
+  expect((await run("--message", "--three")).answer).toBe("--three")
+  expect((await run("cat")).answer).toMatch(/^# Goal\n\nTidy up.*# Assistant.*# User\n\none\n.*--three$/s)
   expect(await status()).toMatchObject({
     work: commit,
     state: "answered",
@@ -52,7 +57,12 @@ it("commits a failed program's work, and records no answer", async () => {
   const { run, status } = await worker()
   const failed = { code: 1, exitCode: 3, answer: null, paths: ["b.txt"] }
   expect(await run("sh", "-c", "echo b > b.txt; echo half; exit 3")).toMatchObject(failed)
-  expect(await status()).toMatchObject({ state: "new", uncommitted: [], untransferred: ["b.txt"] })
+  expect(await status()).toMatchObject({
+    state: "failed",
+    uncommitted: [],
+    untransferred: ["b.txt"],
+    run: { exitCode: 3, failure: expect.stringContaining("half") },
+  })
   expect(await run("no-such-program")).toMatchObject({ code: 1, error: { _tag: "ProgramNotStarted" } })
 })
 
@@ -67,7 +77,7 @@ it("Ctrl-C ends the program and what it started, and loses nothing", async () =>
   child.kill("SIGINT")
   const { code, stdout } = await done
   expect([code, JSON.parse(stdout)]).toMatchObject([1, { answer: null, paths: ["b.txt", "saved.txt"] }])
-  expect(await status()).toMatchObject({ state: "new", uncommitted: [] })
+  expect(await status()).toMatchObject({ state: "failed", uncommitted: [] })
   const isAlive = existsSync(`/proc/${background}`) && !read("/proc", `${background}/stat`).includes(") Z ")
   expect([isAlive, existsSync(join(worktree, "late.txt"))]).toEqual([false, false])
 })

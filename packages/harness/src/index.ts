@@ -4,5 +4,7 @@ export { DelegationToolkit, layerDelegationToolkit } from "./DelegationToolkit.t
 export { type Delegated, type DelegateOptions, Harness } from "./Harness.ts"
 export type { Retired, RetireOptions } from "./internal/retire.ts"
 export { type Ran, type RunOptions, RunStopped } from "./internal/run.ts"
-export { ProgramNotStarted, type ProgramOptions, type ProgramRan, runProgram } from "./runProgram.ts"
+export { followLog, type ProgramLog, readLog } from "./programs/logs.ts"
+export { ProgramNotStarted } from "./programs/ProgramNotStarted.ts"
+export { type ProgramOptions, type ProgramRan, runProgram } from "./programs/runProgram.ts"
 export { type ModelScript, ScriptedModel, type ScriptedReply, type ScriptedRequest } from "./ScriptedModel.ts"

@@ -40,8 +40,12 @@ export const readBirthFiles = Effect.fnUntraced(function* (soul: string | undefi
 
 /** In a pipe, only the id, so that a script can keep it: `id=$(forkleaf start …)`. */
 export const printDispatched = Effect.fnUntraced(function* (agent: Dispatched): Effect.fn.Return<void, never, Globals> {
-  const { id, worktree, leftOut } = agent
+  const { id, worktree } = agent
   yield* printResult(agent, () => [id, ...(process.stdout.isTTY && worktree !== null ? [dim(oneLine(worktree))] : [])])
-  if (leftOut.length > 0)
-    yield* warn(`the child lacks its parent's uncommitted files: ${leftOut.map(oneLine).join(", ")}`)
+  yield* warnOfUninherited(agent)
 })
+
+export const warnOfUninherited = ({ leftOut }: Dispatched): Effect.Effect<void> =>
+  leftOut.length === 0
+    ? Effect.void
+    : warn(`the child lacks its parent's uncommitted files: ${leftOut.map(oneLine).join(", ")}`)

@@ -13,6 +13,7 @@ export const allCommands: CommandGroups = {
   "Your agents": {
     run: () => import("./agents/run.ts"),
     agents: () => import("./agents/agents.ts"),
+    logs: () => import("./agents/logs.ts"),
     diff: () => import("./agents/diff.ts"),
     transfer: () => import("./agents/transfer.ts"),
     update: () => import("./agents/update.ts"),

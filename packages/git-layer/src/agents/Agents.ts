@@ -155,14 +155,17 @@ export class Agents extends Context.Service<
     }
     /** What the agent and all below it, live or retired, have spent. */
     readonly usage: (agent: string) => Effect.Effect<Usage, LookupError>
-    /** A text that changes whenever a branch or a record does, and is cheap enough to poll. Uncommitted changes do not count. */
+    /** A text that changes whenever a branch, a record or a run does, and is cheap enough to poll. Uncommitted changes do not count. */
     readonly revision: () => Effect.Effect<string, GitError<"read">>
     /** Looks in every live agent for another's dialog, results without a call, and malformed entries. */
     readonly audit: () => Effect.Effect<ReadonlyArray<Finding>, GitError<"read">>
-    /** Deletes the worktree and the branch, and keeps the record and the last work under `refs/forkleaf/retired/`. */
+    /**
+     * Deletes the worktree and the branch, and keeps the record and the last work under `refs/forkleaf/retired/`.
+     * With `undo`, an agent that has neither spoken nor worked leaves no trace.
+     */
     readonly remove: (
       agent: string,
-      options?: { readonly force?: boolean | undefined },
+      options?: { readonly force?: boolean | undefined; readonly undo?: boolean | undefined },
     ) => Effect.Effect<
       Removed,
       LookupError | RemoveRefused | RepositoryFileError | GitErrors<"recover" | "merge" | "remove">

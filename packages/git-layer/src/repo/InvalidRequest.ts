@@ -10,8 +10,8 @@ const Reason = Schema.Union([
   InvalidInput,
   /** Someone else has written to the record since the commit `after`. */
   Schema.TaggedStruct("TipMoved", { agent, after: Schema.String, tip: Schema.String }),
-  /** Another runner holds the agent. */
-  Schema.TaggedStruct("AgentBusy", { agent }),
+  /** Another runner holds the agent. `pid` is its program, if it has one. */
+  Schema.TaggedStruct("AgentBusy", { agent, pid: Schema.optional(Schema.Int) }),
   /** git would drop whatever the branch gained before that has ended. */
   Schema.TaggedStruct("BranchBusy", { branch, worktree, activity: Schema.Literals(["rebase", "bisect"]) }),
   /** The agent's worktree is on another branch, or on none. */
@@ -23,7 +23,7 @@ const Reason = Schema.Union([
   Schema.TaggedStruct("ShallowClone", { agent, branch }),
   /** No branch was named, and the agent has none to exchange work with. */
   Schema.TaggedStruct("NoTarget", { agent }),
-  Schema.TaggedStruct("AlreadyExists", { kind: Schema.Literals(["branch", "folder"]), name: Schema.String }),
+  Schema.TaggedStruct("AlreadyExists", { kind: Schema.Literals(["branch", "folder", "name"]), name: Schema.String }),
   /** The file would change which of the agent's paths are dialog. */
   Schema.TaggedStruct("ReservedPath", { worktree, path: Schema.String }),
 ])
@@ -35,7 +35,7 @@ const explain = (reason: typeof Reason.Type): string => {
     case "TipMoved":
       return `${reason.agent} has moved on from ${reason.after}. Read its context again.`
     case "AgentBusy":
-      return `${reason.agent} is being run already. Wait until that has ended.`
+      return `${reason.agent} is being run already. Wait until that has ended${reason.pid === undefined ? "" : `, or stop its process ${reason.pid}`}.`
     case "BranchBusy":
       return reason.activity === "rebase"
         ? `The branch ${reason.branch} is being rebased in ${reason.worktree}. Finish that, or run "git rebase --abort" there, and try again.`
@@ -51,6 +51,8 @@ const explain = (reason: typeof Reason.Type): string => {
     case "NoTarget":
       return `${reason.agent} has no live parent, and no branch that it was started from. Name a branch that exists, such as main.`
     case "AlreadyExists":
+      if (reason.kind === "name")
+        return `A live agent is named ${JSON.stringify(reason.name)} already. Choose another name.`
       return reason.kind === "branch"
         ? `The branch ${reason.name} exists already. Choose another name, or transfer without making a branch.`
         : `${reason.name} has files in it, but is no worktree of this repository. Move it away, and try again.`

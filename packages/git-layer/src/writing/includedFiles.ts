@@ -1,16 +1,21 @@
 // `.worktreeinclude` names, in the syntax of `.gitignore`, the ignored files that a new worktree needs: `.env`, say.
-import { cpSync } from "node:fs"
+import { cpSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { branchScopedPaths } from "forkleaf/core"
 import { isWithin } from "#core/dialog"
-import { exists, onDisk } from "../repo/disk.ts"
+import { exists, onDisk, textOf } from "../repo/disk.ts"
 import type { Repository } from "../repo/repository.ts"
-import { blockedFolderOf } from "../repo/worktree.ts"
+import { blockedFolderOf, gitDirOf } from "../repo/worktree.ts"
 import { recordsOf } from "../runner/command.ts"
 import { OWN_FOLDER } from "./ownFolder.ts"
 
 const LIST = ".worktreeinclude"
+
+const noteOf = (worktree: string): string => join(gitDirOf(worktree), "forkleaf-included")
+
+/** The files that were copied to a worktree. They are noted, since its worker may change what git ignores. */
+export const includedFilesOf = (worktree: string): ReadonlySet<string> => new Set(textOf(noteOf(worktree))?.split("\0"))
 
 /** Copies from the worktree `from` if it has the list, and else from the main one. */
 export const copyIncludedFiles = Effect.fnUntraced(function* <const Op extends string>(
@@ -32,5 +37,7 @@ export const copyIncludedFiles = Effect.fnUntraced(function* <const Op extends s
   // What the new worktree does not ignore would be committed with the agent's work, secrets and all.
   const ignored = yield* repo.git(op, ["check-ignore", "-z", "--stdin"], { cwd: to, stdin, okExitCodes: [1] })
   const copy = (path: string) => cpSync(join(source, path), join(to, path), { force: false, verbatimSymlinks: true })
-  yield* onDisk(() => recordsOf(ignored).forEach(copy))
+  const paths = recordsOf(ignored).map((path) => path.replace(/^\.\//, ""))
+  yield* onDisk(() => writeFileSync(noteOf(to), paths.join("\0")))
+  yield* onDisk(() => paths.forEach(copy))
 })

@@ -7,8 +7,8 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { ifThere, onDisk, textOf } from "../repo/disk.ts"
 import type { RepositoryFileError } from "../repo/errors.ts"
+import { digest } from "../repo/processes.ts"
 import type { Repository } from "../repo/repository.ts"
-import { digest } from "./lock.ts"
 
 const place = { ref: Schema.String, worktree: Schema.NullOr(Schema.String) }
 

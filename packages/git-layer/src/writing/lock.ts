@@ -1,46 +1,30 @@
 // A lock among processes that a kill cannot leave stuck. Each contender makes a file named after itself, and holds the
 // lock if it then sees no other. A dead contender's file is deleted by its unique name, so breaking a lock has no race.
-import { createHash, randomInt, randomUUID } from "node:crypto"
-import {
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs"
-import { hostname } from "node:os"
+import { randomInt, randomUUID } from "node:crypto"
+import { mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { bestEffort, ifThere, onDisk, pause } from "../repo/disk.ts"
 import type { RepositoryFileError } from "../repo/errors.ts"
+import { digest, identify, isAlive } from "../repo/processes.ts"
 import type { Repository } from "../repo/repository.ts"
 
 /** A holder that cannot be asked whether it lives, such as one in another container, must show it this often. */
 const LEASE_MILLIS = 30_000
 
-export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24)
-
-/** Process ids mean something only within one host and one container. */
-const thisHost = (): string => digest(`${hostname()} ${bestEffort(() => readlinkSync("/proc/self/ns/pid"))}`)
-
-const isRunning = (pid: number): boolean => {
-  try {
-    process.kill(pid, 0)
-  } catch (error) {
-    return error instanceof Error && "code" in error && error.code === "EPERM"
-  }
-  // A killed process stays a zombie until its parent has noticed.
-  return !bestEffort(() => readFileSync(`/proc/${pid}/stat`, "utf8"))?.includes(") Z ")
-}
+const folderOf = (repo: Repository): string => join(repo.commonDir, "forkleaf", "locks")
 
 const isAbandoned = (folder: string, claim: string): boolean => {
-  const [, host, pid] = claim.split(".")
-  const seen = ifThere(() => statSync(join(folder, claim)).mtimeMs) ?? 0
-  return Date.now() - seen > LEASE_MILLIS || (host === thisHost() && !isRunning(Number(pid)))
+  const [, host = "", pid, , began = ""] = claim.split(".")
+  const seenAt = ifThere(() => statSync(join(folder, claim)).mtimeMs) ?? 0
+  return !(isAlive({ host, pid: Number(pid), began }, seenAt) ?? Date.now() - seenAt < LEASE_MILLIS)
+}
+
+/** Tells whether a lock is held now. It changes nothing. */
+export const readLocks = (repo: Repository): ((name: string) => boolean) => {
+  const claims = ifThere(() => readdirSync(folderOf(repo))) ?? []
+  return (name) => claims.some((claim) => claim.startsWith(`${digest(name)}.`) && !isAbandoned(folderOf(repo), claim))
 }
 
 const liveClaims = (folder: string, key: string): ReadonlyArray<string> =>
@@ -55,7 +39,8 @@ const liveClaims = (folder: string, key: string): ReadonlyArray<string> =>
 const claim = (folder: string, key: string): (() => void) | undefined => {
   mkdirSync(folder, { recursive: true })
   if (liveClaims(folder, key).length > 0) return undefined
-  const file = join(folder, [key, thisHost(), process.pid, randomUUID()].join("."))
+  const { host, pid, began } = identify(process.pid)
+  const file = join(folder, [key, host, pid, randomUUID(), began].join("."))
   writeFileSync(file, "")
   const heartbeat = setInterval(() => bestEffort(() => utimesSync(file, new Date(), new Date())), LEASE_MILLIS / 10)
   heartbeat.unref()
@@ -75,7 +60,7 @@ export const ifUnlocked = <A, E, R>(
   body: Effect.Effect<A, E, R>,
 ): Effect.Effect<Option.Option<A>, E | RepositoryFileError, R> =>
   Effect.acquireUseRelease(
-    onDisk(() => claim(join(repo.commonDir, "forkleaf", "locks"), digest(name))),
+    onDisk(() => claim(folderOf(repo), digest(name))),
     (release) => (release === undefined ? Effect.succeedNone : Effect.asSome(body)),
     (release) => Effect.sync(() => release?.()),
   )

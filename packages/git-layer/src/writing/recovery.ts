@@ -6,7 +6,7 @@ import { LIVE, RECORDS } from "../repo/branches.ts"
 import { exists, ifThere, onDisk, pause } from "../repo/disk.ts"
 import { type Change, diffTrees, objectId, pathsOf, readRef } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
-import { blockedFolderOf, discardUnfinished, discardWorktree, gitDirOf } from "../repo/worktree.ts"
+import { blockedFolderOf, discardUnfinished, gitDirOf } from "../repo/worktree.ts"
 import { lineOf, recordsOf, withOp } from "../runner/command.ts"
 import { checkOut, indexInfo } from "./checkOut.ts"
 import {
@@ -19,7 +19,7 @@ import {
   type Step,
 } from "./journal.ts"
 import { ifUnlocked } from "./lock.ts"
-import { moveRefs } from "./steps.ts"
+import { discardTraces, moveRefs } from "./steps.ts"
 import { writeCommit } from "./writeCommits.ts"
 
 /** A lock file of git's belongs to a step only if it appeared this soon after the step began. */
@@ -124,7 +124,7 @@ const complete = Effect.fnUntraced(function* (repo: Repository, step: Step) {
   const tip = yield* readRef(repo, step.ref)
   if (step._tag !== "Move") {
     // Until a branch is made or deleted, nothing has happened that must be finished.
-    if (tip === undefined) yield* onDisk(() => discardWorktree(repo, step.ref, step.worktree))
+    if (tip === undefined) yield* onDisk(() => discardTraces(repo, step))
     return
   }
   const cwd = step.worktree

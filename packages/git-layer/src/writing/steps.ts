@@ -1,12 +1,13 @@
 // The steps that change refs and worktrees. The caller of each holds the branch's lock.
 import { rmSync } from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { GitErrors } from "../GitError.ts"
 import type { Agent, Tip } from "../repo/branches.ts"
 import { exists, onDisk } from "../repo/disk.ts"
-import { asLines, changesIn, RAW_DIFF, type TreeFile } from "../repo/objects.ts"
+import { asLines, type TreeFile } from "../repo/objects.ts"
 import type { Repository } from "../repo/repository.ts"
+import { runFolderOf } from "../repo/runs.ts"
 import { adminDirOf, discardUnfinished, discardWorktree } from "../repo/worktree.ts"
 import type { GitOutput } from "../runner/command.ts"
 import { addWorktree } from "./addWorktree.ts"
@@ -57,21 +58,6 @@ export const advanceRecord = Effect.fnUntraced(function* (repo: Repository, { re
   const write = patiently(writeCommit(repo, { ...commit, advances: record.ref }))
   return yield* journaled(repo, { _tag: "Stage", ref, worktree: null }, write)
 }, Effect.uninterruptible)
-
-/** Stages everything in a worktree, and what is ignored below `forced`. Gives how the index then differs from `commit`. */
-export const stageAll = Effect.fnUntraced(function* (
-  repo: Repository,
-  { ref, commit }: Tip,
-  cwd: string,
-  forced: ReadonlyArray<string>,
-) {
-  const git = (...args: ReadonlyArray<string>) => patiently(repo.git("commit", args, { cwd }))
-  const stage = git("add", "--all", "--sparse").pipe(
-    Effect.andThen(forced.length === 0 ? Effect.void : git("add", "--force", "--sparse", "--", ...forced)),
-  )
-  yield* journaled(repo, { _tag: "Stage", ref, worktree: cwd }, stage)
-  return changesIn(yield* git("diff-index", "--cached", ...RAW_DIFF, commit, "--"))
-})
 
 /** What a new worktree is made from. */
 export interface Checkout extends Tip {
@@ -131,11 +117,17 @@ export const restoreWorktree = Effect.fnUntraced(function* (repo: Repository, ch
   )
 })
 
+/** Deletes what this machine holds of an agent whose refs are gone: its logs and its worktree. */
+export const discardTraces = (repo: Repository, { ref, worktree }: Step): void => {
+  rmSync(runFolderOf(repo, basename(ref)), { recursive: true, force: true, maxRetries: 3 })
+  discardWorktree(repo, ref, worktree)
+}
+
 /** The retired ref is made before the others go, and the worktree goes last. */
 export const retireAgent = Effect.fnUntraced(function* (repo: Repository, step: Extract<Step, { _tag: "Retire" }>) {
   const retire = Effect.andThen(
     moveRefs(repo, "remove", refMovesOf(step)),
-    onDisk(() => discardWorktree(repo, step.ref, step.worktree)),
+    onDisk(() => discardTraces(repo, step)),
   )
   yield* journaled(repo, step, retire)
 }, Effect.uninterruptible)

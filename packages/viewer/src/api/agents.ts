@@ -15,7 +15,7 @@ const Agent = Schema.Struct({
   goal: Schema.String,
   worktree: textOrNull,
   retired: Schema.Boolean,
-  state: Schema.Literals(["new", "waiting", "pending", "answered"]),
+  state: Schema.Literals(["new", "waiting", "pending", "answered", "running", "failed"]),
   updatedAt: Schema.DateTimeUtcFromString,
   uncommitted: Paths,
   untransferred: Paths,

@@ -25,7 +25,11 @@ export const command = Command.make(
   "diff",
   {
     agent: agentArgument,
-    into: optionalFlag("into", "BRANCH", "The branch or agent that would get the work (default: the parent)"),
+    into: optionalFlag(
+      "into",
+      "BRANCH",
+      "The branch or agent that would get the work (default: the parent, or the branch that a root started from)",
+    ),
     onlyNew: switchFlag("only-new", "Leave out work that the target received and someone took out"),
     stat: switchFlag("stat", "List the files, without the patch"),
   },

@@ -9,7 +9,11 @@ export const command = Command.make(
   "update",
   {
     agent: agentArgument,
-    from: optionalFlag("from", "BRANCH", "The branch or agent whose work it gets (default: the parent)"),
+    from: optionalFlag(
+      "from",
+      "BRANCH",
+      "The branch or agent whose work it gets (default: the parent, or the branch that a root started from)",
+    ),
   },
   Effect.fn(function* ({ agent, from }) {
     const updated = yield* Agents.use((agents) => agents.update(agent, { from }))

@@ -13,6 +13,7 @@ import { createRefsAndWorktree } from "../../writing/steps.ts"
 import { deleting, type Edit, type NewCommit, writeCommits } from "../../writing/writeCommits.ts"
 import { isKeeperChild } from "../record/keepers.ts"
 import { shownPaths } from "../record/staging.ts"
+import { settleName } from "./names.ts"
 import type { StartOptions } from "./options.ts"
 
 /** A new agent. `worktree` is the folder that it works in, if it has one. */
@@ -64,10 +65,11 @@ const commitsOf = (agent: NewAgent, options: StartOptions): ReadonlyArray<NewCom
 export const createAgent = Effect.fnUntraced(function* (
   repo: Repository,
   agent: NewAgent,
-  options: StartOptions,
+  given: StartOptions,
   leftOut: Read<ReadonlyArray<string>> = Effect.succeed([]),
 ) {
   const { id, work, parentsWorktree } = agent
+  const options = { ...given, name: yield* settleName(repo, given) }
   // A worktree that does not need the commit is made meanwhile.
   const writing = yield* Effect.forkScoped(writeCommits(repo, "commit", commitsOf(agent, options)), {
     startImmediately: true,

@@ -14,6 +14,8 @@ interface NewAgentOptions {
    */
   readonly from?: string | undefined
   readonly name?: string | undefined
+  /** Keeps the name unique among live agents: a name in use is refused, or gets a number, as in `cache-2`. */
+  readonly ifNameTaken?: "refuse" | "number" | undefined
   readonly soul?: string | undefined
   /** Files that the agent always sees, by file name. */
   readonly pins?: Readonly<Record<string, string | Uint8Array>> | undefined
@@ -43,6 +45,7 @@ export interface ForkOptions extends NewAgentOptions, Pick<ForkLimits, "keepers"
 const commonFields = {
   from: optionalText,
   name: optionalText,
+  ifNameTaken: Schema.optional(Schema.Literals(["refuse", "number"])),
   soul: optionalText,
   pins: Schema.optional(Schema.Record(Schema.String, Schema.Union([Schema.String, Schema.Uint8Array]))),
   worktree: optionalSwitch,

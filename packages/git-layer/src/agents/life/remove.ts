@@ -5,12 +5,14 @@ import type { GitErrors } from "../../GitError.ts"
 import { strayedWorktree } from "../../repo/activity.ts"
 import { type Agent, isLive, isOwnRecord, RETIRED } from "../../repo/branches.ts"
 import { recordMessage, retirementMessage } from "../../repo/commitMessages.ts"
-import { exists, onDisk } from "../../repo/disk.ts"
+import { findDispatch } from "../../repo/commits.ts"
+import { bestEffort, exists, onDisk, pause } from "../../repo/disk.ts"
 import type { RepositoryFileError } from "../../repo/errors.ts"
-import { decodeRequest } from "../../repo/InvalidRequest.ts"
+import { decodeRequest, refuse } from "../../repo/InvalidRequest.ts"
 import { findAgent, layoutOfAgent } from "../../repo/lookUp.ts"
-import { readRef } from "../../repo/objects.ts"
+import { type Read, readRef } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
+import { liveProgramOf, readRunNote, runFolderOf } from "../../repo/runs.ts"
 import { gitDirOf } from "../../repo/worktree.ts"
 import { retireAgent } from "../../writing/steps.ts"
 import { writeCommits } from "../../writing/writeCommits.ts"
@@ -67,11 +69,33 @@ const lastCommitOf = Effect.fnUntraced(function* (repo: Repository, { id, commit
   return (yield* writeCommits(repo, "remove", [{ parents: [record.commit, commit], edits: [], message }])).join("")
 })
 
+/** Nothing may work on in a worktree that is being deleted. */
+const requireNoProgram = Effect.fnUntraced(function* (repo: Repository, id: string, force: boolean) {
+  const note = readRunNote(runFolderOf(repo, id))
+  const pid = liveProgramOf(note)
+  if (pid === undefined) return
+  // A program that has the terminal has no group of its own.
+  for (const target of force ? [-pid, pid] : []) bestEffort(() => process.kill(target, "SIGKILL"))
+  for (let waits = 0; force && waits < 100 && liveProgramOf(note) !== undefined; waits++) yield* pause(20)
+  if (liveProgramOf(note) !== undefined) yield* refuse({ _tag: "AgentBusy", agent: id, pid })
+})
+
+/** It has nothing but what it was made with. */
+const isUntouched = (repo: Repository, agent: Agent): Read<boolean> =>
+  Effect.map(
+    findDispatch(repo, agent),
+    (dispatch) => dispatch?.commit === agent.record.commit && agent.commit === agent.recordedWork,
+  )
+
+const RemoveInput = Options({ force: optionalSwitch, undo: optionalSwitch })
+
 export const remove = Effect.fn("Agents.remove")(function* (repo: Repository, wanted: string, options: unknown) {
-  const { force = false } = yield* decodeRequest("remove", Options({ force: optionalSwitch }), options)
+  const { force = false, undo } = yield* decodeRequest("remove", RemoveInput, options)
   const retire = Effect.fnUntraced(function* (agent: Agent) {
+    if (!force) yield* requireNoProgram(repo, agent.id, false)
     const reason = yield* refusalOf(repo, agent, force)
     if (reason !== undefined) return yield* new RemoveRefused({ agent: agent.id, reason })
+    if (force) yield* requireNoProgram(repo, agent.id, true)
     const { id, ref, worktree } = agent
     const rescued = worktree === null ? undefined : yield* rescue(repo, agent, worktree)
     const commit = yield* lastCommitOf(repo, agent)
@@ -81,7 +105,8 @@ export const remove = Effect.fn("Agents.remove")(function* (repo: Repository, wa
       from: tip.commit,
       to: "",
     }))
-    yield* retireAgent(repo, { _tag: "Retire", ref, worktree, others: [kept, ...gone] })
+    const others = undo && (yield* isUntouched(repo, agent)) ? gone : [kept, ...gone]
+    yield* retireAgent(repo, { _tag: "Retire", ref, worktree, others })
     const strayed = yield* strayedWorktree(repo, agent)
     if (strayed !== undefined)
       yield* Effect.logWarning(`The worktree ${strayed} had left the agent's branch, so it stays.`)

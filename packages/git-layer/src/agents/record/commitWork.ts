@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import { optionalText, Options } from "#core/input/decode"
 import { requireOnBranch } from "../../repo/activity.ts"
-import type { Agent } from "../../repo/branches.ts"
+import { type Agent, branchNameOf } from "../../repo/branches.ts"
 import { workMessage } from "../../repo/commitMessages.ts"
-import { resolveCommit, workAt } from "../../repo/commits.ts"
+import { listCommits, resolveCommit, withChanges, workAt } from "../../repo/commits.ts"
 import { RevisionNotFound } from "../../repo/errors.ts"
 import { decodeRequest, invalid } from "../../repo/InvalidRequest.ts"
 import { findAgent, layoutOfAgent } from "../../repo/lookUp.ts"
@@ -19,7 +19,17 @@ export interface WorkCommitted {
   readonly commit: string
   /** The work files that have changed since the commit `since`, or else in this call. */
   readonly paths: ReadonlyArray<string>
+  /** What is never committed: files that `.worktreeinclude` brought, links that leave the repository, inner repositories. */
+  readonly leftOut: ReadonlyArray<string>
 }
+
+/** What the worker's own commits did. A commit that another branch has too came with a merge, and is not its doing. */
+const committedSince = Effect.fnUntraced(function* (repo: Repository, agent: Agent, since: string | undefined) {
+  if (since === undefined || since === agent.commit) return []
+  const notOthers = ["--not", `--exclude=${branchNameOf(agent.id)}`, "--branches", "--remotes", "--not"]
+  const own = yield* listCommits(repo, [agent.commit, `^${since}`], ["--no-merges", "--reverse", ...notOthers])
+  return (yield* withChanges(repo, own, [])).flatMap(({ changes }) => changes)
+})
 
 const workSince = Effect.fnUntraced(function* (repo: Repository, since: string) {
   if (!/^[\da-f]{4,64}$/.test(since)) {
@@ -40,10 +50,11 @@ export const commitWork = Effect.fn("Agents.commitWork")(function* (
   const commitLocked = Effect.fnUntraced(function* (agent: Agent) {
     yield* requireOnBranch(repo, agent)
     const layout = yield* layoutOfAgent(repo, agent)
-    const staged = agent.worktree === null ? undefined : yield* stage(repo, agent, agent.worktree, layout)
+    const byWorker = yield* committedSince(repo, agent, since)
+    const staged = agent.worktree === null ? undefined : yield* stage(repo, agent, agent.worktree, layout, byWorker)
     const { work } = yield* commitStep(repo, agent, { message: workMessage(agent.id), staged })
     const paths = yield* changedWork(repo, layout, since ?? agent.commit, work)
-    const committed: WorkCommitted = { commit: work, paths }
+    const committed: WorkCommitted = { commit: work, paths, leftOut: staged?.leftOut ?? [] }
     return committed
   })
   return yield* asWriterOfAgent(repo, (yield* findAgent(repo, wanted)).id, "work", commitLocked)

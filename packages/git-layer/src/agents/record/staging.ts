@@ -13,7 +13,7 @@ import type { Repository } from "../../repo/repository.ts"
 import { gitDirOf } from "../../repo/worktree.ts"
 import { recordsOf } from "../../runner/command.ts"
 import { hasOwnFolder, makeOwnFolder, noteSeen, OWN_FOLDER, readOwnChanges } from "../../writing/ownFolder.ts"
-import { stageAll } from "../../writing/steps.ts"
+import { stageAll } from "../../writing/stageAll.ts"
 import { deleting, type Edit } from "../../writing/writeCommits.ts"
 import { isKeeperChild } from "./keepers.ts"
 
@@ -27,6 +27,8 @@ export interface Staged {
   readonly edits: ReadonlyArray<Edit>
   /** The paths of the record that change with this step. */
   readonly ownPaths: ReadonlyArray<string>
+  /** The files that are never committed. */
+  readonly leftOut: ReadonlyArray<string>
   /** Tidies the worktree once the step has landed. Nothing depends on it. */
   readonly afterwards: Effect.Effect<void>
 }
@@ -58,7 +60,14 @@ const refusedDeletions = Effect.fnUntraced(function* (
   return new Set([inLayout("goal.md", layout), ...(mayDelete ? [] : entries)])
 })
 
-const stageApart = Effect.fnUntraced(function* (repo: Repository, agent: Agent, worktree: string) {
+type Committed = ReadonlyArray<Change>
+
+const stageApart = Effect.fnUntraced(function* (
+  repo: Repository,
+  agent: Agent,
+  worktree: string,
+  committed: Committed,
+) {
   yield* ensureOwnFolder(repo, agent, worktree)
   const { written, deleted, seen } = yield* onDisk(() => readOwnChanges(worktree, agent.commit))
   const refused = yield* refusedDeletions(repo, agent, "nested", deleted)
@@ -69,25 +78,31 @@ const stageApart = Effect.fnUntraced(function* (repo: Repository, agent: Agent, 
     written.filter(({ path }) => !tracked.has(path)),
     deleted.filter((one) => !refused.has(one)),
   ]
-  const changes = yield* stageAll(repo, agent, worktree, [])
+  const work = yield* stageAll(repo, agent, worktree, { forced: [], committed })
   const note = written.length + deleted.length === 0 ? Effect.void : onDisk(() => noteSeen(worktree, seen))
-  return { changes, edits: [...deleting(dropped), ...taken], ownPaths: [...dropped, ...pathsOf(taken)], note }
+  return { ...work, edits: [...deleting(dropped), ...taken], ownPaths: [...dropped, ...pathsOf(taken)], note }
 })
 
-const stageTogether = Effect.fnUntraced(function* (repo: Repository, agent: Agent, worktree: string, layout: Layout) {
+const stageTogether = Effect.fnUntraced(function* (
+  repo: Repository,
+  agent: Agent,
+  worktree: string,
+  layout: Layout,
+  committed: Committed,
+) {
   const isOnDisk = (path: string) => onDisk(() => exists(join(worktree, path)))
   // Committed, this file would turn a flat agent's dialog into work that can be transferred.
   const marker = inLayout("goal.md", "nested")
   if (layout === "flat" && (yield* isOnDisk(marker)))
     return yield* refuse({ _tag: "ReservedPath", worktree, path: marker })
   // No ignore rule may swallow the agent's own files.
-  const forced = layout === "nested" ? OWN_FOLDER : "summary"
-  const changes = yield* stageAll(repo, agent, worktree, (yield* isOnDisk(forced)) ? [forced] : [])
-  const own = changes.filter(({ path }) => isWithin(path, repo.ownPaths(layout)))
+  const folder = layout === "nested" ? OWN_FOLDER : "summary"
+  const work = yield* stageAll(repo, agent, worktree, { forced: (yield* isOnDisk(folder)) ? [folder] : [], committed })
+  const own = work.changes.filter(({ path }) => isWithin(path, repo.ownPaths(layout)))
   const deleted = own.filter(({ after }) => after === undefined)
   const refused = yield* refusedDeletions(repo, agent, layout, pathsOf(deleted))
   const edits = deleted.filter(({ path }) => refused.has(path)).map(({ path, before }) => ({ path, version: before }))
-  return { changes, edits, ownPaths: pathsOf(own), note: Effect.void }
+  return { ...work, edits, ownPaths: pathsOf(own), note: Effect.void }
 })
 
 /** Committed without its second parent, a merge would pass the other branch's commits off as the agent's work. */
@@ -101,11 +116,17 @@ const settledMerge = Effect.fnUntraced(function* (repo: Repository, agent: Agent
   return isSettled ? merging.trim().split("\n") : []
 })
 
-export const stage = Effect.fnUntraced(function* (repo: Repository, agent: Agent, worktree: string, layout: Layout) {
+export const stage = Effect.fnUntraced(function* (
+  repo: Repository,
+  agent: Agent,
+  worktree: string,
+  layout: Layout,
+  committed: Committed = [],
+) {
   const merged = yield* settledMerge(repo, agent, worktree)
   const { note, ...found } = yield* isOwnRecord(agent)
-    ? stageTogether(repo, agent, worktree, layout)
-    : stageApart(repo, agent, worktree)
+    ? stageTogether(repo, agent, worktree, layout, committed)
+    : stageApart(repo, agent, worktree, committed)
   const endMerge = merged.length === 0 ? Effect.void : repo.git("commit", ["merge", "--quit"], { cwd: worktree })
   const isChanged = found.changes.length > 0 || merged.length > 0
   const staged: Staged = { ...found, isChanged, merged, afterwards: Effect.ignore(Effect.andThen(note, endMerge)) }

@@ -8,6 +8,7 @@ import { findDispatch, listDispatches } from "../../repo/commits.ts"
 import { AgentNotFound } from "../../repo/errors.ts"
 import { type AgentHeader, findLiveOrRetired, withHeaders } from "../../repo/lookUp.ts"
 import type { Repository } from "../../repo/repository.ts"
+import { runFolderOf } from "../../repo/runs.ts"
 
 /** What is known of an agent without reading its dialog. */
 export interface AgentInfo {
@@ -27,21 +28,34 @@ export interface AgentInfo {
   readonly goal: string
   readonly layout: Layout
   readonly retired: boolean
+  /** Where this machine keeps the log and the command of its last run. */
+  readonly runFolder: string
   /** The ids of the agents that a resumed root descends from, beginning with the one that it resumed. Only `get` gives it. */
   readonly resumes?: ReadonlyArray<string>
 }
 
-export const infoOf = (agent: Agent & AgentHeader, dispatch: Dispatch | undefined): AgentInfo => {
+export const infoOf = (repo: Repository, agent: Agent & AgentHeader, dispatch: Dispatch | undefined): AgentInfo => {
   const { id, commit: work, record, worktree, name, goal, layout } = agent
   const parent = ancestorsOf(id).at(-1) ?? null
   const role = dispatch?.role ?? null
   const refs = { branch: branchNameOf(id), work, record: record.ref, commit: record.commit }
-  return { id, ...refs, worktree, parent, name, role, goal, layout, retired: !isLive(agent) }
+  return {
+    id,
+    ...refs,
+    worktree,
+    parent,
+    name,
+    role,
+    goal,
+    layout,
+    retired: !isLive(agent),
+    runFolder: runFolderOf(repo, id),
+  }
 }
 
 export const list = Effect.fn("Agents.list")(function* (repo: Repository) {
   const agents = yield* withHeaders(repo, (yield* listBranches(repo, LIVE)).filter(isAgent))
-  return (yield* withCommits(repo, agents)).map((agent) => infoOf(agent, agent.dispatch))
+  return (yield* withCommits(repo, agents)).map((agent) => infoOf(repo, agent, agent.dispatch))
 })
 
 export const get = Effect.fn("Agents.get")(function* (repo: Repository, wanted: string) {
@@ -50,7 +64,7 @@ export const get = Effect.fn("Agents.get")(function* (repo: Repository, wanted: 
   const dispatch = yield* findDispatch(repo, agent)
   const earlier = dispatch?.resumes ? (yield* listDispatches(repo, dispatch.commit)).slice(1) : []
   const info: AgentInfo = {
-    ...infoOf(agent, dispatch),
+    ...infoOf(repo, agent, dispatch),
     ...(earlier.length > 0 && { resumes: earlier.map(({ id }) => id) }),
   }
   return info

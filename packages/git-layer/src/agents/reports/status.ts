@@ -3,33 +3,33 @@ import * as Arr from "effect/Array"
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import type { Entry, Usage } from "forkleaf/core"
-import { pairToolCalls } from "#core/context/pairing"
-import { isPaused, sumUsage } from "#core/context/usage"
+import type { Usage } from "forkleaf/core"
+import { sumUsage } from "#core/context/usage"
 import { inLayout } from "#core/dialog"
 import { optionalSwitch, Options } from "#core/input/decode"
 import { SENT } from "../../merging/sendings.ts"
 import { type AgentCommits, withCommits } from "../../repo/agentCommits.ts"
 import { type Agent, type Branch, HEADS, isAgent, isLive, RECORDS, REMOTES, RETIRED } from "../../repo/branches.ts"
-import { entryNameOf } from "../../repo/commitMessages.ts"
 import { timeOf } from "../../repo/commits.ts"
+import { bestEffort, onDisk } from "../../repo/disk.ts"
 import { AgentNotFound } from "../../repo/errors.ts"
 import { decodeRequest } from "../../repo/InvalidRequest.ts"
 import { type AgentHeader, pickAgent, withHeaders } from "../../repo/lookUp.ts"
 import { listFilesOfTrees } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
+import { liveProgramOf, readRunNote, runFolderOf, runnerLockOf } from "../../repo/runs.ts"
+import { readLocks } from "../../writing/lock.ts"
 import { isKeeperChild } from "../record/keepers.ts"
 import { AGENTS_AT_ONCE, inheritedThrough, readTranscripts } from "../record/transcripts.ts"
 import { uncommittedOf } from "../transfer/leftOut.ts"
 import { listAllBranches } from "../transfer/sides.ts"
 import { untransferredWork } from "../transfer/untransferred.ts"
 import { type AgentInfo, infoOf } from "./list.ts"
+import { type Progress, progressOf } from "./progress.ts"
 import { usageOfEach } from "./usage.ts"
 
 /** An agent, and how far it has got. */
-export interface AgentStatus extends AgentInfo {
-  /** `new`: it has no entry. `pending`: calls are open. `waiting`: a message or a result is unanswered. */
-  readonly state: "new" | "waiting" | "pending" | "answered"
+export interface AgentStatus extends AgentInfo, Progress {
   /** The time of its last commit, of its record or its work. */
   readonly updatedAt: DateTime.Utc
   readonly uncommitted: ReadonlyArray<string>
@@ -41,29 +41,20 @@ export interface AgentStatus extends AgentInfo {
 
 type Known = Agent & AgentHeader & AgentCommits
 
-const stateOf = (own: ReadonlyArray<Entry>, { commits }: AgentCommits): AgentStatus["state"] => {
-  const last = own.at(-1)
-  // A compaction may have taken every entry.
-  if (last === undefined) return commits.some(({ message }) => entryNameOf(message)) ? "answered" : "new"
-  if (pairToolCalls(own).calls.some(({ result }) => result === undefined)) return "pending"
-  return last.kind === "model" && !isPaused(last) ? "answered" : "waiting"
-}
-
 const TRANSCRIPTS = [inLayout("messages", "flat"), inLayout("messages", "nested")]
 
-const statesOf = Effect.fnUntraced(function* (repo: Repository, agents: ReadonlyArray<Known>) {
+const progressOfAll = Effect.fnUntraced(function* (repo: Repository, agents: ReadonlyArray<Known>) {
   const tips = agents.map(({ commits }) => commits.at(-1)?.tree)
   const births = agents.map(({ dispatch }) => (dispatch && isKeeperChild(dispatch, {}) ? dispatch.tree : undefined))
   const filesOf = yield* listFilesOfTrees(repo, [...tips, ...births].filter(Predicate.isString), TRANSCRIPTS)
   const listings = agents.map(({ layout }, index) => ({ layout, files: filesOf(tips[index]) }))
   const transcripts = yield* readTranscripts(repo, listings)
+  const isHeld = yield* onDisk(() => readLocks(repo))
   return agents.map((agent, index) => {
     const through = inheritedThrough(filesOf(births[index]), filesOf(tips[index]), agent.layout)
     const entries = transcripts[index]?.transcript.map(({ entry }) => entry) ?? []
-    return stateOf(
-      entries.filter(({ seq }) => seq > through),
-      agent,
-    )
+    const own = entries.filter(({ seq }) => seq > through)
+    return progressOf(agent, own, readRunNote(runFolderOf(repo, agent.id)), isHeld(runnerLockOf(agent.id)))
   })
 })
 
@@ -85,10 +76,10 @@ const describe = Effect.fnUntraced(function* (
   all: ReadonlyArray<Branch>,
 ) {
   const known = yield* withCommits(repo, yield* withHeaders(repo, agents))
-  const [states, uncommitted, untransferred, usages] = yield* Effect.all(
+  const [progress, uncommitted, untransferred, usages] = yield* Effect.all(
     [
       Effect.map(
-        Effect.forEach(Arr.chunksOf(known, AGENTS_AT_ONCE), (some) => statesOf(repo, some)),
+        Effect.forEach(Arr.chunksOf(known, AGENTS_AT_ONCE), (some) => progressOfAll(repo, some)),
         Arr.flatten,
       ),
       Effect.forEach(known, (agent) => uncommittedOrUnknown(repo, agent), { concurrency: 8 }),
@@ -97,9 +88,9 @@ const describe = Effect.fnUntraced(function* (
     ],
     { concurrency: "unbounded" },
   )
-  return known.map((agent, index): AgentStatus => ({
-    ...infoOf(agent, agent.dispatch),
-    state: states[index] ?? "new",
+  return Arr.zip(known, progress).map(([agent, got], index): AgentStatus => ({
+    ...infoOf(repo, agent, agent.dispatch),
+    ...got,
     updatedAt: timeOf(lastChangeOf(agent)),
     uncommitted: uncommitted[index] ?? [],
     untransferred: untransferred.get(agent.id) ?? [],
@@ -125,5 +116,16 @@ export const statusOfOne = Effect.fn("Agents.status")(function* (repo: Repositor
 export const revision = Effect.fn("Agents.revision")(function* (repo: Repository) {
   const refs = [HEADS, REMOTES, RECORDS, RETIRED, SENT]
   const { stdout } = yield* repo.git("read", ["for-each-ref", "--format=%(objectname) %(refname)", ...refs])
-  return createHash("sha256").update(stdout).digest("hex")
+  const ids = Array.from(
+    Buffer.from(stdout)
+      .toString()
+      .matchAll(/ refs\/heads\/agents\/(.*)/g),
+    ([, id = ""]) => id,
+  )
+  const isHeld = bestEffort(() => readLocks(repo))
+  const runs = ids.map((id) => {
+    const note = readRunNote(runFolderOf(repo, id))
+    return [isHeld?.(runnerLockOf(id)), liveProgramOf(note), note?.end]
+  })
+  return createHash("sha256").update(stdout).update(JSON.stringify(runs)).digest("hex")
 })

@@ -1,6 +1,7 @@
 // Work that no transfer takes. It is named, so that nothing stays behind in silence.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import { branchScopedPaths, type Layout } from "forkleaf/core"
 import { parseEntryPath } from "#core/context/entryFile"
 import { COMPACTOR_ROLE, inLayout } from "#core/dialog"
@@ -12,14 +13,23 @@ import { onDisk } from "../../repo/disk.ts"
 import { listFiles, pathsOf } from "../../repo/objects.ts"
 import type { Repository } from "../../repo/repository.ts"
 import { uncommittedPaths } from "../../repo/worktree.ts"
+import { keptOutIn } from "../../writing/keptOut.ts"
 import { readOwnChanges } from "../../writing/ownFolder.ts"
 
-/** The files that `append --all` would commit. git does not see those in `.forkleaf/`. */
-export const uncommittedOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent) {
+/** The files in which the worktree differs from the agent's commits. git does not see those in `.forkleaf/`. */
+export const changedOnDisk = Effect.fnUntraced(function* (repo: Repository, agent: Agent) {
   const { worktree, commit } = agent
   const own =
     worktree === null || isOwnRecord(agent) ? undefined : yield* onDisk(() => readOwnChanges(worktree, commit))
   return Arr.union(yield* uncommittedPaths(repo, worktree), pathsOf(own?.written ?? []))
+})
+
+/** Those of them that `append --all` would commit. */
+export const uncommittedOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent) {
+  const { worktree } = agent
+  const changed = yield* changedOnDisk(repo, agent)
+  if (worktree === null || changed.length === 0) return changed
+  return yield* onDisk(() => changed.filter(Predicate.not(keptOutIn(worktree))))
 })
 
 /** Where the record is the branch: files under `messages/` that are no entries. */

@@ -17,6 +17,7 @@ import {
   REMOTES,
   RETIRED,
 } from "../../repo/branches.ts"
+import { listDispatches } from "../../repo/commits.ts"
 import { invalid, refuse } from "../../repo/InvalidRequest.ts"
 import { pickBranch, withHeaders } from "../../repo/lookUp.ts"
 import type { Read } from "../../repo/objects.ts"
@@ -31,7 +32,13 @@ export const isLocal = ({ ref }: Branch): boolean => ref.startsWith(HEADS)
 export const isParentOf = (agent: Agent, { id }: Branch): boolean =>
   id !== undefined && id === ancestorsOf(agent.id).at(-1)
 
-/** The branch that an agent exchanges work with: the one named, or else its parent. */
+/** A root that resumes another goes where that one went. */
+const startedFrom = Effect.fnUntraced(function* (repo: Repository, among: ReadonlyArray<Branch>, root: Agent) {
+  const name = (yield* listDispatches(repo, root.record.commit)).at(-1)?.from
+  return among.find((branch) => !isAgent(branch) && nameOf(branch) === name)
+})
+
+/** The branch that an agent exchanges work with: the one named, or else its parent, or a root's first branch. */
 export const otherSideOf = Effect.fnUntraced(function* (
   repo: Repository,
   among: ReadonlyArray<Branch>,
@@ -39,7 +46,11 @@ export const otherSideOf = Effect.fnUntraced(function* (
   named: string | undefined,
 ) {
   if (named === undefined) {
-    return among.find((branch) => isParentOf(agent, branch)) ?? (yield* refuse({ _tag: "NoTarget", agent: agent.id }))
+    const home =
+      ancestorsOf(agent.id).length > 0
+        ? among.find((one) => isParentOf(agent, one))
+        : yield* startedFrom(repo, among, agent)
+    return home ?? (yield* refuse({ _tag: "NoTarget", agent: agent.id }))
   }
   const other = yield* pickBranch(repo, among, named)
   if (other.ref !== agent.ref) return other

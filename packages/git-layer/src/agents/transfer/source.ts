@@ -14,7 +14,7 @@ import { changedWork } from "../../repo/ownPaths.ts"
 import type { Repository } from "../../repo/repository.ts"
 import { requireLinked } from "../../repo/worktree.ts"
 import { requireRecord } from "../../writing/writer.ts"
-import { uncommittedOf, workOnOwnPaths } from "./leftOut.ts"
+import { changedOnDisk, workOnOwnPaths } from "./leftOut.ts"
 import { readAgent } from "./sides.ts"
 
 export interface TransferSource {
@@ -53,7 +53,7 @@ export const readSource = Effect.fnUntraced(function* (repo: Repository, live: A
   const compaction = agent.dispatch?.role === COMPACTOR_ROLE ? agent.dispatch : undefined
   const layout = yield* layoutOfAgent(repo, agent)
   const leftOut = Arr.dedupe([
-    ...(yield* uncommittedOf(repo, agent)),
+    ...(yield* changedOnDisk(repo, agent)),
     ...(yield* workOnOwnPaths(repo, agent, work, layout)),
     ...(yield* changedWork(repo, layout, work, agent.commit)),
   ])

@@ -7,7 +7,7 @@ import type { Repository } from "../../repo/repository.ts"
 
 /** Where a transfer goes, and how it lands. */
 export interface TransferOptions {
-  /** A branch, or an agent's id or name. The default is the parent. */
+  /** A branch, or an agent's id or name. The default is the parent, or the branch that a root was started from. */
   readonly into?: string | undefined
   /** Brings the work as it was at this commit of the agent's: the `commit` of a reviewed `diff`. */
   readonly at?: string | undefined

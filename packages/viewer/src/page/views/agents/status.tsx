@@ -3,6 +3,8 @@ import { useEffect, useState } from "preact/hooks"
 import type { Agent } from "../../../api/agents.ts"
 
 const MEANINGS: Record<Agent["state"] | "retired", string> = {
+  running: "A program or a harness is running it",
+  failed: "Its last program gave no answer",
   new: "It has no entry yet",
   waiting: "A message or a result is unanswered",
   pending: "Calls of tools are open",
