@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import { redactSecrets, type SourceLog } from "forkleaf/archivist"
 import type { Conversation, Place, Turn } from "forkleaf/core"
 import { findPlace, type GitError } from "forkleaf/git-layer"
+import { parseAgentId } from "#core/family/agentId"
 import { Ledger } from "../../Ledger.ts"
 import type { Found } from "../Input.ts"
 
@@ -20,8 +21,14 @@ const topOf = (folder: string): string | undefined => {
   }
 }
 
+/** The agent whose worktree a folder is in. A session that began there worked for it. */
+const agentAt = (folder = ""): string | undefined =>
+  Array.from(folder.matchAll(/[./\\]agents[/\\]([^/\\]+)/g), ([, name = ""]) => name).findLast(
+    (name) => parseAgentId(name).length > 0,
+  )
+
 /**
- * Gives a function that fills in a conversation's places and project, and asks git once for each directory. If git twice
+ * Gives a function that fills in a conversation's places, project and agent, and asks git once for each directory. If git twice
  * gives no answer it fails, because only git can tell whether the session belongs to an excluded project.
  */
 export const makePlaceFinder = Effect.gen(function* () {
@@ -53,7 +60,12 @@ export const makePlaceFinder = Effect.gen(function* () {
     const others = yield* Effect.forEach(folders.slice(first.length), placePassed)
     if (first.length + others.length === 0) return conversation
     const project = conversation.project ?? first[0]?.project
-    return { ...conversation, ...(project !== undefined && { project }), places: [...first, ...others] }
+    const parentSessionId = conversation.parentSessionId ?? agentAt(cwd)
+    const found = {
+      ...(project !== undefined && { project }),
+      ...(parentSessionId !== undefined && { parentSessionId }),
+    }
+    return { ...conversation, ...found, places: [...first, ...others] }
   })
 })
 

@@ -18,6 +18,7 @@ import { leavesOfSessions, nodesWithKeys } from "../sql/nodeRows.ts"
 import { modelOf } from "../sql/vectorRows.ts"
 import type { Node } from "../tree/Node.ts"
 import { keysPassingAll, listFields } from "./list.ts"
+import { onePerTask } from "./tasks.ts"
 
 /** The rankers that a search follows, in order. A part that not everyone uses can provide a longer list. */
 export const Rankers: Context.Reference<ReadonlyArray<ReadRanker>> = Context.Reference("forkleaf/memory-tree/Rankers", {
@@ -77,7 +78,8 @@ const attempt = Effect.fnUntraced(function* (
 
       const candidates = yield* gather(search, rankers)
       const ranked = yield* rank(search, rankers, candidates)
-      return { hits: yield* toHits(search, rankers, ranked.slice(0, limit)), meaning: meaning !== undefined }
+      const best = yield* onePerTask(db, ranked, limit)
+      return { hits: yield* toHits(search, rankers, best), meaning: meaning !== undefined }
     }),
   )
 })
