@@ -22,6 +22,7 @@ it("takes a sub-agent through its whole life", async () => {
   const root = await json(["start", "--goal", "Ship it", "--name", "lead", "--soul", "soul.md", "--pin", "rules.md"])
   expect(root).toEqual({
     id: root.id,
+    leftOut: [],
     branch: `agents/${root.id}`,
     record: `refs/forkleaf/agents/${root.id}`,
     commit: expect.any(String),

@@ -115,8 +115,10 @@ describe("tags", () => {
     )
   })
 
-  it("InvalidRequest, from the update of a root that names no branch", async () => {
-    await expect((await family()).agents.update("root")).rejects.toMatchObject({ reason: { _tag: "NoTarget" } })
+  it("InvalidRequest, from the update of a root whose first branch is gone", async () => {
+    const { agents, git } = await family()
+    git("branch", "-m", "trunk")
+    await expect(agents.update("root")).rejects.toMatchObject({ reason: { _tag: "NoTarget" } })
   })
 
   it("ForkRefused, with each reason", async () => {

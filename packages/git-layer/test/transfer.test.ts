@@ -151,10 +151,13 @@ describe("transfer", () => {
     await expect(agents.transfer(nested.id, { into: root.id })).rejects.toMatchObject({ paths: ["messages/en.json"] })
   })
 
-  it("needs another branch", async () => {
-    const { agents, root } = await family()
-    for (const into of [undefined, root.branch])
-      await expect(agents.transfer(root.id, { into })).rejects.toMatchObject({ _tag: "InvalidRequest" })
+  it("takes a root's work to the branch that it was started from, whatever is checked out by then", async () => {
+    const { agents, root, git, tree } = await family()
+    git("switch", "-qc", "topic")
+    await agents.edit(root, { "b.txt": "" })
+    await expect(agents.transfer(root.id, { into: root.branch })).rejects.toMatchObject({ _tag: "InvalidRequest" })
+    await agents.transfer((await agents.start({ from: root.id })).id)
+    expect([tree("main"), tree("topic")]).toEqual([["a.txt", "b.txt"], ["a.txt"]])
   })
 })
 
