@@ -26,9 +26,14 @@ const isExecutable = (file: string): boolean =>
 export const checksOf = Effect.fnUntraced(function* (repo: Repository, cwd: string) {
   const config = (...args: ReadonlyArray<string>) =>
     repo.git("read", ["config", ...args], { cwd, hooks: true, okExitCodes: [1] })
-  const folder = yield* hooksFolderOf(repo, cwd)
-  const settings = recordsOf(yield* config("-z", "--get-regexp", "^hook\\..+\\.event$"))
+  const [folder, settings, signing] = yield* Effect.all(
+    [
+      hooksFolderOf(repo, cwd),
+      Effect.map(config("-z", "--get-regexp", "^hook\\..+\\.event$"), recordsOf),
+      Effect.map(config("--type=bool", "commit.gpgSign"), lineOf),
+    ],
+    { concurrency: "unbounded" },
+  )
   const isSet = (hook: string) => isExecutable(join(folder, hook)) || settings.some((one) => one.endsWith(`\n${hook}`))
-  const signs = lineOf(yield* config("--type=bool", "commit.gpgSign")) === "true"
-  return [...COMMIT_HOOKS.filter(isSet), ...(signs ? ["signing"] : [])]
+  return [...COMMIT_HOOKS.filter(isSet), ...(signing === "true" ? ["signing"] : [])]
 })

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { lineOf, recordsOf } from "../runner/command.ts"
 import type { Agent } from "./branches.ts"
 import { type Dispatch, dispatchPattern, isRecord, parseDispatch, trailerOf } from "./commitMessages.ts"
+import { makeMemo } from "./memo.ts"
 import { asLines, type Change, parseChange, RAW_DIFF, type Read } from "./objects.ts"
 import type { Repository } from "./repository.ts"
 
@@ -79,12 +80,18 @@ export const asDispatch = (commit: Commit): ReadonlyArray<DispatchCommit> => {
   return dispatch === undefined ? [] : [{ ...commit, ...dispatch }]
 }
 
+/** By an agent's id and the commit of its record, which never changes. */
+const dispatches = makeMemo<DispatchCommit | undefined>()
+
 /** The commit that made this agent. */
-export const findDispatch = (repo: Repository, { id, record }: Agent): Read<DispatchCommit | undefined> =>
-  Effect.map(
-    listCommits(repo, [record.commit], ["-1", `--grep=${dispatchPattern(id)}`]),
-    (found) => found.flatMap(asDispatch)[0],
-  )
+export const findDispatch = Effect.fnUntraced(function* (repo: Repository, { id, record }: Agent) {
+  const [known, key] = [dispatches(repo), `${id} ${record.commit}`]
+  if (!known.has(key)) {
+    const found = yield* listCommits(repo, [record.commit], ["-1", `--grep=${dispatchPattern(id)}`])
+    known.set(key, found.flatMap(asDispatch)[0])
+  }
+  return known.get(key)
+})
 
 /** The dispatch commits that lead to `commit`, newest first. */
 export const listDispatches = (

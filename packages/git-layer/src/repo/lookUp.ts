@@ -21,8 +21,9 @@ import {
 } from "./branches.ts"
 import { AgentNotFound, AmbiguousName, RevisionNotFound } from "./errors.ts"
 import { decodeRequest } from "./InvalidRequest.ts"
+import { makeMemo } from "./memo.ts"
 import { layoutAt, type Read, readBlobs } from "./objects.ts"
-import { readBranch } from "./recent.ts"
+import { noteAgent, readBranch } from "./recent.ts"
 import type { Repository } from "./repository.ts"
 
 export interface AgentHeader {
@@ -33,16 +34,29 @@ export interface AgentHeader {
 
 const HEADER_FILES = ["goal.md", "name"].flatMap((file) => [file, inLayout(file, "nested")])
 
-/** Each agent with what its record says about it, in one process. */
+const parseHeader = (blobs: ReadonlyArray<string | undefined>): AgentHeader => {
+  const read = (path: string) => blobs[HEADER_FILES.indexOf(path)]
+  const layout = layoutOf((path) => read(path) !== undefined)
+  return { layout, goal: read(inLayout("goal.md", layout)) ?? "", name: read(inLayout("name", layout))?.trim() || null }
+}
+
+/** By the commit of a record, which never changes. */
+const headers = makeMemo<AgentHeader>()
+
+/** Each agent with what its record says about it, in one process at most. */
 export const withHeaders = Effect.fnUntraced(function* (repo: Repository, agents: ReadonlyArray<Agent>) {
-  const names = agents.flatMap(({ record }) => HEADER_FILES.map((path) => `${record.commit}:${path}`))
-  const blobs = yield* readBlobs(repo, names)
-  return agents.map((agent, index): Agent & AgentHeader => {
-    const read = (path: string) => blobs[index * HEADER_FILES.length + HEADER_FILES.indexOf(path)]
-    const layout = layoutOf((path) => read(path) !== undefined)
-    const name = read(inLayout("name", layout))?.trim() || null
-    return { ...agent, layout, goal: read(inLayout("goal.md", layout)) ?? "", name }
-  })
+  const known = headers(repo)
+  const unread = agents.map(({ record }) => record.commit).filter((commit) => !known.has(commit))
+  const blobs = yield* readBlobs(
+    repo,
+    unread.flatMap((commit) => HEADER_FILES.map((path) => `${commit}:${path}`)),
+  )
+  for (const [commit, files] of Arr.zip(unread, Arr.chunksOf(blobs, HEADER_FILES.length)))
+    known.set(commit, parseHeader(files))
+  return agents.map((agent): Agent & AgentHeader => ({
+    ...agent,
+    ...(known.get(agent.record.commit) ?? parseHeader([])),
+  }))
 })
 
 /** A record that stands apart is always nested, so that its paths are those of `.forkleaf/` in the worktree. */
@@ -73,6 +87,7 @@ export const pickAgent = Effect.fnUntraced(function* (repo: Repository, among: R
   yield* decodeRequest("Agents", Named, { agent: wanted })
   const agent: Agent = (yield* lookUpAgent(repo, among, wanted)) ?? (yield* new AgentNotFound({ agent: wanted }))
   yield* Effect.annotateCurrentSpan("forkleaf.agent", agent.id)
+  noteAgent(repo, agent)
   return agent
 })
 
@@ -86,7 +101,8 @@ export const findAgent = Effect.fnUntraced(function* (repo: Repository, wanted: 
 })
 
 export const findLiveOrRetired = Effect.fnUntraced(function* (repo: Repository, wanted: string) {
-  return yield* pickAgent(repo, yield* listBranches(repo, LIVE, RETIRED), wanted)
+  const live = isId(wanted) ? yield* readBranch(repo, LIVE + wanted) : undefined
+  return yield* pickAgent(repo, live ? [live] : yield* listBranches(repo, LIVE, RETIRED), wanted)
 })
 
 /** A branch by its name, or else an agent by its id or name. */

@@ -4,20 +4,14 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { type Agent, type Branch, isAgent, listBranches } from "./branches.ts"
 import { bestEffort, textOf } from "./disk.ts"
+import { makeMemo } from "./memo.ts"
 import type { Read } from "./objects.ts"
 import type { Repository } from "./repository.ts"
 import { adminDirOf, gitDirOf } from "./worktree.ts"
 
-const recent = new WeakMap<Repository, Map<string, Agent>>()
+const recent = makeMemo<Agent>()
 
-/** Bounds the memory that a long-lived program holds. */
-const AGENTS_KEPT = 1000
-
-export const noteAgent = (repo: Repository, agent: Agent): void => {
-  const known = recent.get(repo)
-  const byRef = known === undefined || known.size > AGENTS_KEPT ? new Map<string, Agent>() : known
-  recent.set(repo, byRef.set(agent.ref, agent))
-}
+export const noteAgent = (repo: Repository, agent: Agent): void => void recent(repo).set(agent.ref, agent)
 
 const isCurrent = (repo: Repository, { ref, commit, record, worktree }: Agent): boolean => {
   const says = (folder: string, file: string, line: string) => textOf(join(folder, file)) === `${line}\n`
@@ -29,7 +23,7 @@ const isCurrent = (repo: Repository, { ref, commit, record, worktree }: Agent): 
 /** One branch, as it is now. The tree and time in an agent's `head` may be an earlier step's: only lists use them. */
 export const readBranch = (repo: Repository, ref: string): Read<Branch | undefined> =>
   Effect.suspend(() => {
-    const known = recent.get(repo)?.get(ref)
+    const known = recent(repo).get(ref)
     if (known !== undefined && bestEffort(() => isCurrent(repo, known))) return Effect.succeed(known)
     return Effect.map(listBranches(repo, ref), (branches) => {
       const branch = branches.find((one) => one.ref === ref)

@@ -52,7 +52,7 @@ const isAtLeast = (version: string, wantedMinor: number): boolean => {
 /** The settings that we read, by their names in git's own letter case. */
 type Settings = ReadonlyMap<string, string>
 
-const SETTINGS = "^(core\\.fsync.*|maintenance\\.auto(detach)?|gc\\.autodetach|hook\\..+\\.command)$"
+const SETTINGS = "^(core\\.(fsync.*|bare|worktree)|maintenance\\.auto(detach)?|gc\\.autodetach|hook\\..+\\.command)$"
 
 const parseSettings = (listing: string): Settings =>
   new Map(
@@ -85,7 +85,10 @@ const identity = (cwd: string, variable: string) =>
   Effect.map(ask(cwd, ["var", variable], [FATAL]), (line) => /^.*>/.exec(line)?.[0] ?? "forkleaf <forkleaf@localhost>")
 
 /** A submodule's git folder, or a separate one, does not sit in its worktree. */
-const findMainWorktree = Effect.fnUntraced(function* (folder: string, commonDir: string) {
+const findMainWorktree = Effect.fnUntraced(function* (folder: string, commonDir: string, settings: Settings) {
+  const isUsual =
+    basename(commonDir) === ".git" && settings.get("core.bare") === "false" && !settings.has("core.worktree")
+  if (isUsual) return dirname(commonDir)
   for (const cwd of basename(commonDir) === ".git" ? [dirname(commonDir)] : [folder, commonDir]) {
     const answer = yield* ask(cwd, ["rev-parse", "--absolute-git-dir", "--show-toplevel"], [FATAL])
     if (answer.startsWith(`${commonDir}\n`)) return answer.slice(commonDir.length + 1)
@@ -93,13 +96,17 @@ const findMainWorktree = Effect.fnUntraced(function* (folder: string, commonDir:
   return undefined
 })
 
+const supportedVersion = Effect.fnUntraced(function* (cwd: string) {
+  const version = yield* ask(cwd, ["version"])
+  return isAtLeast(version, 38) ? version : yield* new UnsupportedGit({ found: version })
+})
+
 export const openRepository = Effect.fn("Agents.open")(function* (given: string) {
   const runner = yield* GitRunner
-  const version = yield* ask(resolve(given), ["version"])
-  if (!isAtLeast(version, 38)) return yield* new UnsupportedGit({ found: version })
   const folder = (yield* workspaceRepositoryIn(resolve(given))) ?? resolve(given)
-  const [commonDir, author, committer, listing] = yield* Effect.all(
+  const [version, commonDir, author, committer, listing] = yield* Effect.all(
     [
+      supportedVersion(folder),
       ask(folder, ["rev-parse", "--path-format=absolute", "--git-common-dir"]),
       identity(folder, "GIT_AUTHOR_IDENT"),
       identity(folder, "GIT_COMMITTER_IDENT"),
@@ -107,11 +114,11 @@ export const openRepository = Effect.fn("Agents.open")(function* (given: string)
     ],
     { concurrency: "unbounded" },
   )
-  const main = yield* findMainWorktree(folder, commonDir)
+  const settings = parseSettings(listing)
+  const main = yield* findMainWorktree(folder, commonDir, settings)
   const home = main ?? commonDir
   // Named outright, so that safe.bareRepository=explicit allows it.
   const bareEnv = main === undefined ? { GIT_DIR: commonDir } : undefined
-  const settings = parseSettings(listing)
   const noHooks = hooksOff(settings)
   const isWorkspace = main === undefined && (yield* isWorkspaceRepository(commonDir))
   const workspacePaths = (layout: Layout) => (isWorkspace && layout === "flat" ? ["title"] : [])

@@ -55,7 +55,7 @@ const recordAnswer = Effect.fnUntraced(function* (id: string, program: string, a
   const hasMissedSome = lastSeqOf(yield* agents.context(id)) > sawThrough
   const content = answer === "" ? [] : [{ type: "text" as const, text: answer }]
   const entry = { kind: "model" as const, model: modelNameOf(program), content }
-  yield* agents.append(id, hasMissedSome ? { ...entry, usage: { sawThrough } } : entry)
+  return yield* agents.append(id, hasMissedSome ? { ...entry, usage: { sawThrough } } : entry)
 })
 
 const runToTheEnd = Effect.fnUntraced(function* (id: string, options: ProgramOptions, signal: AbortSignal) {
@@ -76,11 +76,12 @@ const runToTheEnd = Effect.fnUntraced(function* (id: string, options: ProgramOpt
 
   const work = yield* Effect.result(agents.commitWork(id, { since }))
   // The answer is kept even if the work cannot be committed, because the program left the branch, say.
-  if (answer !== null) yield* recordAnswer(id, programOf(worker), answer, lastSeqOf(context))
-  const last = yield* agents.get(id)
-  yield* run.finish(last.commit, work._tag === "Failure" ? work.failure.message : undefined)
-  const { paths, leftOut } = yield* Effect.fromResult(work)
-  const ran: ProgramRan = { id, name, exitCode, answer, failure, commit: last.work, paths, leftOut }
+  const record = yield* answer === null
+    ? agents.get(id)
+    : recordAnswer(id, programOf(worker), answer, lastSeqOf(context))
+  yield* run.finish(record.commit, work._tag === "Failure" ? work.failure.message : undefined)
+  const { commit, paths, leftOut } = yield* Effect.fromResult(work)
+  const ran: ProgramRan = { id, name, exitCode, answer, failure, commit, paths, leftOut }
   return ran
 }, Effect.uninterruptible)
 

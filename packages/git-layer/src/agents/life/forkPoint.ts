@@ -89,8 +89,11 @@ export const withoutDialog = Effect.fnUntraced(function* (repo: Repository, { wo
 export const projectAt = Effect.fnUntraced(function* (repo: Repository, from: string, work: string) {
   const ask = (...args: ReadonlyArray<string>) =>
     Effect.map(repo.git("read", args, { cwd: repo.folder, okExitCodes: [1] }), lineOf)
-  const ref = yield* ask("rev-parse", "-q", "--verify", "--symbolic-full-name", "--end-of-options", from)
-  const ofProject = (yield* listBranches(repo, HEADS)).filter((branch) => !branch.ref.startsWith(LIVE)).map(nameOf)
+  const [ref, heads] = yield* Effect.all(
+    [ask("rev-parse", "-q", "--verify", "--symbolic-full-name", "--end-of-options", from), listBranches(repo, HEADS)],
+    { concurrency: "unbounded" },
+  )
+  const ofProject = heads.filter((branch) => !branch.ref.startsWith(LIVE)).map(nameOf)
   const noted = (found: Pick<Dispatch, "from" | "project">, first: string | undefined) => ({
     ...found,
     branches: [...new Set([...Arr.fromNullishOr(first), ...Arr.intersection(USUAL_BRANCHES, ofProject), ...ofProject])],

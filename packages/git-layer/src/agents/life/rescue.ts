@@ -55,10 +55,16 @@ const suspectsIn: (
   function* (repo, cwd) {
     const list = (...args: ReadonlyArray<string>) =>
       Effect.map(repo.git("read", args, { cwd }), (output) => recordsOf(output, "latin1"))
-    const untracked = yield* list("ls-files", "-z", "--others", "--directory")
-    const changed = yield* list("diff", "-z", "--name-only", "--no-renames", "--ignore-submodules", "HEAD", "--")
+    const [untracked, changed, index] = yield* Effect.all(
+      [
+        list("ls-files", "-z", "--others", "--directory"),
+        list("diff", "-z", "--name-only", "--no-renames", "--ignore-submodules", "HEAD", "--"),
+        list("ls-files", "-z", "-v", "--stage"),
+      ],
+      { concurrency: "unbounded" },
+    )
     const suspects = [...untracked.map((path) => path.replace(/\/$/, "")), ...changed]
-    for (const record of yield* list("ls-files", "-z", "-v", "--stage")) {
+    for (const record of index) {
       const [, tag, mode, id = "", path = ""] = /^(.) (\d+) (\w+) \d\t(.*)$/s.exec(record) ?? []
       const file = at(cwd, path)
       if (mode === "160000" && (yield* onDisk(() => exists(join(file.toString(), ".git"))))) {

@@ -24,8 +24,8 @@ export interface WorkCommitted {
 }
 
 /** What the worker's own commits did. A commit that another branch has too came with a merge, and is not its doing. */
-const committedSince = Effect.fnUntraced(function* (repo: Repository, agent: Agent, since: string | undefined) {
-  if (since === undefined || since === agent.commit) return []
+const committedSince = Effect.fnUntraced(function* (repo: Repository, agent: Agent, since: string) {
+  if (since === agent.commit) return []
   const notOthers = ["--not", `--exclude=${branchNameOf(agent.id)}`, "--branches", "--remotes", "--not"]
   const own = yield* listCommits(repo, [agent.commit, `^${since}`], ["--no-merges", "--reverse", ...notOthers])
   return (yield* withChanges(repo, own, [])).flatMap(({ changes }) => changes)
@@ -46,14 +46,15 @@ export const commitWork = Effect.fn("Agents.commitWork")(function* (
   options: unknown,
 ) {
   const given = yield* decodeRequest("commitWork", Options({ since: optionalText }), options)
-  const since = given.since === undefined ? undefined : yield* workSince(repo, given.since)
   const commitLocked = Effect.fnUntraced(function* (agent: Agent) {
     yield* requireOnBranch(repo, agent)
+    const since =
+      given.since === undefined || given.since === agent.commit ? agent.commit : yield* workSince(repo, given.since)
     const layout = yield* layoutOfAgent(repo, agent)
     const byWorker = yield* committedSince(repo, agent, since)
     const staged = agent.worktree === null ? undefined : yield* stage(repo, agent, agent.worktree, layout, byWorker)
     const { work } = yield* commitStep(repo, agent, { message: workMessage(agent.id), staged })
-    const paths = yield* changedWork(repo, layout, since ?? agent.commit, work)
+    const paths = yield* changedWork(repo, layout, since, work)
     const committed: WorkCommitted = { commit: work, paths, leftOut: staged?.leftOut ?? [] }
     return committed
   })

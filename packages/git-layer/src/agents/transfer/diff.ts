@@ -70,8 +70,8 @@ export const diff = Effect.fn("Agents.diff")(function* (real: Repository, wanted
   const branches = yield* listAllBranches(repo)
   const local = branches.filter(isLocal)
   const agent = yield* pickAgent(repo, local, wanted)
-  const target = yield* otherSideOf(repo, local, agent, into)
   const source = yield* readSource(repo, agent, undefined)
+  const target = yield* otherSideOf(repo, local, source.agent, into)
   const { onto, edits, commit, ...warnings } = yield* rehearse(repo, branches, source, target, onlyNew)
   // The very commit that a transfer would make, on no branch.
   const [landed = ""] = yield* writeCommits(repo, "merge", [{ parents: [onto], edits, message: "diff\n" }])

@@ -17,7 +17,6 @@ import {
   REMOTES,
   RETIRED,
 } from "../../repo/branches.ts"
-import { listDispatches } from "../../repo/commits.ts"
 import { invalid, refuse } from "../../repo/InvalidRequest.ts"
 import { pickBranch, withHeaders } from "../../repo/lookUp.ts"
 import type { Read } from "../../repo/objects.ts"
@@ -32,24 +31,17 @@ export const isLocal = ({ ref }: Branch): boolean => ref.startsWith(HEADS)
 export const isParentOf = (agent: Agent, { id }: Branch): boolean =>
   id !== undefined && id === ancestorsOf(agent.id).at(-1)
 
-/** A root that resumes another goes where that one went. */
-const startedFrom = Effect.fnUntraced(function* (repo: Repository, among: ReadonlyArray<Branch>, root: Agent) {
-  const name = (yield* listDispatches(repo, root.record.commit)).at(-1)?.from
-  return among.find((branch) => !isAgent(branch) && nameOf(branch) === name)
-})
-
 /** The branch that an agent exchanges work with: the one named, or else its parent, or a root's first branch. */
 export const otherSideOf = Effect.fnUntraced(function* (
   repo: Repository,
   among: ReadonlyArray<Branch>,
-  agent: Agent,
+  agent: Known,
   named: string | undefined,
 ) {
   if (named === undefined) {
-    const home =
-      ancestorsOf(agent.id).length > 0
-        ? among.find((one) => isParentOf(agent, one))
-        : yield* startedFrom(repo, among, agent)
+    // A root that resumes another goes where that one went.
+    const isFirstBranch = (one: Branch) => !isAgent(one) && nameOf(one) === agent.births[0]?.from
+    const home = among.find(ancestorsOf(agent.id).length > 0 ? (one) => isParentOf(agent, one) : isFirstBranch)
     return home ?? (yield* refuse({ _tag: "NoTarget", agent: agent.id }))
   }
   const other = yield* pickBranch(repo, among, named)

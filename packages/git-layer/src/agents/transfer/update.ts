@@ -42,6 +42,6 @@ export const update = Effect.fn("Agents.update")(function* (repo: Repository, wa
   const branches = yield* listAllBranches(repo)
   const current = branches.filter(({ ref }) => !ref.startsWith(RETIRED))
   const seen = yield* pickAgent(repo, current, wanted)
-  const other = yield* otherSideOf(repo, current, seen, from)
+  const other = yield* otherSideOf(repo, current, yield* readAgent(repo, seen), from)
   return yield* asWriterOfAgent(repo, seen.id, "work", (agent) => takeWork(repo, branches, agent, other))
 })
