@@ -79,13 +79,13 @@ it("the README's commands run as written", slow, () => {
     JSON.stringify([{ role: "user", content: "Why did we drop the tax cache?" }]),
   )
   mkdirSync(join(home, "bin"))
-  writeFileSync(join(home, "bin/claude"), "#!/bin/sh\ncat > task.txt; echo Done.\n", { mode: 0o755 })
+  writeFileSync(join(home, "bin/claude"), "#!/bin/sh\ncat >> task.txt; echo Done.\n", { mode: 0o755 })
   const setUp = `PATH="$HOME/bin:$PATH"; forkleaf() { "${process.execPath}" "${bin}" "$@"; }; git init -q -b main shop; cp conversations.json shop; cd shop
     git config user.name n; git config user.email n@example.com; git commit -q --allow-empty -m start`
   const script = blocks("README.md", "sh").filter((block) => block.startsWith("forkleaf"))
   const run = spawnSync("bash", ["-ec", [setUp, ...script].join("\n")], { env, cwd: home, encoding: "utf8" })
   expect(run).toMatchObject({ status: 0, stdout: expect.stringContaining("tax cache") })
-  expect(readFileSync(join(home, "shop/task.txt"), "utf8")).toBe("Cache the tax table")
+  expect(readFileSync(join(home, "shop/task.txt"), "utf8")).toBe("Cache the tax tableExpire it at midnight")
   expect(script).toHaveLength(2)
 })
 

@@ -92,7 +92,7 @@ export class Agents extends Context.Service<
       entry: NewEntry,
       options?: AppendOptions,
     ) => Effect.Effect<Appended, WriteError | MalformedEntry>
-    /** Commits the worktree's changes without an entry. */
+    /** Commits the worktree's changes without an entry. `since` is the commit of the work at which its worker began. */
     readonly commitWork: (
       agent: string,
       options?: { readonly since?: string | undefined },
@@ -157,7 +157,7 @@ export class Agents extends Context.Service<
     readonly usage: (agent: string) => Effect.Effect<Usage, LookupError>
     /** A text that changes whenever a branch, a record or a run does, and is cheap enough to poll. Uncommitted changes do not count. */
     readonly revision: () => Effect.Effect<string, GitError<"read">>
-    /** Looks in every live agent for another's dialog, results without a call, and malformed entries. */
+    /** Looks in every live agent for another's dialog, a missing dispatch commit, results without a call, and malformed entries. */
     readonly audit: () => Effect.Effect<ReadonlyArray<Finding>, GitError<"read">>
     /**
      * Deletes the worktree and the branch, and keeps the record and the last work under `refs/forkleaf/retired/`.
