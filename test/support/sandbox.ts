@@ -1,5 +1,5 @@
-import { spawn } from "node:child_process"
-import { mkdtempSync, realpathSync, rmSync } from "node:fs"
+import { execFileSync, spawn } from "node:child_process"
+import { mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
@@ -15,6 +15,14 @@ export const dataDir = process.env.FORKLEAF_DATA
 export const tempDir = () => {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "forkleaf-")))
   onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 3 }))
+  return dir
+}
+
+/** A folder for the PATH that has only these programs, so that no coding agent of this machine's is found. */
+export const pathWithOnly = (...programs: Array<string>) => {
+  const dir = tempDir()
+  for (const program of programs)
+    symlinkSync(execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim(), join(dir, program))
   return dir
 }
 

@@ -3,6 +3,7 @@ import type { CommandGroups } from "../loaders.ts"
 /** Every command, by job, in the order of `--help`: the everyday ones first. */
 export const allCommands: CommandGroups = {
   "Your conversations": {
+    setup: () => import("./integrations/setup.ts"),
     sync: () => import("./integrations/sync.ts"),
     search: () => import("./memory/search.ts"),
     list: () => import("./memory/list.ts"),

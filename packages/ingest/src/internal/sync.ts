@@ -10,7 +10,7 @@ import { hasCaughtUp, markCaughtUp, openBookmarks } from "./bookmarks.ts"
 import { expandHome, withOnlyHome } from "./home.ts"
 import { fileInput, type Input, knownInput } from "./Input.ts"
 import { run } from "./pipeline/run.ts"
-import { sources } from "./sources/apps.ts"
+import { connectable, sources } from "./sources/apps.ts"
 import { isMissing } from "./sources/files.ts"
 import { joinSplitProjects } from "./splitProjects.ts"
 
@@ -63,6 +63,15 @@ const changedPartsOf = (input: Input, hasChanged: (part: Input) => boolean): Eff
     onSuccess: (parts) => parts.filter(hasChanged),
     onFailure: (error) => [knownInput(input.name, [Result.fail(error)])],
   })
+
+/** How many of an app's sessions the next `sync` would read. */
+export const countWaiting = Effect.fnUntraced(function* (app: string) {
+  const source = connectable[app]
+  if (source === undefined) return 0
+  const { hasChanged } = yield* openBookmarks("")
+  const changed = [...new Set(yield* source.places)].flatMap(source.sessionsAt).filter(hasChanged)
+  return (yield* Effect.forEach(changed, (input) => changedPartsOf(input, hasChanged))).flat().length
+})
 
 /** `Ingest.syncSession`. */
 export const syncSession = Effect.fn("Ingest.syncSession")(function* (givenPath: unknown, givenOptions: unknown) {

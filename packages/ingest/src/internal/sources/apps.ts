@@ -208,3 +208,13 @@ export const sources: ReadonlyArray<Source> = [
   cline,
   clineTasks,
 ]
+
+/** The apps that `forkleaf setup` connects, by the `source` of their sessions. */
+export const connectable: Readonly<Record<string, Source>> = {
+  "claude-code": claudeCode,
+  codex,
+  "gemini-cli": geminiCli,
+  "qwen-code": qwenCode,
+  "copilot-cli": copilotCli,
+  opencode,
+}

@@ -1,0 +1,2 @@
+export { check } from "./check.ts"
+export { connect, disconnect } from "./connect.ts"
