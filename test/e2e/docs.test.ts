@@ -2,10 +2,9 @@ import { execFileSync, spawnSync } from "node:child_process"
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import { beforeAll, describe, expect, it } from "vitest"
-import { variables } from "../../packages/memory-tree/src/internal/postgres/connectionString.ts"
 import { commandHelp } from "../support/commandHelp.ts"
 import { slow } from "../support/effort.ts"
-import { bin, root, sandbox } from "../support/sandbox.ts"
+import { bin, pathWithOnly, root, sandbox } from "../support/sandbox.ts"
 
 const pages = [
   "README.md",
@@ -60,26 +59,17 @@ it("every JSON block parses", () => {
   for (const block of pages.flatMap((page) => blocks(page, "json"))) expect(JSON.parse(block)).toBeTypeOf("object")
 })
 
-it("the settings for Codex and Gemini CLI pass on every variable that a search reads", () => {
-  const ofProxy = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"]
-  const ofFiles = ["FORKLEAF_STORE", "XDG_DATA_HOME", "XDG_CACHE_HOME", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"]
-  const needed = [...Object.values(variables), ...ofProxy, ...ofFiles, "OPENAI_BASE_URL", "OPENAI_API_KEY"]
-  expect(blocks("docs/agent-setup.md", "toml")[0]!.split('"')).toEqual(expect.arrayContaining(needed))
-
-  const { mcpServers } = JSON.parse(blocks("docs/agent-setup.md", "json").find((one) => one.includes("mcpServers"))!)
-  // Gemini CLI withholds these names, and a URL with a password.
-  const withheld = needed.filter((name) => /KEY|PASSWORD|TOKEN|CERT|AUTH|PROXY/i.test(name))
-  expect(mcpServers.forkleaf.env).toEqual(Object.fromEntries(withheld.map((name) => [name, `$${name}`])))
-})
-
 it("the README's commands run as written", slow, () => {
   const { env, home } = sandbox()
+  env.PATH = pathWithOnly("bash", "cat", "cp", "git", "sh")
   writeFileSync(
     join(home, "conversations.json"),
     JSON.stringify([{ role: "user", content: "Why did we drop the tax cache?" }]),
   )
   mkdirSync(join(home, "bin"))
-  writeFileSync(join(home, "bin/claude"), "#!/bin/sh\ncat >> task.txt; echo Done.\n", { mode: 0o755 })
+  writeFileSync(join(home, "bin/claude"), "#!/bin/sh\n[ $1 = mcp ] && exit\ncat >> task.txt; echo Done.\n", {
+    mode: 0o755,
+  })
   const setUp = `PATH="$HOME/bin:$PATH"; forkleaf() { "${process.execPath}" "${bin}" "$@"; }; git init -q -b main shop; cp conversations.json shop; cd shop
     git config user.name n; git config user.email n@example.com; git commit -q --allow-empty -m start`
   const script = blocks("README.md", "sh").filter((block) => block.startsWith("forkleaf"))

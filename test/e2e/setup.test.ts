@@ -1,5 +1,14 @@
 import { execFileSync } from "node:child_process"
-import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
 import { join } from "node:path"
 import { parse as parseToml } from "smol-toml"
 import { expect, it } from "vitest"
@@ -15,7 +24,8 @@ const machine = (files: Record<string, string> = {}, more: Record<string, string
   const box = sandbox()
   const PATH = pathWithOnly("git")
   const at = (path: string) => join(box.home, path)
-  const install = (name: string, script: string) => writeFileSync(join(PATH, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 })
+  const install = (name: string, script: string) =>
+    writeFileSync(join(PATH, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 })
   install("forkleaf", `exec "${process.execPath}" "${bin}" "$@"`)
   for (const [path, text] of Object.entries(files)) save(at(path), text)
   const env = { ...box.env, PATH, ...more }
@@ -34,7 +44,14 @@ const machine = (files: Record<string, string> = {}, more: Record<string, string
 }
 
 const session = (sessionId: string, content: string) =>
-  JSON.stringify({ type: "user", uuid: "u", parentUuid: null, sessionId, timestamp: "2025-03-31T10:00:00Z", message: { role: "user", content } })
+  JSON.stringify({
+    type: "user",
+    uuid: "u",
+    parentUuid: null,
+    sessionId,
+    timestamp: "2025-03-31T10:00:00Z",
+    message: { role: "user", content },
+  })
 
 const ownHook = { hooks: [{ type: "command", command: "say done" }] }
 
@@ -57,12 +74,21 @@ it("connects the apps that it finds, syncs, changes nothing the second time, and
   expect(dry.stdout).toMatch(/stores your conversations[^]*\.codex\/hooks\.json: add the Stop hook/)
   expect([settings(), readdirSync(at("")).includes(".local")]).toEqual([before, false])
   const check = await run("setup", "--check", "--json")
-  expect([check.code, JSON.parse(check.stdout).apps[0]]).toMatchObject([1, { connected: false, lastSession: null, waiting: 1 }])
+  expect([check.code, JSON.parse(check.stdout).apps[0]]).toMatchObject([
+    1,
+    { connected: false, lastSession: null, waiting: 1 },
+  ])
 
   expect(await json("setup")).toMatchObject({ added: 1, apps: found.map((app) => ({ app, changed: true })) })
-  expect(JSON.parse(read(".claude/settings.json")).hooks.Stop).toMatchObject([ownHook, { hooks: [{ command: "forkleaf hook" }] }])
+  expect(JSON.parse(read(".claude/settings.json")).hooks.Stop).toMatchObject([
+    ownHook,
+    { hooks: [{ command: "forkleaf hook" }] },
+  ])
   expect(read("dotfiles/gemini.json")).toMatch(/^\ufeff\{\r\n\t"theme": "dark", \/\/ mine\r\n\t"mcpServers"/)
-  expect([lstatSync(at(".gemini/settings.json")).isSymbolicLink(), statSync(at("dotfiles/gemini.json")).mode & 0o777]).toEqual([true, 0o640])
+  expect([
+    lstatSync(at(".gemini/settings.json")).isSymbolicLink(),
+    statSync(at("dotfiles/gemini.json")).mode & 0o777,
+  ]).toEqual([true, 0o640])
   const { apps } = await json("setup", "--check")
   expect(apps).toMatchObject(found.map((app) => ({ app, connected: true, waiting: 0 })))
   expect(apps[0].lastSession).toBe("2025-03-31T10:00:00.000Z")
@@ -83,7 +109,10 @@ it("leaves an app whole if one of its files cannot be edited, and goes on with t
   mkdirSync(at(".copilot"))
   symlinkSync(at("nowhere"), at(".copilot/mcp-config.json"))
   const { code, stdout, stderr } = await run("setup", "--json")
-  expect([code, JSON.parse(stdout).apps.map(({ changed, error }) => error?._tag ?? changed)]).toEqual([1, ["SetupError", true, "SetupError", "SetupError"]])
+  expect([code, JSON.parse(stdout).apps.map(({ changed, error }) => error?._tag ?? changed)]).toEqual([
+    1,
+    ["SetupError", true, "SetupError", "SetupError"],
+  ])
   expect(stderr).toMatch(/hooks\.json was left as it is\. It does not parse[^]*not UTF-8[^]*mcp-config\.json/)
   writeFileSync(at("nowhere"), "")
   expect(settings().filter(([path]) => !/gemini\/settings|copilot|nowhere/.test(`${path}`))).toEqual(before)
@@ -95,7 +124,10 @@ it("has Claude Code's own command add and remove the server, and changes nothing
   expect(await run("setup")).toMatchObject({ code: 1, stderr: expect.stringContaining("locked") })
   expect([settings(), await json("setup", "--undo")]).toEqual([[], { apps: [] }])
 
-  install("claude", `echo "$*" >> ~/calls; [ $2 = add ] && s='"forkleaf":{}'; echo "{\\"mcpServers\\":{$s}}" > ~/.claude.json`)
+  install(
+    "claude",
+    `echo "$*" >> ~/calls; [ $2 = add ] && s='"forkleaf":{}'; echo "{\\"mcpServers\\":{$s}}" > ~/.claude.json`,
+  )
   for (const flags of [[], [], ["--undo"]]) await json("setup", ...flags)
   expect(read("calls")).toBe("mcp add --scope user forkleaf -- forkleaf mcp\nmcp remove --scope user forkleaf\n")
 })
@@ -108,28 +140,54 @@ it("writes hooks that reach the chosen memory, from any folder and with no forkl
   expect((await json("setup", "qwen", ...memory)).apps).toMatchObject([{ app: "qwen-code", changed: true }])
   const { hooks, mcpServers } = JSON.parse(read(".qwen/settings.json"))
   expect([hooks.Stop.length, mcpServers.forkleaf.command]).toEqual([1, process.execPath])
-  execFileSync("/bin/sh", ["-c", hooks.Stop[0].hooks[0].command], { env, cwd: "/", input: JSON.stringify({ transcript_path: at("s.jsonl") }) })
+  execFileSync("/bin/sh", ["-c", hooks.Stop[0].hooks[0].command], {
+    env,
+    cwd: "/",
+    input: JSON.stringify({ transcript_path: at("s.jsonl") }),
+  })
   expect((await json("search", "fern", ...memory)).hits).toHaveLength(1)
   await json("setup", "--check")
   await json("setup", "--undo")
   expect(settings().map(([path]) => path)).not.toContain(".qwen")
 })
 
-it("follows the variables that move an app's settings, and passes on every variable that a search reads", slow, async () => {
-  const moved = { CLAUDE_CONFIG_DIR: "~/a", CODEX_HOME: "~/b", GEMINI_CLI_HOME: "~/c", QWEN_HOME: "~/d", COPILOT_HOME: "~/e" }
-  const { at, json, read } = machine({}, moved)
-  await json("setup", ...everyApp)
-  expect([readdirSync(at("")), readdirSync(at("a"))]).toEqual([[".config", ".local", "a", "b", "c", "d", "e"], [".claude.json", "settings.json"]])
-  const needed = [...Object.values(variables), "FORKLEAF_STORE", "OPENAI_API_KEY", "HTTPS_PROXY", "SSL_CERT_FILE"]
-  expect(parseToml(read("b/config.toml"))).toMatchObject({ mcp_servers: { forkleaf: { env_vars: expect.arrayContaining(needed) } } })
-  const withheld = needed.filter((name) => /KEY|PASSWORD|TOKEN|CERT|AUTH|PROXY/i.test(name))
-  expect(JSON.parse(read("c/.gemini/settings.json")).mcpServers.forkleaf.env).toMatchObject(Object.fromEntries(withheld.map((name) => [name, `$${name}`])))
-})
+it(
+  "follows the variables that move an app's settings, and passes on every variable that a search reads",
+  slow,
+  async () => {
+    const moved = {
+      CLAUDE_CONFIG_DIR: "~/a",
+      CODEX_HOME: "~/b",
+      GEMINI_CLI_HOME: "~/c",
+      QWEN_HOME: "~/d",
+      COPILOT_HOME: "~/e",
+    }
+    const { at, json, read } = machine({}, moved)
+    await json("setup", ...everyApp)
+    expect([readdirSync(at("")), readdirSync(at("a"))]).toEqual([
+      [".config", ".local", "a", "b", "c", "d", "e"],
+      [".claude.json", "settings.json"],
+    ])
+    const needed = [...Object.values(variables), "FORKLEAF_STORE", "OPENAI_API_KEY", "HTTPS_PROXY", "SSL_CERT_FILE"]
+    expect(parseToml(read("b/config.toml"))).toMatchObject({
+      mcp_servers: { forkleaf: { env_vars: expect.arrayContaining(needed) } },
+    })
+    const withheld = needed.filter((name) => /KEY|PASSWORD|TOKEN|CERT|AUTH|PROXY/i.test(name))
+    expect(JSON.parse(read("c/.gemini/settings.json")).mcpServers.forkleaf.env).toMatchObject(
+      Object.fromEntries(withheld.map((name) => [name, `$${name}`])),
+    )
+  },
+)
 
 it("refuses bad usage, and a memory that cannot be opened, before it changes anything", slow, async () => {
   const { run, settings, home } = machine({ ".codex/config.toml": "", "notes.txt": "These are no database." })
   const before = settings()
-  const runs = [["emacs"], ["--check", "--undo"], ["--store", `host=${home}/none port=1 password=plum`], ["--store", "notes.txt"]]
+  const runs = [
+    ["emacs"],
+    ["--check", "--undo"],
+    ["--store", `host=${home}/none port=1 password=plum`],
+    ["--store", "notes.txt"],
+  ]
   const ended = await Promise.all(runs.map((args) => run("setup", ...args)))
   expect([ended.map(({ code }) => code), settings()]).toEqual([[2, 2, 2, 1], before])
   expect(JSON.stringify(ended)).not.toContain("plum")

@@ -42,14 +42,22 @@ describe("JSON", () => {
     '{ "big": 12345678901234567890, "url": "a//b", "__proto__": 1.0 }',
   ])("%j comes back byte for byte", (text) => {
     const { connected, undone } = roundTrip(jsonc, text)
-    expect(Result.getOrThrow(jsonc.parse(connected))).toMatchObject({ servers: { forkleaf: {} }, hooks: { End: [ours] } })
+    expect(Result.getOrThrow(jsonc.parse(connected))).toMatchObject({
+      servers: { forkleaf: {} },
+      hooks: { End: [ours] },
+    })
     expect(undone).toBe(text)
   })
 
   const json = Arbitrary.schema(Schema.Json)
   it.prop(
     "any settings, however they are laid out, keep their values and come back byte for byte",
-    [json, Arbitrary.array(json), Arbitrary.schema(Schema.Literals(["", " ", "\t", "    "])), Arbitrary.schema(Schema.Literals(["\n", "\r\n", " // note\n"]))],
+    [
+      json,
+      Arbitrary.array(json),
+      Arbitrary.schema(Schema.Literals(["", " ", "\t", "    "])),
+      Arbitrary.schema(Schema.Literals(["\n", "\r\n", " // note\n"])),
+    ],
     ([other, Stop, indent, lineEnd]) => {
       const text = JSON.stringify({ hooks: { Stop }, other }, undefined, indent).replaceAll("\n", lineEnd)
       const { connected, undone } = roundTrip(jsonc, text)
@@ -61,9 +69,18 @@ describe("JSON", () => {
   )
 
   it("is laid out like the file, and a comment stays beside its setting", () => {
-    expect(plan(jsonc, '{\r\n\t"a": 1 // why\r\n}', [server]).text!.split("\r\n")).toEqual(
-      ["{", '\t"a": 1, // why', '\t"servers": {', '\t\t"forkleaf": {', '\t\t\t"args": [', '\t\t\t\t"mcp"', "\t\t\t]", "\t\t}", "\t}", "}"],
-    )
+    expect(plan(jsonc, '{\r\n\t"a": 1 // why\r\n}', [server]).text!.split("\r\n")).toEqual([
+      "{",
+      '\t"a": 1, // why',
+      '\t"servers": {',
+      '\t\t"forkleaf": {',
+      '\t\t\t"args": [',
+      '\t\t\t\t"mcp"',
+      "\t\t\t]",
+      "\t\t}",
+      "\t}",
+      "}",
+    ])
   })
 
   it("keeps what was added since, beside ours and within it", () => {
@@ -85,18 +102,22 @@ describe("JSON", () => {
 })
 
 describe("TOML", () => {
-  it.each([null, "", "a = 1", "# mine\r\n[p]\r\nbig = 9007199254740993\r\n", '[servers.other]\nargs = ["x"] # why\n\n# end\n'])(
-    "%j comes back byte for byte",
-    (text) => {
-      const { connected, undone } = roundTrip(toml, text)
-      expect(Result.getOrThrow(toml.parse(connected))).toMatchObject({ servers: { forkleaf: server.value } })
-      expect(undone).toBe(text)
-    },
-  )
+  it.each([
+    null,
+    "",
+    "a = 1",
+    "# mine\r\n[p]\r\nbig = 9007199254740993\r\n",
+    '[servers.other]\nargs = ["x"] # why\n\n# end\n',
+  ])("%j comes back byte for byte", (text) => {
+    const { connected, undone } = roundTrip(toml, text)
+    expect(Result.getOrThrow(toml.parse(connected))).toMatchObject({ servers: { forkleaf: server.value } })
+    expect(undone).toBe(text)
+  })
 
   it.each(["a = 1", "a = 1\n"])("takes out the tables that the app put within ours, and no other, after %j", (text) => {
     const rest = "\n# about tui\n[tui]\nb = 1\n[servers.forkleaf2]\n"
-    const edit = (connected: string) => `${connected}\n# inside\nmore = [\n  1,\n]\n[servers.forkleaf.tools.x]\nc = 1\n${rest}`
+    const edit = (connected: string) =>
+      `${connected}\n# inside\nmore = [\n  1,\n]\n[servers.forkleaf.tools.x]\nc = 1\n${rest}`
     expect(roundTrip(toml, text, edit).undone).toBe(`a = 1\n${rest}`)
   })
 })

@@ -41,15 +41,19 @@ const commaAfter = (text: string, member: Node): number | undefined => {
 
 const lineEndOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n")
 
-/** A new member of a container, laid out like the file. A container that has others on one line stays on one line. */
+const lineUpTo = (text: string, offset: number): string => text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset)
+
+const startsItsLine = (text: string, { offset }: Node): boolean => lineUpTo(text, offset).trim() === ""
+
+/** A new member of a container, laid out like the file. What was written on one line stays on one line. */
 const layOut = (text: string, container: Node, key: string | undefined, value: unknown): string => {
   const name = key === undefined ? "" : `${JSON.stringify(key)}: `
   const isOneLine = !insideOf(text, container).includes("\n")
-  if (isOneLine && container.children?.length) return ` ${name}${JSON.stringify(value)}`
+  const isInline = isOneLine && (container.children?.length || !startsItsLine(text, container.parent ?? container))
+  if (isInline) return ` ${name}${JSON.stringify(value)}`
 
   const step = /^[\t ]+(?=")/m.exec(text)?.[0] ?? "  "
-  const ownLine = text.slice(text.lastIndexOf("\n", container.offset) + 1)
-  const newLine = lineEndOf(text) + (/^[\t ]*/.exec(ownLine)?.[0] ?? "")
+  const newLine = lineEndOf(text) + (/^[\t ]*/.exec(lineUpTo(text, container.offset))?.[0] ?? "")
   const lines = `\n${name}${JSON.stringify(value, undefined, step)}`.replaceAll("\n", newLine + step)
   return isOneLine ? lines + newLine : lines
 }
@@ -77,7 +81,8 @@ const cut = (text: string, member: Node): string => {
   const comma = commaAfter(text, member) ?? (previous && commaAfter(text, previous))
   // What follows on its line must not end up in a comment on the line before.
   const endsItsLine = /^,?[\t ]*\r?\n/.test(text.slice(endOf(member)))
-  const from = endsItsLine || !text.slice(start, member.offset).includes("\n") ? start : member.offset
+  const from =
+    endsItsLine || !lineUpTo(text, start).includes("//") || !startsItsLine(text, member) ? start : member.offset
   return applyEdits(text, [
     { offset: from, length: endOf(member) - from, content: "" },
     ...(comma === undefined ? [] : [{ offset: comma, length: 1, content: "" }]),

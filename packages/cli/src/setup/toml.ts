@@ -18,7 +18,10 @@ const keepLineEnd = (found: string, next: string, offset: number, text: string):
 const remove: Syntax["remove"] = (text, { path }) => {
   const header = String.raw`[\t ]*\[${path.join(String.raw`\.`)}(?:\.[^\n]*)?\][^\n]*(?:\n|$)`
   const lineWithValue = String.raw`(?:[\t ]*(?:#[^\r\n]*)?\r?\n)*[\t ]*[^\s#[][^\n]*(?:\n|$)`
-  return text.replace(new RegExp(String.raw`(?:\r?\n|(?<=^|\n))${header}(?:${lineWithValue})*(?=([^]?))`, "g"), keepLineEnd)
+  return text.replace(
+    new RegExp(String.raw`(?:\r?\n|(?<=^|\n))${header}(?:${lineWithValue})*(?=([^]?))`, "g"),
+    keepLineEnd,
+  )
 }
 
 export const toml: Syntax = {
