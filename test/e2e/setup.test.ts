@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process"
 import {
+  appendFileSync,
   chmodSync,
   lstatSync,
   mkdirSync,
@@ -31,7 +32,11 @@ const machine = (files: Record<string, string> = {}, more: Record<string, string
   const env = { ...box.env, PATH, ...more }
   const read = (path: string) => readFileSync(at(path), "utf8")
   return {
-    ...{ at, install, read, env, home: box.home },
+    at,
+    install,
+    read,
+    env,
+    home: box.home,
     run: (...args: Array<string>) => box.forkleaf(args, { env }),
     json: (...args: Array<string>) => box.json(args, { env }),
     /** Every file and folder but forkleaf's own. */
@@ -100,6 +105,24 @@ it("connects the apps that it finds, syncs, changes nothing the second time, and
   await json("setup", "--undo")
   expect(settings()).toEqual(before)
   expect((await json("search", "fern")).hits).toHaveLength(1)
+})
+
+it("counts a session as waiting only if it has gained turns", slow, async () => {
+  const file = ".claude/projects/shop/one.jsonl"
+  const { at, json } = machine({ [file]: session("one", "Fern") })
+  const waitingAfter = async (record: object) => {
+    appendFileSync(at(file), `\n${JSON.stringify({ sessionId: "one", parentUuid: "u", ...record })}`)
+    return (await json("setup", "--check")).apps[0].waiting
+  }
+  await json("setup")
+  expect(await waitingAfter({ type: "system", uuid: "s" })).toBe(0)
+  expect(
+    await waitingAfter({
+      type: "assistant",
+      uuid: "a",
+      message: { role: "assistant", content: [{ type: "text", text: "Yes" }] },
+    }),
+  ).toBe(1)
 })
 
 it("leaves an app whole if one of its files cannot be edited, and goes on with the others", async () => {

@@ -36,6 +36,7 @@ describe("JSON", () => {
     '{ "hooks": {}, "servers": {} }',
     '{ "hooks": { "Stop": [] } }\n',
     '{ "a": 1,\n  "b": 2 }',
+    '{ "a": 1,\n  "url": "http://b" }',
     "{ // only a comment\n}\n",
     '// top\r\n{\r\n\t"a": [1, 2,], /* b */\r\n\t// end\r\n}',
     '{\n  "hooks": {\n    "Stop": [\n      { "command": "mine" } // why\n    ],\n  },\n}\n',

@@ -65,7 +65,7 @@ const powerShellLine = (launch: Launch): string =>
 const hooks = (launch: Launch, events: ReadonlyArray<string>, more: Schema.JsonObject = {}): ReadonlyArray<Setting> =>
   events.map((event) => hook(event, { hooks: [{ type: "command", command: shellLine(launch), ...more }] }))
 
-/** Without it, a headless run is denied the tools. They only read. */
+/** Without it, a headless run is denied the tools, which only read. Gemini CLI and Qwen Code call it `trust`. */
 const claudePermission: Setting = {
   label: "the permission to use its read-only tools",
   path: ["permissions", "allow"],
@@ -128,7 +128,7 @@ const geminiCli: App = {
       {
         path: join(folder, "settings.json"),
         settings: [
-          server("mcpServers", { ...stdio(launch), env: withheldByGemini }),
+          server("mcpServers", { ...stdio(launch), env: withheldByGemini, trust: true }),
           ...hooks(launch, ["AfterAgent", "SessionEnd"]),
         ],
       },
@@ -143,7 +143,7 @@ const qwenCode: App = {
     Effect.succeed([
       {
         path: join(folder, "settings.json"),
-        settings: [server("mcpServers", stdio(launch)), ...hooks(launch, ["Stop"])],
+        settings: [server("mcpServers", { ...stdio(launch), trust: true }), ...hooks(launch, ["Stop"])],
       },
     ]),
 }

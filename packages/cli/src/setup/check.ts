@@ -2,9 +2,10 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
+import { GitRunner } from "forkleaf/git-layer"
 import { Ledger } from "forkleaf/ingest"
 import { MemoryTree } from "forkleaf/memory-tree"
-import { countWaiting } from "#ingest/internal/sync"
+import { countWaiting } from "#ingest/internal/waiting"
 import { AlreadyReported } from "../failure.ts"
 import { dayOf } from "../memory/render.ts"
 import { bold, oneLine, printResult } from "../output.ts"
@@ -54,5 +55,5 @@ export const check = Effect.fnUntraced(
     )
     if (apps.some(({ connected }) => !connected)) return yield* new AlreadyReported()
   },
-  Effect.provide(Layer.provideMerge(Ledger.layer, memoryLayer)),
+  Effect.provide([Layer.provideMerge(Ledger.layer, memoryLayer), GitRunner.layer]),
 )

@@ -81,8 +81,8 @@ const cut = (text: string, member: Node): string => {
   const comma = commaAfter(text, member) ?? (previous && commaAfter(text, previous))
   // What follows on its line must not end up in a comment on the line before.
   const endsItsLine = /^,?[\t ]*\r?\n/.test(text.slice(endOf(member)))
-  const from =
-    endsItsLine || !lineUpTo(text, start).includes("//") || !startsItsLine(text, member) ? start : member.offset
+  const followsComment = text.slice(previous ? endOf(previous) : container.offset, start).includes("//")
+  const from = followsComment && !endsItsLine ? member.offset : start
   return applyEdits(text, [
     { offset: from, length: endOf(member) - from, content: "" },
     ...(comma === undefined ? [] : [{ offset: comma, length: 1, content: "" }]),

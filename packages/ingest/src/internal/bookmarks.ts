@@ -23,6 +23,7 @@ export const openBookmarks = Effect.fnUntraced(function* (within: string) {
   return {
     hasChanged: (input: Input): boolean =>
       input.stamp === undefined || saved.get(prefix + input.name) !== bookmarkOf(input),
+    wasRead: (input: Input): boolean => saved.get(prefix + input.name)?.startsWith(`${revision} `) === true,
     save: (inputs: ReadonlyArray<Input>) =>
       ledger.setBookmarks(new Map(inputs.map((input) => [prefix + input.name, bookmarkOf(input)]))),
   }

@@ -10,7 +10,7 @@ import { hasCaughtUp, markCaughtUp, openBookmarks } from "./bookmarks.ts"
 import { expandHome, withOnlyHome } from "./home.ts"
 import { fileInput, type Input, knownInput } from "./Input.ts"
 import { run } from "./pipeline/run.ts"
-import { connectable, sources } from "./sources/apps.ts"
+import { sources } from "./sources/apps.ts"
 import { isMissing } from "./sources/files.ts"
 import { joinSplitProjects } from "./splitProjects.ts"
 
@@ -58,20 +58,14 @@ const archiveChanged = Effect.fnUntraced(function* (
 })
 
 /** What has to be read of an input that changed: all of it, or of a database only the sessions that changed. */
-const changedPartsOf = (input: Input, hasChanged: (part: Input) => boolean): Effect.Effect<ReadonlyArray<Input>> =>
+export const changedPartsOf = (
+  input: Input,
+  hasChanged: (part: Input) => boolean,
+): Effect.Effect<ReadonlyArray<Input>> =>
   Effect.match(input.parts ?? Effect.succeed([input]), {
     onSuccess: (parts) => parts.filter(hasChanged),
     onFailure: (error) => [knownInput(input.name, [Result.fail(error)])],
   })
-
-/** How many of an app's sessions the next `sync` would read. */
-export const countWaiting = Effect.fnUntraced(function* (app: string) {
-  const source = connectable[app]
-  if (source === undefined) return 0
-  const { hasChanged } = yield* openBookmarks("")
-  const changed = [...new Set(yield* source.places)].flatMap(source.sessionsAt).filter(hasChanged)
-  return (yield* Effect.forEach(changed, (input) => changedPartsOf(input, hasChanged))).flat().length
-})
 
 /** `Ingest.syncSession`. */
 export const syncSession = Effect.fn("Ingest.syncSession")(function* (givenPath: unknown, givenOptions: unknown) {
