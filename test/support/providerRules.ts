@@ -102,7 +102,7 @@ export const prefixOf = ({ system, tools = [], messages }: ModelRequest, count =
     .flatMap(({ role, content }) =>
       blocksOf(content).flatMap((block) => (isThinking(block) ? [] : [role, gistOf(block)])),
     )
-  return sign(JSON.stringify([blocksOf(system).map(gistOf), tools.map(({ name }) => name).sort(), said]))
+  return sign(JSON.stringify([blocksOf(system).map(gistOf), tools.map(({ name }): string => name).sort(), said]))
 }
 
 const thinkingIn = (messages: Array<any>) => messages.flatMap((message) => ofType("thinking", message))

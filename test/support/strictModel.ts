@@ -58,11 +58,17 @@ const chatResponse = ({ model }: ModelRequest, { thinking, text, calls, usage }:
     ...(index === 0 && { extra_content: { google: { thought_signature: sign(id) } } }),
   }))
   const message = {
-    ...{ role: "assistant", content: text ?? null, refusal: null, reasoning_content: thinking },
+    role: "assistant",
+    content: text ?? null,
+    refusal: null,
+    reasoning_content: thinking,
     ...(calls.length > 0 && { tool_calls }),
   }
   return {
-    ...{ id: "chat_1", object: "chat.completion", created: 1, model },
+    id: "chat_1",
+    object: "chat.completion",
+    created: 1,
+    model,
     choices: [{ index: 0, message, finish_reason: calls.length > 0 ? "tool_calls" : "stop" }],
     ...(usage && {
       usage: { prompt_tokens: usage.input, completion_tokens: usage.output, total_tokens: usage.input + usage.output },
@@ -118,7 +124,9 @@ export const strictModel = async (
     const step = accepted.push(request)
     const { calls = [], ...rest } = await reply(request)
     const said = {
-      ...{ thinking: `Thought ${step}.`, usage: { input, output: 5 }, ...rest },
+      thinking: `Thought ${step}.`,
+      usage: { input, output: 5 },
+      ...rest,
       ...(isAnthropic && { prefix: prefixOf(request) }),
       calls: calls.map((call, index) => ({ ...call, id: `call_${step}_${index}` })),
     }

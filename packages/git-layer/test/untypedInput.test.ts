@@ -29,7 +29,7 @@ const expectInvalidOrSuccess = Effect.fnUntraced(function* (
   if (Result.isSuccess(outcome)) return
   const { _tag, reason, message } = outcome.failure
   if (typeof given === "string" && NOT_FOUND.includes(_tag)) return
-  expect(reason?._tag, `${call}, given ${JSON.stringify(given)}: ${message}`).toBe("InvalidInput")
+  expect(reason?._tag, `${call.toString()}, given ${JSON.stringify(given)}: ${message}`).toBe("InvalidInput")
 })
 
 const into = "main"

@@ -39,7 +39,7 @@ const common = {
 const format = Schema.optional(Schema.Literals(formatNames))
 const name = Schema.optional(Schema.NonEmptyString)
 
-export const IngestOptions = Options(common)
+export const IngestInput = Options(common)
 
 /** The options of `Ingest.archive`. */
 export interface ArchiveOptions extends IngestOptions {
@@ -53,7 +53,7 @@ export interface ArchiveOptions extends IngestOptions {
   readonly memoryPath?: string | undefined
 }
 
-export const ArchiveOptions = Options({ ...common, format, project: name, sessionId: name, memoryPath: name })
+export const ArchiveInput = Options({ ...common, format, project: name, sessionId: name, memoryPath: name })
 
 /** The options of `Ingest.sync`. */
 export interface SyncOptions extends IngestOptions {
@@ -61,7 +61,7 @@ export interface SyncOptions extends IngestOptions {
   readonly home?: string | undefined
 }
 
-export const SyncOptions = Options({ ...common, home: name })
+export const SyncInput = Options({ ...common, home: name })
 
 /** The options of `preview`. */
 export interface PreviewOptions extends IngestOptions {
@@ -71,4 +71,4 @@ export interface PreviewOptions extends IngestOptions {
   readonly findProjects?: boolean | undefined
 }
 
-export const PreviewOptions = Options({ ...common, format, findProjects: optionalSwitch })
+export const PreviewInput = Options({ ...common, format, findProjects: optionalSwitch })

@@ -9,7 +9,7 @@ import { toLeaf } from "#archivist/Archivist"
 import { decodeArguments, type IngestError } from "./IngestError.ts"
 import { namedInput, warningsTo } from "./internal/Input.ts"
 import { makePlaceFinder } from "./internal/pipeline/prepare.ts"
-import { Archivable, PreviewOptions } from "./options.ts"
+import { Archivable, PreviewInput, type PreviewOptions } from "./options.ts"
 import type { InputError } from "./reports.ts"
 
 /** The conversations in one input, as `Ingest.archive` would store them. It stores nothing, and needs no memory. */
@@ -20,7 +20,7 @@ export const preview = (
   Stream.unwrap(
     Effect.gen(function* () {
       const given = yield* decodeArguments("preview", Archivable, input)
-      const { format, findProjects, onEvent, ...keeping } = yield* decodeArguments("preview", PreviewOptions, options)
+      const { format, findProjects, onEvent, ...keeping } = yield* decodeArguments("preview", PreviewInput, options)
       const withPlaces = yield* makePlaceFinder
       const now = yield* DateTime.now
 

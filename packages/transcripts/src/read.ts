@@ -41,7 +41,8 @@ const ReadOptions = Options({
 })
 
 const AnyStream = Schema.declare(Stream.isStream, { expected: "a Stream of Uint8Array" })
-const Chunks = Schema.Array(Schema.declare(ArrayBuffer.isView, { expected: "a Stream of Uint8Array" }))
+const isBytes = (value: unknown): value is ArrayBufferView => ArrayBuffer.isView(value)
+const Chunks = Schema.Array(Schema.declare(isBytes, { expected: "a Stream of Uint8Array" }))
 
 const inputOf = (
   defaultName: string,

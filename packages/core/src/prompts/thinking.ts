@@ -32,7 +32,8 @@ export const hasSignedThinking = (entry: Pick<Entry, "kind"> & { readonly conten
 const withoutSignedDetails = (block: Block): Block => {
   if (!detailsOf(block).some(isAnthropics)) return block
   const { reasoning_details: _, ...chatMessage } = objectAt(block, "sdk", "chatMessage") ?? {}
-  return { ...block, sdk: { ...objectAt(block, "sdk"), chatMessage } }
+  const sdk = objectAt(block, "sdk") ?? {}
+  return { ...block, sdk: { ...sdk, chatMessage } }
 }
 
 /** A result is shown beside its call. So one that came after the model had spoken again changed what that model saw. */

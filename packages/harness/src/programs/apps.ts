@@ -32,10 +32,10 @@ const claude = ({ args, session, inTerminal }: Request): Invocation => {
 
 /** By itself, this sandbox lets Codex write to the temporary folders too. */
 const CODEX_SANDBOX = [
-  ...["--sandbox", "workspace-write"],
-  ...["-c", "sandbox_workspace_write.exclude_slash_tmp=true"],
-  ...["-c", "sandbox_workspace_write.exclude_tmpdir_env_var=true"],
-]
+  ["--sandbox", "workspace-write"],
+  ["-c", "sandbox_workspace_write.exclude_slash_tmp=true"],
+  ["-c", "sandbox_workspace_write.exclude_tmpdir_env_var=true"],
+].flat()
 
 const codex = ({ args, session, inTerminal }: Request): Invocation => {
   const flags = [...CODEX_SANDBOX, ...args, ...(session ? ["resume", session] : [])]

@@ -6,7 +6,7 @@ import * as Stream from "effect/Stream"
 import { readFile, TranscriptError } from "forkleaf/transcripts"
 import { filesUnder } from "#transcripts/findFiles"
 import { decodeArguments, IngestError } from "../IngestError.ts"
-import { Archivable, ArchiveOptions } from "../options.ts"
+import { Archivable, ArchiveInput, type ArchiveOptions } from "../options.ts"
 import { fileInput, type Input, knownInput, namedInput, warningsTo } from "./Input.ts"
 import { run } from "./pipeline/run.ts"
 import { storesAmong } from "./stores.ts"
@@ -58,7 +58,7 @@ const underOneId = Effect.fnUntraced(function* (
 /** `Ingest.archive`. */
 export const archive = Effect.fn("Ingest.archive")(function* (paths: unknown, rawOptions: unknown) {
   const given = yield* decodeArguments("archive", Schema.Array(Archivable), paths)
-  const options = yield* decodeArguments("archive", ArchiveOptions, rawOptions)
+  const options = yield* decodeArguments("archive", ArchiveInput, rawOptions)
   const found = (yield* Effect.forEach(new Set(given), (each) => inputsOf(each, options))).flat()
   const inputs = options.sessionId === undefined ? found : yield* underOneId(found, options.sessionId, options)
   return yield* run(inputs, options)

@@ -5,7 +5,7 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { filesUnder } from "#transcripts/findFiles"
 import { decodeArguments, IngestError } from "../IngestError.ts"
-import { IngestOptions, SyncOptions } from "../options.ts"
+import { IngestInput, type IngestOptions, SyncInput } from "../options.ts"
 import { hasCaughtUp, markCaughtUp, openBookmarks } from "./bookmarks.ts"
 import { expandHome, withOnlyHome } from "./home.ts"
 import { fileInput, type Input, knownInput } from "./Input.ts"
@@ -16,7 +16,7 @@ import { joinSplitProjects } from "./splitProjects.ts"
 
 /** `Ingest.sync`. */
 export const sync = Effect.fn("Ingest.sync")(function* (givenOptions: unknown) {
-  const { home, ...options } = yield* decodeArguments("sync", SyncOptions, givenOptions)
+  const { home, ...options } = yield* decodeArguments("sync", SyncInput, givenOptions)
   const { places, inputs } = yield* home === undefined ? findAll : withOnlyHome(findAll, yield* expandHome(home))
   if (!(yield* hasCaughtUp)) yield* Effect.andThen(joinSplitProjects, markCaughtUp)
   return { ...(yield* archiveChanged(inputs, "", options)), places }
@@ -70,7 +70,7 @@ export const changedPartsOf = (
 /** `Ingest.syncSession`. */
 export const syncSession = Effect.fn("Ingest.syncSession")(function* (givenPath: unknown, givenOptions: unknown) {
   const named = resolve(yield* expandHome(yield* decodeArguments("syncSession", Schema.String, givenPath)))
-  const options = yield* decodeArguments("syncSession", IngestOptions, givenOptions)
+  const options = yield* decodeArguments("syncSession", IngestInput, givenOptions)
   const path = isMissing(named)
     ? sources.flatMap((source) => source.otherPathsOf?.(named) ?? []).find(existsSync)
     : named

@@ -109,7 +109,7 @@ export const findModelFiles = (settings: ModelSettings, options: LoadOptions): E
 const LOCATION = Buffer.from("\x0a\x08location\x12")
 
 /** The files that an ONNX model refers to, by their paths from its folder. */
-export const dataFilesOf = (onnx: Buffer): ReadonlyArray<string> => {
+const dataFilesOf = (onnx: Buffer): ReadonlyArray<string> => {
   const paths = new Set<string>()
   for (let at = onnx.indexOf(LOCATION); at >= 0; at = onnx.indexOf(LOCATION, at + 1)) {
     const start = at + LOCATION.length + 1

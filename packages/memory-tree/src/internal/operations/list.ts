@@ -29,7 +29,7 @@ export const Limit = Schema.Number.check(
   Schema.makeFilter((limit) => !Number.isNaN(limit), { expected: "a number, not NaN" }),
 )
 
-export const CommitHash = Schema.String.check(
+const CommitHash = Schema.String.check(
   Schema.makeFilter((hash) => /^[\da-f]{4,64}$/i.test(hash), { expected: "a commit's hash, of 4 to 64 hex digits" }),
 )
 

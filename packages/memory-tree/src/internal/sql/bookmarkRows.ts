@@ -31,7 +31,7 @@ export const deleteBookmarks = ({ sql, namespaceFilter }: Namespace): Query<unkn
 // session's own sub-agents. Links share the table of bookmarks, whose own keys are plain digests.
 
 /** The condition that tells a link's row from a bookmark's. */
-export const IS_LINK = "key LIKE 'link:%'"
+const IS_LINK = "key LIKE 'link:%'"
 
 /** Every session that has a parent and no turns. */
 export const allLinks = ({ sql, namespaceFilter }: Namespace): Query<ReadonlyArray<ParentLink>> =>
