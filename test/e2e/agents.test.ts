@@ -44,8 +44,8 @@ it("takes a sub-agent through its whole life", async () => {
 
   const child = await json(["fork", "lead", "--goal=- fix\n\u001b[31mit", "--name", "kid", "--key", "c1"])
   await json(["append", "lead", "--tool"], '[{"type":"tool_result","tool_use_id":"c1","content":"pelican"}]')
-  expect((await run(["agents"])).stdout).toBe(
-    `lead (worker) Ship it [waiting] ${root.id}\n└─ kid (worker) - fix \\u001b[31mit [new] ${child.id}\n`,
+  expect((await run(["agents"])).stdout.replace(/ +\d+[sm] +/g, " (age) ")).toBe(
+    `lead    waiting (age) Ship it  ${root.id}\n└─ kid  new (age) - fix \\u001b[31mit  ${child.id}\n`,
   )
   expect((await run(["context", "kid"])).stdout).toBe("## goal\n- fix\n\\u001b[31mit\n\n")
 

@@ -37,7 +37,7 @@ describe("the TypeScript blocks", slow, () => {
       const stdout = `${/console\.log.* \/\/ (.*)/.exec(code)![1]}\n`
       expect(await sandbox().startNode([join(dir, `README-${index}.js`)]).done).toEqual({ code: 0, stdout, stderr: "" })
     }
-    expect(await sandbox().startNode([join(dir, "delegating-1.js")]).done).toEqual({ code: 0, stdout: "", stderr: "" })
+    expect(await sandbox().startNode([join(dir, "harness-1.js")]).done).toEqual({ code: 0, stdout: "", stderr: "" })
   })
 
   it("of the tutorial do what it says, with its own commands", () => {

@@ -47,7 +47,9 @@ expectTypeOf(pruneInheritedDialog).returns.toEqualTypeOf<
 
 // Errors of other kinds pass through.
 const context = Agents.use((agents) => agents.context("a")).pipe(catchGitOp("read", () => Effect.void))
-expectTypeOf<ErrorOf<typeof context>["_tag"]>().toEqualTypeOf<"AgentNotFound" | "AmbiguousName" | "MalformedEntry">()
+expectTypeOf<ErrorOf<typeof context>["_tag"]>().toEqualTypeOf<
+  "AgentNotFound" | "AmbiguousName" | "InvalidRequest" | "MalformedEntry"
+>()
 
 expectTypeOf<Ops<"list">>().toEqualTypeOf<"read">()
 expectTypeOf<Ops<"fork">>().toEqualTypeOf<"read" | "resolve fork point" | "commit" | "create worktree">()

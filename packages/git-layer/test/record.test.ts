@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { digest } from "../src/repo/processes.ts"
 import { agentsOf, family, oldFamily, read, repository, say, write } from "./support.ts"
 
 describe("work and record", () => {
@@ -114,7 +115,6 @@ describe("work and record", () => {
     const ref = `refs/heads/${root.branch}`
     const others = [{ ref: root.record, from: record, to: commit }]
     const step = { _tag: "Move", ref, worktree: null, from: work, to, staged: work, others }
-    const { digest } = await import("../src/writing/lock.ts")
     write(repo, { [`.git/forkleaf/pending/${digest(ref)}.json`]: JSON.stringify(step) })
     await agents.start({ goal: "any write" })
     expect(git("rev-parse", root.branch)).toBe(to)

@@ -164,7 +164,7 @@ describe("a squashed pull request", () => {
     await edit({ "a.txt": lines({ 1: "agent" }) })
     await request(() => commit(repo, { "a.txt": lines({ 1: "reviewer" }) }))
     await edit({ "b.txt": "" })
-    await expect(transfer()).rejects.toMatchObject({ _tag: "TransferConflict", wasSent: true })
+    await expect(transfer()).rejects.toMatchObject({ _tag: "TransferConflict", reason: { _tag: "SentBefore" } })
     expect([await transfer({ onlyNew: true }), await transfer()]).toEqual([["b.txt"], []])
   })
 })
