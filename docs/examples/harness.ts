@@ -1,45 +1,56 @@
-// Three workers translate an app at once: `node harness.js REPO MEMORY.db`. Kill it anywhere, and run it again.
-import { writeFile } from "node:fs/promises"
-import { basename, join } from "node:path"
-import { Console, Effect, Layer, Schema } from "effect"
+// A live view, a budget and an approval: `node harness.js REPO`. Stop it anywhere, and run it again.
+import { appendFile } from "node:fs/promises"
+import { join } from "node:path"
+import { createInterface } from "node:readline/promises"
+import { Console, Effect, Layer, Match, Schema, Stream } from "effect"
 import { Tool, Toolkit } from "effect/ai"
-import { Archivist } from "forkleaf/archivist"
+import { Archivist, RecordingSink } from "forkleaf/archivist"
 import { Agents, GitRunner } from "forkleaf/git-layer"
-import { CurrentAgent, type Delegated, Harness } from "forkleaf/harness"
-import { MemoryTree } from "forkleaf/memory-tree"
-import { model } from "./translator.ts" // Any LanguageModel Layer will do.
+import { CurrentAgent, DelegationToolkit, Harness, layerDelegationToolkit, type RunEvent } from "forkleaf/harness"
+import { model } from "./releaser.ts" // Any LanguageModel Layer will do.
 
-const parameters = Schema.Struct({ file: Schema.String, text: Schema.String })
-const toolkit = Toolkit.make(Tool.make("write", { parameters, dependencies: [CurrentAgent] }))
-const tools = toolkit.toLayer({
-  write: ({ file, text }) =>
-    CurrentAgent.use((me) => Effect.promise(() => writeFile(join(me.worktree, basename(file)), text))),
+const parameters = Schema.Struct({ version: Schema.String })
+const own = Toolkit.make(Tool.make("publish", { parameters, needsApproval: true, dependencies: [CurrentAgent] }))
+const tools = own.toLayer({
+  publish: ({ version }) =>
+    CurrentAgent.use(({ worktree }) => Effect.promise(() => appendFile(join(worktree, "RELEASES"), `${version}\n`))),
 })
+const options = { toolkit: Toolkit.merge(own, DelegationToolkit), budget: { tokens: 50_000 }, compactAt: 20_000 }
 
-const program = Effect.gen(function* () {
-  const [agents, harness, memory] = yield* Effect.all([Agents, Harness, MemoryTree])
-  const tell = (id: string, text: string) => agents.append(id, { kind: "message", sender: "harness", text })
-  const hire = (key: string) => harness.delegate("lead", { goal: `Translate into ${key}`, key, toolkit })
-  const land = Effect.fn(function* ({ id, diff }: Delegated) {
-    if (diff.files.some(({ path }) => path === "English.txt")) return yield* harness.retire(id, { force: true })
-    const { conflicts, patch } = yield* Effect.andThen(agents.update(id), agents.diff(id))
-    if (conflicts.length > 0) yield* Effect.andThen(tell(id, `Settle this:\n${patch}`), harness.run(id, { toolkit }))
-    return yield* Effect.andThen(agents.transfer(id), harness.retire(id))
+const show = Match.type<RunEvent>().pipe(
+  Match.tag("Text", ({ text }) => Effect.sync(() => process.stdout.write(text))),
+  Match.tag("Usage", ({ usage }) => Console.log(` [${usage.totalTokens} tokens]`)),
+  Match.tag("Call", ({ name, input }) => Console.log(`> ${name} ${JSON.stringify(input)}`)),
+  Match.orElse(() => Effect.void),
+)
+
+const ask = (question: string) =>
+  Effect.promise(() => {
+    const terminal = createInterface(process.stdin, process.stdout)
+    return terminal.question(question).finally(() => terminal.close())
   })
 
-  yield* Effect.catchTag(agents.get("lead"), "AgentNotFound", () => agents.start({ goal: "Sum up", name: "lead" }))
-  if (!(yield* agents.get("lead")).retired) {
-    const workers = yield* Effect.forEach(["French", "German", "Klingon"], hire, { concurrency: "unbounded" })
-    if ((yield* agents.status("lead")).state === "new") yield* tell("lead", workers.map((w) => w.answer).join("\n"))
-    const { answer: summary } = yield* harness.run("lead")
-    if ((yield* agents.context("lead")).summaries.length === 0) yield* agents.compact("lead", { summary })
-    for (const worker of workers) if (!worker.retired) yield* land(worker)
-    yield* Effect.andThen(agents.transfer("lead", { into: "main" }), harness.retire("lead"))
-  }
-  for (const { title } of yield* memory.search("translated")) yield* Console.log(title)
+const program = Effect.gen(function* () {
+  const [agents, harness] = yield* Effect.all([Agents, Harness])
+  yield* Effect.catchTag(agents.get("lead"), "AgentNotFound", () => agents.start({ goal: "Release 1.2", name: "lead" }))
+  // Gives whether a call was answered, so that the run should go on. That could as well be tomorrow, in another process.
+  const run = Stream.runForEach(harness.stream("lead", options), show).pipe(
+    Effect.as(false),
+    Effect.catchTag(
+      "RunStopped",
+      Effect.fn(function* ({ agent, reason, message }) {
+        if (reason._tag !== "CallsLeftToYou") return yield* Effect.as(Console.log(message), false)
+        for (const { id, name, input } of reason.calls) {
+          const answer = yield* ask(`Allow ${name} ${JSON.stringify(input)}? Say yes, or why not: `)
+          yield* answer === "yes" ? harness.approve(agent, id) : harness.deny(agent, id, answer)
+        }
+        return true
+      }),
+    ),
+  )
+  yield* Effect.repeat(run, { while: (goesOn) => goesOn })
 })
 
-const [repo = ".", path = "memory.db"] = process.argv.slice(2)
-const forks = Layer.provide(Agents.layer({ repo }), GitRunner.layer)
-const memory = Layer.provideMerge(Archivist.layer, MemoryTree.layerSqlite({ path }))
-await Effect.runPromise(Effect.provide(program, [Layer.provideMerge(Harness.layer, [forks, memory]), tools, model]))
+const base = Layer.mergeAll(Agents.layer({ repo: process.argv[2] ?? "." }), Archivist.layer)
+const harness = Layer.provideMerge(Harness.layer, Layer.provide(base, [GitRunner.layer, RecordingSink.layer()]))
+await Effect.runPromise(Effect.provide(program, [Layer.provideMerge(layerDelegationToolkit, harness), tools, model]))

@@ -1,4 +1,4 @@
-// A stand-in for a provider's model, so that harness.ts runs with no key and no network.
+// A stand-in for a provider's model, so that translate.ts runs with no key and no network.
 import { ScriptedModel } from "forkleaf/harness"
 
 const write = (file: string, text: string) => ({ call: "write", params: { file, text } })

@@ -5,33 +5,24 @@ import { join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
 import { slow } from "../support/effort.ts"
 import { root, sandbox } from "../support/sandbox.ts"
+import { repository } from "./repository.ts"
 import { save } from "./sessions.ts"
 
 // Not the folder of `npm start`, which another test may be compiling into.
 const built = "build/examples-tested"
 const example = (name) => join(root, built, `${name}.js`)
 
-const repository = ({ home, env }, files) => {
-  const repo = join(home, "app")
-  const git = (...args) => execFileSync("git", args, { cwd: repo, env, encoding: "utf8" })
-  for (const [path, text] of Object.entries(files)) save(join(repo, path), text)
-  git("init", "-q", "-b", "main")
-  git("add", ".")
-  git("-c", "user.name=n", "-c", "user.email=n@example.com", "commit", "-qm", "start")
-  return { repo, git }
-}
-
 beforeAll(() => {
   const args = ["-p", "docs/examples", "--outDir", built, "--tsBuildInfoFile", `${built}/.tsbuildinfo`]
   execFileSync(join(root, "node_modules/.bin/tsc"), args, { cwd: root, stdio: "inherit" })
 })
 
-/** What the harness example leaves: the files on main, the agents, and the lead's last commit. */
-const harnessTrial = () => {
+/** What the translation example leaves: the files on main, the agents, and the lead's last commit. */
+const translationTrial = () => {
   const box = sandbox()
   const { repo, git } = repository(box, { "English.txt": "hello\n", "languages.txt": "English\n" })
   const run = (env?) => {
-    const { child, done } = box.startNode([example("harness"), repo, join(box.home, "memory.db")], { env })
+    const { child, done } = box.startNode([example("translate"), repo, join(box.home, "memory.db")], { env })
     save(join(box.home, "pid"), `${child.pid}`)
     return done
   }
@@ -51,15 +42,15 @@ const harnessTrial = () => {
   return { home: box.home, run, expectTheEnd }
 }
 
-it("the harness lands two workers' work, rejects a third's, and finds everyone afterwards", slow, async () => {
-  const { run, expectTheEnd } = harnessTrial()
+it("the translation lands two workers' work, rejects a third's, and finds everyone afterwards", slow, async () => {
+  const { run, expectTheEnd } = translationTrial()
   const ended = await run()
   await expectTheEnd(ended)
   expect(await run()).toEqual(ended)
 })
 
-it("the harness ends the same after being killed again and again", slow, async () => {
-  const { home, run, expectTheEnd } = harnessTrial()
+it("the translation ends the same after being killed again and again", slow, async () => {
+  const { home, run, expectTheEnd } = translationTrial()
   const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim()
   // This git kills the example just after every ninth command that writes a commit or moves a ref.
   const killer = `#!/bin/sh
@@ -72,6 +63,18 @@ it("the harness ends the same after being killed again and again", slow, async (
   while (runs.at(-1)!.code === null) runs.push(await run({ PATH: `${home}/bin:${process.env.PATH}` }))
   expect(runs.length).toBeGreaterThan(2)
   await expectTheEnd(runs.at(-1))
+})
+
+it.each([
+  ["yes", "My sub-agent says: Version 1.2 is out. [940 tokens]", ["RELEASES"]],
+  ["Not on a Friday.", "It was not run. Not on a Friday. [940 tokens]", []],
+])("the harness shows a family at work, and asks before it publishes: %s", async (answer, end, files) => {
+  const box = sandbox()
+  const { repo } = repository(box, { "a.txt": "" })
+  const { code, stdout } = await box.startNode([example("harness"), repo], { stdin: `${answer}\n` }).done
+  expect([code, stdout.trim().slice(-end.length)]).toEqual([0, end])
+  expect(stdout).toMatch(/hand this on.*\n> spawn .*\nThe tests pass.*\nAllow publish {"version":"1.2"}/)
+  expect((await box.json(["agents"], { cwd: repo })).agents).toMatchObject([{ untransferred: files }])
 })
 
 it("the chat server recalls a tenant's other chats, and nobody else's", async () => {

@@ -4,7 +4,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { type GitCommand, GitError, type GitErrors, GitRunner } from "forkleaf/git-layer"
-import { digest } from "../src/writing/lock.ts"
+import { digest } from "../src/repo/processes.ts"
 import { agentsOf, family, read, say, write } from "./support.ts"
 
 type Family = Awaited<ReturnType<typeof family>>

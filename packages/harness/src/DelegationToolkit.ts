@@ -1,13 +1,16 @@
-import * as AiError from "effect/ai/AiError"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
+import type { SinkError } from "forkleaf/archivist"
 import { Agents } from "forkleaf/git-layer"
+import { listed } from "#git-layer/repo/errors"
 import { CurrentAgent } from "./CurrentAgent.ts"
 import { DelegationError } from "./DelegationError.ts"
+import type { ErrorOf } from "./ErrorOf.ts"
 import { Harness } from "./Harness.ts"
+import { RunsLast } from "./run/tools.ts"
 
 const text = (description: string) => Schema.String.annotate({ description })
 const paths = (description: string) => Schema.Array(Schema.String).annotate({ description })
@@ -28,7 +31,7 @@ const Spawn = Tool.make("spawn", {
   parameters: Schema.Struct({ goal: text("The whole task, with everything that the sub-agent needs to know.") }),
   success: Report,
   ...shared,
-})
+}).annotate(RunsLast, true)
 
 const Review = Tool.make("review", {
   description: "Read the changes that taking a sub-agent's work would make to your files. Long patches come in pages.",
@@ -50,7 +53,7 @@ const FollowUp = Tool.make("follow_up", {
   parameters: Schema.Struct({ child, message: text("What it should do next.") }),
   success: Report,
   ...shared,
-})
+}).annotate(RunsLast, true)
 
 const Take = Tool.make("take", {
   description: "Bring a sub-agent's changes into your files, and retire it.",
@@ -79,20 +82,28 @@ export const DelegationToolkit = Toolkit.make(Spawn, Review, FollowUp, Take, Dis
 /** In characters: about 5,000 tokens. */
 const PAGE_LENGTH = 20_000
 
-/** A refused transfer ends with commands for a terminal, which a model with these tools must not go and run. */
-const ANSWERS: Readonly<Record<string, string>> = {
-  TransferConflict: "Use follow_up to have it settle them.",
-  WorkTakenOut: "Use follow_up to have it undo that work, or discard it.",
-  UnresolvedConflicts: "Use follow_up to have it settle them. Files with no markers can also be taken as settled.",
+type Failure = DelegationError | SinkError | ErrorOf<"fork" | "append" | "transfer" | "conversation" | "remove">
+
+/** A refused transfer names commands for a terminal, which a model with these tools must not go and run. */
+const forModel = (error: Failure): string => {
+  switch (error._tag) {
+    case "TransferConflict":
+      return `Its work conflicts with yours in ${listed(error.paths)}. Use follow_up to have it settle them.`
+    case "WorkTakenOut":
+      return `You took its work in ${listed(error.paths)} before, and removed it. Use follow_up to have it undo that work, or discard it.`
+    case "UnresolvedConflicts":
+      return `It has not settled the conflicts in ${listed(error.paths)}. Use follow_up to have it settle them.${
+        error.unmarked.length === 0
+          ? ""
+          : ` No markers show those in ${listed(error.unmarked)}, which can also be taken as settled.`
+      }`
+    default:
+      return error.message
+  }
 }
 
-const forModel = ({ name, message }: Error): string =>
-  name in ANSWERS ? `${message.slice(0, message.indexOf(". ") + 1)} ${ANSWERS[name]}` : message
-
-/** The model is told of a failure, and can choose another way. A provider's outage ends the run instead, to be resumed. */
-const toldToModel = Effect.mapError((error: Error) =>
-  AiError.isAiError(error) ? error : new DelegationError({ message: forModel(error) }),
-)
+/** The model is told of a failure, and can choose another way. */
+const toldToModel = Effect.mapError((error: Failure) => new DelegationError({ message: forModel(error) }))
 
 /** The handlers of `DelegationToolkit`. A model reaches only its own children through them, and the fork limits hold. */
 export const layerDelegationToolkit: Layer.Layer<
@@ -131,17 +142,12 @@ export const layerDelegationToolkit: Layer.Layer<
 
       follow_up: Effect.fnUntraced(function* ({ child, message }) {
         const { id } = yield* ownChild(child)
-        const { id: parent } = yield* CurrentAgent
-        const { transcript } = yield* agents.context(id)
-        const last = transcript.findLast((entry) => entry.kind === "message")
-        // After a crash, this call is made again.
-        const isSent = last?.text.startsWith(message) === true && transcript.at(-1)?.kind !== "model"
-        if (!isSent) {
-          yield* agents.update(id)
-          const { conflicts } = yield* agents.diff(id)
-          const notice = conflicts.length === 0 ? "" : `\n\nSettle the conflict markers in: ${conflicts.join(", ")}`
-          yield* agents.append(id, { kind: "message", sender: "parent", from: parent, text: message + notice })
-        }
+        const { id: from, callKey: key } = yield* CurrentAgent
+        // When this call is made again after a crash, the update finds nothing new, and the key no second message.
+        yield* agents.update(id)
+        const { conflicts } = yield* agents.diff(id)
+        const notice = conflicts.length === 0 ? "" : `\n\nSettle the conflict markers in: ${conflicts.join(", ")}`
+        yield* agents.append(id, { kind: "message", sender: "parent", from, text: message + notice }, { key })
         return yield* runAndReport(id)
       }, toldToModel),
 

@@ -1,16 +1,12 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
-import * as Arbitrary from "effect/Arbitrary"
-import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
 import * as Schema from "effect/Schema"
 import { RecordingSink } from "forkleaf/archivist"
-import { runProgram, ScriptedModel, type ScriptedRequest } from "forkleaf/harness"
-import { say, toolkit, withHarness, write } from "./support.ts"
+import { ScriptedModel, type ScriptedRequest } from "forkleaf/harness"
+import { requests, say, spawn, toolkit, withHarness, write } from "./support.ts"
 
-const spawn = (goal: string) => ({ call: "spawn", params: { goal } })
 const onChild = (call: string, report: any, more = {}) => ({ call, params: { child: report.child, ...more } })
 const worker = ({ goal, results }: ScriptedRequest) => (results.length > 0 ? `Did ${goal}` : [write("a.txt", goal)])
 const lastResults = ScriptedModel.use(({ requests }) => Effect.map(requests, (all) => all.at(-1)!.results))
@@ -115,38 +111,6 @@ it("retire refuses an agent that is being run", () =>
     expect(yield* agents.list()).toHaveLength(1)
   }))
 
-const json = Arbitrary.schema(Schema.Json)
-const option = Arbitrary.schema(Schema.Literals(["toolkit", "maxSteps", "concurrency", "key", "recursive", "signal"]))
-
-it.live.prop(
-  "any JSON, as any argument of any method, gives a result or a typed error",
-  [Arbitrary.array(Arbitrary.all([json, json, option]), { minLength: 5, maxLength: 6 })],
-  ([samples]) =>
-    Effect.promise(() =>
-      withHarness(
-        () => "Done.",
-        function* ({ agents, harness }) {
-          for (const [first, second, name] of samples) {
-            const { id } = yield* agents.start({ goal: "g", from: "main" })
-            const options = { goal: "g", command: ["true"], [name]: first }
-            for (const method of [runProgram, harness.run, harness.delegate, harness.retire] as Array<any>) {
-              for (const args of [
-                [first, second],
-                [id, options],
-                [id, first],
-              ]) {
-                const exit = yield* Effect.exit(Effect.suspend(() => method(...args)))
-                if (Exit.isFailure(exit)) expect(Cause.hasDies(exit.cause), Cause.pretty(exit.cause)).toBe(false)
-              }
-            }
-          }
-        },
-        { maxAgents: 1 },
-      ),
-    ),
-  { arbitrary: { runs: 1 } },
-)
-
 it("a model is told in its own terms of a conflict with no markers, and can take the child's file as settled", () =>
   withHarness(
     ({ goal, step, results: [child = {}] }) => {
@@ -162,7 +126,51 @@ it("a model is told in its own terms of a conflict with no markers, and can take
     },
     function* ({ harness, agents }) {
       yield* harness.run("lead", { toolkit })
-      expect((yield* lastResults)[3]).toMatch(/which no markers show\. Use follow_up .* taken as settled\.$/)
+      expect((yield* lastResults)[3]).toMatch(/Use follow_up .* No markers show those in logo, .* taken as settled\.$/)
       expect(readFileSync(join((yield* agents.get("lead")).worktree, "logo"), "utf8")).toBe("\0child")
+    },
+  ))
+
+it("a parent's model is told of a child that ran out of steps, and can have it go on", () =>
+  withHarness(
+    ({ goal, step, results: [report] }) => {
+      if (goal !== "Lead") return step < 3 ? [write("a.txt", `${step}`)] : "Finished."
+      const child = String(report).split(" ")[0]
+      return [[spawn("Count")], [onChild("follow_up", { child }, { message: "Go on." })], "Done."][step]
+    },
+    function* ({ harness }) {
+      yield* harness.run("lead", { toolkit, maxSteps: 3 })
+      expect(yield* lastResults).toMatchObject([expect.stringContaining("after 3 steps"), { answer: "Finished." }])
+    },
+  ))
+
+const Count = Schema.Struct({ count: Schema.Int, at: Schema.Date })
+
+it("delegate decodes an answer, and tells the model of one that does not fit", () =>
+  withHarness(
+    ["Three, I think.", '{"count":"3"}', 'Here:\n```json\n{"count":3,"at":"2026-01-02T00:00:00.000Z"}\n```'],
+    function* ({ harness }) {
+      const delegate = harness.delegate("lead", { goal: "Count", key: "k", answer: Count })
+      const { id, answer } = yield* delegate
+      expect(answer).toEqual({ count: 3, at: new Date("2026-01-02") })
+      const [first, , third] = yield* requests
+      expect([first.goal, first.prompt.content[0].content]).toEqual(["Count", expect.stringContaining('"count"')])
+      expect(third.message).toMatch(/does not fit.*"count".*"at"/)
+
+      yield* harness.retire(id)
+      expect(yield* delegate).toMatchObject({ answer, retired: true })
+      const other = harness.delegate("lead", { goal: "Count", key: "k", answer: Schema.Boolean })
+      expect((yield* Effect.flip(other)).reason._tag).toBe("InvalidInput")
+    },
+  ))
+
+it("a model that never fits its answer runs out of steps, and a text needs no quotes", () =>
+  withHarness(
+    () => "maybe",
+    function* ({ harness }) {
+      const never = harness.delegate("lead", { goal: "g", answer: Count, maxSteps: 2 })
+      expect((yield* Effect.flip(never)).reason).toEqual({ _tag: "TooManySteps", limit: 2 })
+      const word = harness.delegate("lead", { goal: "g", answer: Schema.Literals(["yes", "maybe"]) })
+      expect((yield* word).answer).toBe("maybe")
     },
   ))

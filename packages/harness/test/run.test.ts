@@ -4,12 +4,10 @@ import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { entryFromToolResults } from "forkleaf/core"
-import { CurrentAgent, ScriptedModel } from "forkleaf/harness"
+import { CurrentAgent } from "forkleaf/harness"
 import { expect, it } from "vitest"
-import { say, toolkit, withHarness, write } from "./support.ts"
+import { call, requests, say, toolkit, toolkitWith, withHarness, write } from "./support.ts"
 
-const requests = ScriptedModel.use((model) => model.requests)
-const call = (name: string, params = {}) => ({ call: name, params })
 const usage = { inputTokens: {}, outputTokens: {} }
 
 it("runs the model and its tools until it answers, and commits the work with the results", () =>
@@ -90,6 +88,26 @@ it("calls a model again that has paused its turn", () =>
   withHarness([["Searching.", { type: "finish", reason: "pause", usage }], "Found."], function* ({ harness }) {
     expect(yield* harness.run("lead")).toEqual({ answer: "Found.", steps: 2 })
   }))
+
+it("a paused turn is no answer to the next run either", () =>
+  withHarness([["Searching.", { type: "finish", reason: "pause", usage }], "Found."], function* ({ harness }) {
+    expect((yield* Effect.flip(harness.run("lead", { maxSteps: 1 }))).reason._tag).toBe("TooManySteps")
+    expect(yield* harness.run("lead")).toEqual({ answer: "Found.", steps: 1 })
+  }))
+
+it("leaves out signed thinking once the tools have changed, and only then", () => {
+  const thought = { type: "reasoning", text: "Hm.", metadata: { anthropic: { signature: "c2ln" } } } as const
+  return withHarness(
+    () => [thought, write("b.txt", "b")],
+    function* ({ harness }) {
+      const more = yield* toolkitWith([Tool.make("new")], { new: () => Effect.void })
+      for (const tools of [toolkit, toolkit, more, more])
+        yield* Effect.flip(harness.run("lead", { toolkit: tools, maxSteps: 1 }))
+      const thoughts = (yield* requests).map(({ prompt }) => JSON.stringify(prompt.content).split("Hm.").length - 1)
+      expect(thoughts).toEqual([0, 1, 0, 1])
+    },
+  )
+})
 
 it("gives the model its signed reasoning back, and a tool's image", () => {
   const metadata = { anthropic: { signature: "c2ln" } }

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
+import type { LanguageModel } from "effect/ai/LanguageModel"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
@@ -33,15 +34,27 @@ const filesLayer = files.toLayer({
     }),
 })
 
+/** The toolkit of these tools with their handlers, beside `write` and the tools that delegate. */
+export const toolkitWith = (tools: Array<Tool.Any>, handlers: object) => {
+  const own: any = Toolkit.make(...tools)
+  return Effect.provide(Toolkit.merge(own, toolkit) as any, own.toLayer(handlers)) as Effect.Effect<any>
+}
+
+export const call = (name: string, params = {}) => ({ call: name, params })
+
+export const spawn = (goal: string) => call("spawn", { goal })
+
+export const requests = ScriptedModel.use((model) => model.requests)
+
 export const toolkit = Toolkit.merge(files, DelegationToolkit)
 
 export const write = (file: string, text: string) => ({ call: "write", params: { file, text } })
 
 export const say = (text: string) => ({ kind: "message", sender: "user", text }) as const
 
-/** Runs `test` on a real repository with a root named lead, a scripted model and a recording sink. */
+/** Runs `test` on a real repository with a root named lead, a script or another model, and a recording sink. */
 export const withHarness = (
-  script: ModelScript,
+  model: ModelScript | Layer.Layer<LanguageModel>,
   test: (
     given: ReturnType<typeof repository> & { agents: Agents["Service"]; harness: Harness["Service"] },
   ) => Generator<any, void, any>,
@@ -53,7 +66,7 @@ export const withHarness = (
     Layer.provideMerge([
       Agents.layer({ repo: box.repo, ...limits }),
       Archivist.layer,
-      ScriptedModel.layer(script),
+      Layer.isLayer(model) ? model : ScriptedModel.layer(model as ModelScript),
       filesLayer,
     ]),
     Layer.provideMerge([box.runner, RecordingSink.layer()]),

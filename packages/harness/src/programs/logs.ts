@@ -5,7 +5,7 @@ import * as Stream from "effect/Stream"
 import { Agents, type RepositoryFileError } from "forkleaf/git-layer"
 import { onDisk, pause } from "#git-layer/repo/disk"
 import { liveProgramOf, readRunNote } from "#git-layer/repo/runs"
-import type { ErrorOf } from "../internal/input.ts"
+import type { ErrorOf } from "../ErrorOf.ts"
 import { readLogFrom } from "./log.ts"
 
 /** What an agent's last program printed on both streams: all of it, or its last half a megabyte and more. */
@@ -14,6 +14,16 @@ export interface ProgramLog {
   /** `null` while it runs, if its run was killed, and if there has been none. */
   readonly exitCode: number | null
 }
+
+/** How far the log of the run that began at `startedAt` has been read. */
+interface Position {
+  readonly startedAt: number | undefined
+  readonly from: number
+}
+
+type Page = readonly [texts: ReadonlyArray<string>, next: Option.Option<Position>]
+
+const BEGINNING: Position = { startedAt: undefined, from: 0 }
 
 const POLL_MILLIS = 100
 
@@ -31,23 +41,24 @@ export const readLog: (agent: string) => Effect.Effect<ProgramLog, ErrorOf<"get"
 /** The same log as it grows, until the run has ended. */
 export const followLog = (agent: string): Stream.Stream<string, ErrorOf<"get" | "status">, Agents> =>
   Stream.unwrap(
-    Agents.use((agents) =>
-      Effect.map(agents.get(agent), ({ id, runFolder }) => {
-        const decoder = new StringDecoder()
-        // The note is cheap to read. Only the status knows of a run that is about to start, or to end.
-        const isRunning = Effect.suspend(() =>
-          liveProgramOf(readRunNote(runFolder)) === undefined
-            ? Effect.map(agents.status(id), ({ state }) => state === "running")
-            : Effect.succeed(true),
-        )
-        const next = Effect.fnUntraced(function* (from: number) {
-          const goesOn = yield* isRunning
-          if (goesOn) yield* pause(POLL_MILLIS)
-          const { start, bytes } = yield* onDisk(() => readLogFrom(runFolder, from))
-          const text = gapOf(start - from) + decoder.write(bytes)
-          return [text === "" ? [] : [text], goesOn ? Option.some(start + bytes.length) : Option.none()] as const
-        })
-        return Stream.paginate(0, next)
-      }),
-    ),
+    Effect.gen(function* () {
+      const agents = yield* Agents
+      const { id, runFolder } = yield* agents.get(agent)
+      const decoder = new StringDecoder()
+      const next = Effect.fnUntraced(function* (last: Position): Effect.fn.Return<Page, ErrorOf<"get" | "status">> {
+        const note = readRunNote(runFolder)
+        const isLive = liveProgramOf(note) !== undefined
+        // Only the status knows of a run that is about to start, or to end. The log may then still be the last run's.
+        const isAboutTo = !isLive && (yield* agents.status(id)).state === "running"
+        if (isLive || isAboutTo) yield* pause(POLL_MILLIS)
+        if (isAboutTo) return [[], Option.some(last)]
+
+        const from = note?.startedAt === last.startedAt ? last.from : 0
+        const { start, bytes } = yield* onDisk(() => readLogFrom(runFolder, from))
+        const text = gapOf(start - from) + decoder.write(bytes)
+        const reached = { startedAt: note?.startedAt, from: start + bytes.length }
+        return [text === "" ? [] : [text], isLive ? Option.some(reached) : Option.none()]
+      })
+      return Stream.paginate(BEGINNING, next)
+    }),
   )

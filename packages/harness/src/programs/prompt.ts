@@ -1,21 +1,8 @@
 // What a program is told, as plain text.
 import * as Schema from "effect/Schema"
-import type { AgentContext, Block, Entry } from "forkleaf/core"
-import { asText } from "#core/input/json"
-import { ownEntries } from "../internal/transcript.ts"
-
-type Section = readonly [title: string, text: string]
-
-const textOf = (block: Block): string => {
-  if (block.type === "text") return block.text
-  if (block.type === "tool_use") return `(calls ${block.name} with ${JSON.stringify(block.input)})`
-  return block.type === "tool_result" ? asText(block.content) : ""
-}
-
-const sectionOf = (entry: Entry): Section => {
-  if (entry.kind === "message") return [entry.sender === "user" ? "User" : `Message from ${entry.sender}`, entry.text]
-  return [entry.kind === "model" ? "Assistant" : "Tool results", entry.content.map(textOf).join("\n").trim()]
-}
+import type { AgentContext } from "forkleaf/core"
+import { printSections, type Section, sectionOf } from "../plainText.ts"
+import { ownEntries } from "../transcript.ts"
 
 /** All that a model would be shown. With nothing but a goal, it is just the goal. */
 export const wholePrompt = (context: AgentContext): string => {
@@ -35,8 +22,7 @@ export const wholePrompt = (context: AgentContext): string => {
   ]
   // A document with a NUL is binary, such as a skill's image.
   const sections = all.filter(([, text]) => text.trim() !== "" && !text.includes("\0"))
-  if (sections.every(([title]) => title === "Goal")) return goal
-  return sections.map(([title, text]) => `# ${title}\n\n${text.trimEnd()}\n`).join("\n")
+  return sections.every(([title]) => title === "Goal") ? goal : printSections(sections)
 }
 
 /** An answer notes the last entry that its program saw, if a message arrived while it ran. */

@@ -6,10 +6,10 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type { AgentContext } from "forkleaf/core"
 import { Agents } from "forkleaf/git-layer"
-import { optionalSwitch, optionalText, Options } from "#core/input/decode"
+import { optionalFunction, optionalSwitch, optionalText, Options } from "#core/input/decode"
 import { decodeRequest, invalid } from "#git-layer/repo/InvalidRequest"
 import { Argument } from "#git-layer/runner/command"
-import type { ErrorOf } from "../internal/input.ts"
+import type { ErrorOf } from "../ErrorOf.ts"
 import { appNames } from "./apps.ts"
 import type { ProgramNotStarted } from "./ProgramNotStarted.ts"
 import { supervise } from "./supervise.ts"
@@ -93,11 +93,7 @@ const ProgramInput = Options({
   tty: optionalSwitch,
   message: optionalText,
   signal: Schema.optional(Schema.instanceOf(AbortSignal)),
-  onStderr: Schema.optional(
-    Schema.declare((value): value is (bytes: Uint8Array) => void => Predicate.isFunction(value), {
-      expected: "a function",
-    }),
-  ),
+  onStderr: optionalFunction<(bytes: Uint8Array) => void>(),
 })
 
 const problemWith = ({ command, app, args, message }: ProgramOptions): string | undefined => {

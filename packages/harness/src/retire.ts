@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { Archivist, type ConversationOutcome } from "forkleaf/archivist"
 import { Agents, type Removed } from "forkleaf/git-layer"
-import { decodeInput } from "./input.ts"
+import { optionalSwitch, Options } from "#core/input/decode"
+import { decodeRequest } from "#git-layer/repo/InvalidRequest"
 
 /** How far a retirement reaches, and whether it may leave work untransferred. */
 export interface RetireOptions {
@@ -41,12 +41,10 @@ const retireOne = Effect.fnUntraced(function* (wanted: string, force: boolean | 
   return { ...removed, ...(removed.commit === commit ? first : yield* archive(id)) }
 })
 
-const optionalSwitch = Schema.optional(Schema.Boolean)
-
-const RetireInput = Schema.Struct({ recursive: optionalSwitch, force: optionalSwitch })
+const RetireInput = Options({ recursive: optionalSwitch, force: optionalSwitch })
 
 export const retire = Effect.fn("Harness.retire")(function* (wanted: string, options?: RetireOptions) {
-  const { recursive, force } = yield* decodeInput(RetireInput, "the options of retire", options)
+  const { recursive, force } = yield* decodeRequest("retire", RetireInput, options)
   const agents = yield* Agents
   const { id } = yield* agents.get(wanted)
   const live = recursive ? yield* agents.list() : []
