@@ -50,10 +50,9 @@ const layer = layerDelegationToolkit.pipe(
   Layer.provide([Agents.layer({ repo }), Archivist.layer]),
   Layer.provide([GitRunner.layer, MemoryTree.layerSqlite({ path })]),
 )
-const ended = await program.pipe(
+const main = program.pipe(
   Effect.catchTag("RunStopped", Effect.succeed),
   Effect.provide([layer, model, own.toLayer({ note, sign: note })]),
   Effect.provideService(Logger.LogToStderr, true),
-  Effect.runPromise,
 )
-console.log(JSON.stringify(ended))
+console.log(JSON.stringify(await Effect.runPromise(main)))

@@ -2,6 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Logger from "effect/Logger"
 import { type AgentContext, contextToPrompt } from "forkleaf/core"
 import { Agents } from "forkleaf/git-layer"
 import type { CurrentAgent } from "../CurrentAgent.ts"
@@ -68,7 +69,10 @@ const jobOf = <E, R>(runner: Runner<E, R>, call: OpenCall, folder: string): Job<
 const setAside = Effect.fnUntraced(function* (agent: string) {
   const { paths, ref } = yield* Agents.use((agents) => agents.setAside(agent))
   if (ref === null) return
-  yield* Effect.logWarning(`A step of ${agent} did not finish, and is made again. Its edits are kept in ${ref}.`)
+  // Standard output may be the program's answer, or a protocol.
+  yield* Effect.logWarning(`A step of ${agent} did not finish, and is made again. Its edits are kept in ${ref}.`).pipe(
+    Effect.provideService(Logger.LogToStderr, true),
+  )
   yield* emit({ _tag: "SetAside", agent, paths, ref })
 })
 
