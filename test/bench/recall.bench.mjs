@@ -114,18 +114,41 @@ report("commits whose session list finds, %", (100 * listed) / commits.length, {
   atLeast: 95,
   detail: `${listed} of ${commits.length}`,
 })
+
+// Commits of that project, many made by hand or rebased. `gold` is empty for those that have no session here.
+const outcomes = { right: 0, wrong: 0, claimed: 0 }
+for (const { commit, subject, authorTime, files, gold } of linesOf(dataDir("recall/coding/commits.jsonl"))) {
+  const [first] = await coding.use((memory) => memory.why({ commit, subject, authorTime: Date.parse(authorTime), files }))
+  if (first !== undefined) outcomes[gold.includes(first.sessionId) ? "right" : gold.length > 0 ? "wrong" : "claimed"]++
+}
+report("why, of 224 commits: a right session first", outcomes.right, { atLeast: 150 })
+report("why: a wrong one first", outcomes.wrong, { atMost: 8 })
+report("why, of 46 commits that have no session: claimed", outcomes.claimed, { atMost: 0 })
+
+const errors = linesOf(dataDir("recall/coding/errors.jsonl"))
+const elsewhere = (line) =>
+  line
+    .replace(/^cmd\/entire\//, "/home/ci/work/")
+    .replace(/:\d+:\d+:/, ":1234:5:")
+    .replace(/\([\d.]+s\)/, "(7.89s)")
+for (const [name, vary] of [
+  ["as printed", (line) => line],
+  ["with another folder, line and time", elsewhere],
+]) {
+  const [first] = await recallOf(coding, errors.map(({ query, gold }) => ({ query: vary(query), gold })))
+  report(`of 40 pasted errors, ${name}: the session first`, (first * errors.length) / 100, { atLeast: 36 })
+}
 await coding.close()
 
 const client = new Client({ name: "bench", version: "1" })
 await client.connect(
   new StdioClientTransport({ command: process.execPath, args: [bin, "mcp", "--store", path], env: { HOME: dir } }),
 )
-const bytes = { passages: 0, all: 0 }
+const sizes = []
 for (const { query } of questions) {
-  const { content, structuredContent } = await client.callTool({ name: "search", arguments: { query } })
-  bytes.all += Buffer.byteLength(content[0].text)
-  for (const { passage } of structuredContent.hits) bytes.passages += Buffer.byteLength(passage)
+  const { content } = await client.callTool({ name: "search", arguments: { query } })
+  sizes.push(Buffer.byteLength(content[0].text))
 }
+report("MCP: the list of tools, kB", Buffer.byteLength(JSON.stringify(await client.listTools())) / 1000, { atMost: 7 })
+report("MCP: the longest text of a default search, kB", Math.max(...sizes) / 1000, { atMost: 4.5 })
 await client.close()
-const detail = `${Math.round(bytes.all / questions.length)} bytes a result`
-report("passages in an MCP search result, % of its bytes", (100 * bytes.passages) / bytes.all, { atLeast: 70, detail })

@@ -2,7 +2,8 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Place } from "forkleaf/core"
-import { findPlace, GitRunner } from "forkleaf/git-layer"
+import { GitRunner } from "#git-layer/GitRunner"
+import { findPlace } from "#git-layer/repo/project"
 
 /** The place of a working directory. If git gives no answer, its project is a guess, and it has no repository. */
 export const placeAt = (cwd: string): Effect.Effect<Place & { readonly project: string }> =>

@@ -12,7 +12,7 @@ export const Turn = Schema.Struct({
 /** One message of a conversation: who spoke, and the words. */
 export type Turn = typeof Turn.Type
 
-/** What a session did, beside what was said. It comes from the tool calls, and holds none of their output. */
+/** What a session did, beside what was said. It comes from the tool calls, and of their output holds only `errors`. */
 export const Footprint = Schema.Struct({
   /** The paths that it edited: relative to `cwd` if they are inside it. */
   files: Schema.Array(Schema.String),
@@ -20,10 +20,12 @@ export const Footprint = Schema.Struct({
   commands: Schema.Array(Schema.String),
   /** The hashes of the commits that it made, as short or as long as git printed them. */
   commits: Schema.Array(Schema.String),
+  /** For each command that failed, the lines that say why: at most 300 characters. Absent if there are none. */
+  errors: Schema.optional(Schema.Array(Schema.String)),
   branch: Schema.optional(Schema.String),
   cwd: Schema.optional(Schema.String),
 })
-/** The files that a session edited, the commands that it ran and the commits that it made. */
+/** The files that a session edited, the commands that it ran, the errors that it met and the commits that it made. */
 export type Footprint = typeof Footprint.Type
 
 /** A session's turns, and what is known about the session. Encoded, it is one line of the `turns` format. */

@@ -34,6 +34,7 @@ import type {
 } from "./domain/nodes.ts"
 import type { CheckReport, ForgetReport, RedactReport, Resumption, SealReport, Stats } from "./domain/reports.ts"
 import { extractive, Summariser, type SummariserError } from "./domain/Summariser.ts"
+import type { CommitFacts, WhyOptions, WhySession } from "./domain/why.ts"
 import { brief, BriefInput } from "./internal/operations/brief.ts"
 import { children, frontier, FrontierInput, read, ReadInput } from "./internal/operations/browse.ts"
 import { list, ListInput } from "./internal/operations/list.ts"
@@ -42,6 +43,7 @@ import { PlaceInput, projectAt, withCurrentName } from "./internal/operations/pr
 import { resume } from "./internal/operations/resume.ts"
 import { search, SearchInput } from "./internal/operations/search.ts"
 import { stats, weeks, WeeksInput } from "./internal/operations/stats.ts"
+import { why, WhyInput } from "./internal/operations/why.ts"
 import { bookmarksUnder, saveBookmarks } from "./internal/sql/bookmarkRows.ts"
 import { type Database, explain, failuresOf } from "./internal/sql/Database.ts"
 import { exclusively, type Namespace, namespaceOf, type Query } from "./internal/sql/Namespace.ts"
@@ -68,6 +70,8 @@ export class MemoryTree extends Context.Service<
     readonly find: (query: string, options?: SearchOptions) => Effect.Effect<SearchResult, StoreError>
     /** Sessions, newest first: of a project, a time or an app, or those that edited a file or made a commit. */
     readonly list: (options?: ListOptions) => Effect.Effect<ReadonlyArray<SessionNode>, StoreError>
+    /** The sessions behind a commit, best first, each with its evidence. With no good evidence there are none. */
+    readonly why: (commit: CommitFacts, options?: WhyOptions) => Effect.Effect<ReadonlyArray<WhySession>, StoreError>
     /** `id` is a session's, a node's, or any chunk id that was given out. */
     readonly read: (id: string, options?: ReadOptions) => Effect.Effect<NodeContent, NodeNotFound | StoreError>
     /** The nodes without a parent, newest first. */
@@ -239,6 +243,10 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
     search: (query, options) => Effect.map(find(query, options), ({ hits }) => hits),
     find,
     list: (options) => call("list", ListInput, options, inProject(list)),
+    why: (facts, options) =>
+      call("why", WhyInput, { facts, options }, (db, input) =>
+        Effect.flatMap(withCurrentName(db, input.options), (current) => why(db, input.facts, current)),
+      ),
     read: (id, options) => call("read", ReadInput, { id, options }, (db, { options }) => read(db, id, options)),
     frontier: (options) => call("frontier", FrontierInput, options, inProject(frontier)),
     children: (id) => call("children", Schema.String, id, children),

@@ -23,4 +23,5 @@ export {
 export type { CheckReport, ForgetReport, RedactReport, Resumption, SealReport, Stats } from "./domain/reports.ts"
 export { Summariser, SummariserError, type SummaryRequest } from "./domain/Summariser.ts"
 export { readTimeBound } from "./domain/timeBound.ts"
+export { type CommitFacts, type WhyOptions, WhySession } from "./domain/why.ts"
 export { MemoryTree, type MemoryTreeOptions } from "./MemoryTree.ts"

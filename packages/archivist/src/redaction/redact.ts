@@ -87,6 +87,7 @@ export const redactSession = <A extends Session>(session: A): { readonly session
     ...session.footprint,
     files: session.footprint.files.map(redact),
     commands: session.footprint.commands.map(redact),
+    ...(session.footprint.errors !== undefined && { errors: session.footprint.errors.map(redact) }),
     ...(session.footprint.branch !== undefined && { branch: redact(session.footprint.branch) }),
   }
   const safe = { ...session, turns, ...(title && { title }), ...(footprint && { footprint }) }

@@ -6,6 +6,7 @@ export const allCommands: CommandGroups = {
     setup: () => import("./integrations/setup.ts"),
     sync: () => import("./integrations/sync.ts"),
     search: () => import("./memory/search.ts"),
+    why: () => import("./memory/why.ts"),
     list: () => import("./memory/list.ts"),
     show: () => import("./memory/show.ts"),
     resume: () => import("./memory/resume.ts"),

@@ -36,7 +36,7 @@ const marked = (text: string, marks: ReadonlyArray<Span>, [start, end]: Span): s
 
 /** The flags of `show` that lead to the hit: its turn and neighbours, or the entry of the footprint. */
 const whereIs = ({ role, turn, passage, highlights: [first] }: SearchHit): string => {
-  const isInFootprint = ["file", "command", "commit", "branch"].includes(role) && first !== undefined
+  const isInFootprint = ["file", "command", "error", "commit", "branch"].includes(role) && first !== undefined
   return isInFootprint ? `--grep=${shellWord(passage.slice(...first))}` : `--turns ${Math.max(1, turn - 1)}-${turn + 1}`
 }
 

@@ -108,9 +108,9 @@ export interface CommitChanges extends Commit {
 }
 
 /** What each of `commits` did to `paths`, against its first parent, in one process. */
-export const withChanges = Effect.fnUntraced(function* (
+export const withChanges = Effect.fnUntraced(function* <C extends Pick<Commit, "commit" | "parents">>(
   repo: Repository,
-  commits: ReadonlyArray<Commit>,
+  commits: ReadonlyArray<C>,
   paths: ReadonlyArray<string>,
   flags: ReadonlyArray<string> = [],
 ) {
@@ -124,7 +124,7 @@ export const withChanges = Effect.fnUntraced(function* (
     if (record.startsWith(":")) current.push(parseChange(record, records))
     else byCommit.set(record, (current = []))
   }
-  return commits.map((commit): CommitChanges => ({ ...commit, changes: byCommit.get(commit.commit) ?? [] }))
+  return commits.map((commit): C & Pick<CommitChanges, "changes"> => ({ ...commit, changes: byCommit.get(commit.commit) ?? [] }))
 })
 
 /** What each commit of a branch did to `paths`, oldest first. Commits that `since` has are left out. */

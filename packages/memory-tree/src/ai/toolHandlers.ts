@@ -3,6 +3,7 @@ import type * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
+import type { Place } from "forkleaf/core"
 import { decodeArguments, NodeNotFound, type StoreError } from "../domain/errors.ts"
 import type { ReadOptions, SearchHit } from "../domain/nodes.ts"
 import { readTimeBound } from "../domain/timeBound.ts"
@@ -20,6 +21,8 @@ export interface MemoryToolkitOptions {
   readonly namespace?: string | undefined
   /** The size of one result. The default is 4,000. */
   readonly maxTokens?: number | undefined
+  /** Finds the place whose project a model means by `.`, as `findPlace` does. */
+  readonly here?: Effect.Effect<Place & { readonly project: string }> | undefined
 }
 
 // A null is refused here, where other options take it for none: the tools would then see every project or tenant.
@@ -29,6 +32,7 @@ const ToolkitInput = Schema.Struct({
     project: Schema.optional(Schema.String),
     namespace: Schema.optional(Schema.String),
     maxTokens: Schema.optional(Schema.Number.check(Schema.isGreaterThan(0))),
+    here: Schema.optional(Schema.declare(Effect.isEffect, { expected: "an Effect" })),
   }),
 })
 
@@ -41,8 +45,10 @@ const boundOf = Effect.fnUntraced(function* (name: "since" | "until", text: stri
   return (yield* readTimeBound(name, text, "utc")) ?? (yield* refuse(`${name} must be a day such as 2025-03-31.`))
 })
 
-/** A model has no pager, so a hit brings enough to answer from without another call. */
-const PASSAGE_CHARACTERS = 1300
+/** A model searches often, and reads few of the hits. So the first get a reply too, and the page is small unless it asks. */
+const PASSAGE_CHARACTERS = 320
+const WITH_REPLY_CHARACTERS = [800, 500]
+const DEFAULT_PAGE_BYTES = 4500
 /** A reply that has to be cut shorter than this is left out. */
 const SHORTEST_REPLY = 100
 
@@ -63,13 +69,16 @@ const withReply = Effect.fnUntraced(function* (hit: SearchHit, length: number) {
 })
 
 // Some models fill in every argument, so an optional one that is an empty string counts as left out.
-const operations = ({ project: only, maxTokens = 4000 }: MemoryToolkitOptions) => {
+const operations = ({ project: only, maxTokens = 4000, here }: MemoryToolkitOptions) => {
   const bytes = maxTokens * 4
 
   const projectOf = Effect.fnUntraced(function* (asked: string | undefined) {
     if (!asked) return only
-    if (only === undefined) return yield* (yield* MemoryTree).resolveProject(asked)
-    if (endsWithNames(only, asked)) return only
+    if (only === undefined) {
+      const memory = yield* MemoryTree
+      return yield* asked === "." && here !== undefined ? memory.projectAt(yield* here) : memory.resolveProject(asked)
+    }
+    if (asked === "." || endsWithNames(only, asked)) return only
     return yield* refuse(`These tools see only the project ${JSON.stringify(only)}. Leave project out.`)
   })
 
@@ -94,19 +103,19 @@ const operations = ({ project: only, maxTokens = 4000 }: MemoryToolkitOptions) =
 
   const search = Effect.fnUntraced(function* (call: Tool.Parameters<typeof Search>) {
     const { limit = 6, offset = 0 } = call
-    const passageLength = Math.min(PASSAGE_CHARACTERS, bytes / 8)
     const found = yield* (yield* MemoryTree).find(call.query, {
       ...(yield* filterOf(call)),
       // One more than is wanted shows whether there are more.
       limit: offset + limit + 1,
       excludeSession: call.excludeSession,
       exact: call.exact,
-      passageLength,
+      passageLength: Math.min(PASSAGE_CHARACTERS, bytes / 8),
     })
     const hits = yield* Effect.forEach(found.hits, (hit, at) =>
-      at < offset ? Effect.succeed(hit) : withReply(hit, passageLength),
+      withReply(hit, Math.min(WITH_REPLY_CHARACTERS[at - offset] ?? 0, bytes / 8)),
     )
-    return searchPage({ ...found, hits }, { offset, limit }, bytes)
+    const room = call.limit === undefined ? Math.min(bytes, DEFAULT_PAGE_BYTES) : bytes
+    return searchPage({ ...found, hits }, { offset, limit }, room)
   })
 
   const list = Effect.fnUntraced(function* (call: Tool.Parameters<typeof List>) {
@@ -120,8 +129,9 @@ const operations = ({ project: only, maxTokens = 4000 }: MemoryToolkitOptions) =
     return listPage(sessions, { offset, limit }, bytes)
   })
 
-  const show = Effect.fnUntraced(function* ({ id, from = 1, to, offset = 0, grep = "" }: Tool.Parameters<typeof Show>) {
-    const node = yield* read(id, { from, to, offset, maxTokens, grep: grep || undefined })
+  const show = Effect.fnUntraced(function* (call: Tool.Parameters<typeof Show>) {
+    const { id, from = 1, to, offset = 0, grep = "", digest } = call
+    const node = yield* read(id, { from, to, offset, maxTokens, grep: grep || undefined, digest })
     if (node.kind === "leaf" && node.turns.length === 0 && grep === "") {
       return yield* refuse(`No turn is in that range. This session has turns 1 to ${node.turnCount}.`)
     }

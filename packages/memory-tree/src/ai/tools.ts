@@ -15,7 +15,7 @@ const text = (description: string) => Schema.String.annotate({ description })
 const integer = (minimum: number, description: string) =>
   Schema.optional(Schema.Int.check(Schema.isGreaterThanOrEqualTo(minimum)).annotate({ description }))
 
-const project = Schema.optional(text("Only this project: its name as a result spelled it, or the last part of that."))
+const project = Schema.optional(text("Only this project: its name, or the end of it. \".\" is the one that you are in."))
 
 const filter = {
   project,
@@ -37,7 +37,7 @@ const page = <Fields extends Schema.Struct.Fields>(fields: Fields) =>
     ),
   })
 
-const readOnly = Context.make(Tool.Readonly, true).pipe(
+export const readOnly = Context.make(Tool.Readonly, true).pipe(
   Context.add(Tool.Destructive, false),
   Context.add(Tool.Idempotent, true),
   Context.add(Tool.OpenWorld, false),
@@ -51,8 +51,7 @@ export const Search = Tool.make("search", {
     "Search the archive of past conversations between the user and AI agents. Use it when the user refers to earlier work, " +
     "or before repeating an investigation or reversing a decision. Gives the best passage of each matching session, best first. " +
     "To read around a hit, call show with its sessionId as id, and from set a little before its turn. " +
-    "It also finds the files that a session edited and the commands that it ran. A hit marked weak has little of the query. " +
-    "If nothing fits, try other words.",
+    "It also finds files edited, commands run, and a pasted error. A hit marked weak has little of the query.",
   parameters: Schema.Struct({
     query: text("Plain words or a question, with no operators. Rare names, error text and identifiers work best."),
     limit: integer(1, "The most sessions to return. The default is 6."),
@@ -94,10 +93,11 @@ export const List = Tool.make("list", {
 export const Show = Tool.make("show", {
   description:
     "Read the turns of an archived conversation, or the text of a summary, by an id from search or tree. " +
-    "What people and models said is kept, with the files edited and commits made, but no tool's output. Long results come in pages.",
+    "What people and models said is kept, with the files edited, commits made and errors met. Long results come in pages.",
   parameters: Schema.Struct({
     id: text("A sessionId from search or list, or a node's id from tree. Its start is enough."),
     grep: Schema.optional(text("Only the turns, files and commands that have this text, in any letter case.")),
+    digest: Schema.optional(Schema.Boolean.annotate({ description: "Only each prompt, with the last reply to it." })),
     from: integer(1, "The first turn to read. Turns are numbered from 1."),
     to: integer(1, "The last turn to read. The default is the end."),
     offset: integer(0, "Characters to skip in the first turn, or in a summary. Take it from `next`."),

@@ -29,7 +29,12 @@ const LeafNode = Schema.Struct({
 })
 
 /** The schema of one result of `list`. */
-export const SessionNode = LeafNode
+export const SessionNode = Schema.Struct({
+  ...LeafNode.fields,
+  /** With `long`: the start of its first prompt that says something, and of its last reply that does. */
+  asked: Schema.optional(Schema.String),
+  ended: Schema.optional(Schema.String),
+})
 /** A leaf of the tree, which is one session, without its words. */
 export type SessionNode = typeof SessionNode.Type
 
@@ -128,6 +133,8 @@ export interface SearchOptions extends SessionFilter, FootprintFilter {
 export interface ListOptions extends SessionFilter, FootprintFilter {
   /** The default is 20. */
   readonly limit?: number | undefined
+  /** Gives each session's `asked` and `ended` too. */
+  readonly long?: boolean | undefined
 }
 
 /** Which turns of a leaf `read` gives. The default is all of them. */
@@ -141,6 +148,8 @@ export interface ReadOptions {
   readonly maxTokens?: number | undefined
   /** Only the turns that have this text, in any letter case. */
   readonly grep?: string | undefined
+  /** Only each prompt, with the last reply to it. */
+  readonly digest?: boolean | undefined
 }
 
 /** Which sessions `brief` tells of, and in how many tokens. */

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Footprint } from "forkleaf/core"
 import { MemoryTree, type NodeContent, type ReadOptions } from "forkleaf/memory-tree"
 import { UsageError } from "../../failure.ts"
-import { optionalFlag } from "../../flags.ts"
+import { optionalFlag, switchFlag } from "../../flags.ts"
 import { nodeLines } from "../../memory/render.ts"
 import { fit, wrap } from "../../memory/width.ts"
 import { bold, dim, oneLine, plural, printable, printResult, warn } from "../../output.ts"
@@ -21,9 +21,11 @@ const rangeOf = (text: string | undefined): Effect.Effect<ReadOptions, UsageErro
 }
 
 const COMMANDS_SHOWN = 15
+const ERRORS_SHOWN = 5
 
 /** What a session did. With `grep`, only the entries that have that text, and those in full. */
-const footprintLines = ({ files, commands, commits, branch, cwd }: Footprint, grep?: string): ReadonlyArray<string> => {
+const footprintLines = (footprint: Footprint, grep?: string): ReadonlyArray<string> => {
+  const { files, commands, commits, errors = [], branch, cwd } = footprint
   const section = (
     heading: string,
     entries: ReadonlyArray<string | undefined>,
@@ -41,6 +43,7 @@ const footprintLines = ({ files, commands, commits, branch, cwd }: Footprint, gr
     ...section("Commits", commits),
     ...section("Files edited", files),
     ...section("Commands run", commands, COMMANDS_SHOWN),
+    ...section("Errors", errors.flatMap((error) => error.split("\n")), ERRORS_SHOWN),
   ]
 }
 
@@ -58,13 +61,14 @@ export const command = Command.make(
   {
     id: Argument.String("id").pipe(Argument.withDescription("The id of a session, a leaf or a summary, or its start")),
     turns: optionalFlag("turns", "A-B", "Only these turns, numbered from 1"),
-    grep: optionalFlag("grep", "TEXT", "Only the turns, files and commands that have this text, in any letter case"),
+    grep: optionalFlag("grep", "TEXT", "Only the turns, files, commands and errors that have this text, in any letter case"),
+    digest: switchFlag("digest", "Only each prompt, with the last reply to it"),
   },
-  Effect.fnUntraced(function* ({ id, turns, grep }) {
+  Effect.fnUntraced(function* ({ id, turns, grep, digest }) {
     const range = yield* rangeOf(turns)
     const memory = yield* MemoryTree
-    const node = yield* memory.read(yield* memory.resolveId(id), { ...range, grep })
-    const footprint = node.kind === "leaf" && turns === undefined ? node.footprint : undefined
+    const node = yield* memory.read(yield* memory.resolveId(id), { ...range, grep, digest })
+    const footprint = node.kind === "leaf" && turns === undefined && !digest ? node.footprint : undefined
     const deeds = footprint === undefined ? [] : footprintLines(footprint, grep)
     yield* printResult(node, () => [...nodeLines(node), ...(deeds.length > 0 ? ["", ...deeds] : []), ...bodyOf(node)])
 

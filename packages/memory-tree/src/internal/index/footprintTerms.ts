@@ -1,5 +1,6 @@
 // A footprint is in the same index as the dialog, under terms of its own. So it changes no word's rarity, and no length.
 import type { Footprint } from "forkleaf/core"
+import { errorTerms, readErrorLine } from "../../text/errorLines.ts"
 import { lastName } from "../../text/paths.ts"
 import { isMarker, LAST_MARKER, type Term, termOf } from "../../text/terms.ts"
 import { visitWords, type Word } from "../../text/words.ts"
@@ -24,13 +25,14 @@ export const commitTerm = (hash: string): Term => termOf(`commit ${hash.slice(0,
 /** A footprint's terms. Each counts once, however often it is there. */
 export const footprintTerms = (footprint: Footprint | undefined): ReadonlySet<Term> => {
   if (footprint === undefined) return new Set()
-  const { files, commands, commits, branch = "" } = footprint
-  const terms = new Set([...files.map(fileTerm), ...commits.map(commitTerm)])
+  const { files, commands, commits, errors = [], branch = "" } = footprint
+  const ofErrors = errors.flatMap((error) => error.split("\n").map(readErrorLine).flatMap(errorTerms))
+  const terms = new Set([...files.map(fileTerm), ...commits.map(commitTerm), ...ofErrors])
   const visitor = {
     word: (word: Word): void => {
       for (const term of word.terms) terms.add(inFootprint(term))
     },
   }
-  for (const text of [...files, ...commands, ...commits, branch]) visitWords(text, visitor)
+  for (const text of [...files, ...commands, ...commits, ...errors, branch]) visitWords(text, visitor)
   return terms
 }

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { SqlError } from "effect/sql/SqlError"
-import { Options, optionalText } from "#core/input/decode"
+import { Options, optionalSwitch, optionalText } from "#core/input/decode"
 import { NodeNotFound, type StoreError } from "../../domain/errors.ts"
 import type { NodeContent, ReadOptions, TreeNode } from "../../domain/nodes.ts"
 import { footprintsOf } from "../sql/footprintRows.ts"
@@ -43,6 +43,7 @@ export const ReadInput = Schema.Struct({
     offset: optionalNumber,
     maxTokens: optionalNumber,
     grep: optionalText,
+    digest: optionalSwitch,
   }),
 })
 

@@ -3,14 +3,15 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Footprint } from "forkleaf/core"
-import { Options, optionalText } from "#core/input/decode"
-import type { FootprintFilter, ListOptions, SessionFilter } from "../../domain/nodes.ts"
+import { Options, optionalSwitch, optionalText } from "#core/input/decode"
+import type { FootprintFilter, ListOptions, SessionFilter, SessionNode } from "../../domain/nodes.ts"
 import { isRooted } from "../../text/paths.ts"
 import type { Term } from "../../text/terms.ts"
 import { commitTerm, fileTerm } from "../index/footprintTerms.ts"
 import { holdersIn } from "../index/postings.ts"
 import { hasFile, isSameCommit } from "../search/inFootprint.ts"
 import { footprintsOf } from "../sql/footprintRows.ts"
+import { gistsOf } from "../sql/gistRows.ts"
 import { runsOf } from "../sql/indexRows.ts"
 import { allNames } from "../sql/nameRows.ts"
 import { type Namespace, type Query, snapshot } from "../sql/Namespace.ts"
@@ -29,7 +30,7 @@ export const Limit = Schema.Number.check(
   Schema.makeFilter((limit) => !Number.isNaN(limit), { expected: "a number, not NaN" }),
 )
 
-const CommitHash = Schema.String.check(
+export const CommitHash = Schema.String.check(
   Schema.makeFilter((hash) => /^[\da-f]{4,64}$/i.test(hash), { expected: "a commit's hash, of 4 to 64 hex digits" }),
 )
 
@@ -50,7 +51,7 @@ export const listFields = {
   limit: Schema.optional(Limit),
 }
 
-export const ListInput = Options(listFields)
+export const ListInput = Options({ ...listFields, long: optionalSwitch })
 
 const DEFAULT_LIMIT = 20
 const MAX_LIMIT = 2 ** 31 - 1
@@ -71,12 +72,12 @@ const editOf = Effect.fnUntraced(function* (db: Namespace, file: string) {
   return test
 })
 
-const commitOf = (hash: string): FootprintTest => ({
+export const commitOf = (hash: string): FootprintTest => ({
   term: commitTerm(hash),
   isIn: ({ commits }) => commits.some((commit) => isSameCommit(commit, hash)),
 })
 
-const newestThatDid = Effect.fnUntraced(function* (
+export const newestThatDid = Effect.fnUntraced(function* (
   db: Namespace,
   tests: Arr.NonEmptyReadonlyArray<FootprintTest>,
   options: ListOptions,
@@ -120,7 +121,12 @@ export const list = Effect.fnUntraced(
     const keys = yield* Arr.isReadonlyArrayNonEmpty(tests)
       ? newestThatDid(db, tests, options, limit)
       : newestLeaves(db, options, { limit })
-    return (yield* nodesWithKeys(db, keys)).toSorted(oldestFirst).reverse().map(toSessionNode)
+    const leaves = (yield* nodesWithKeys(db, keys)).toSorted(oldestFirst).reverse()
+    const gists = options.long ? yield* gistsOf(db, leaves) : undefined
+    return leaves.map((leaf): SessionNode => {
+      const gist = gists?.get(leaf.key)
+      return { ...toSessionNode(leaf), ...(gist && { asked: gist.asked, ended: gist.ended }) }
+    })
   },
   (reads, db) => snapshot(db, reads),
 )

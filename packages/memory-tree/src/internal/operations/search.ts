@@ -6,6 +6,7 @@ import * as Schema from "effect/Schema"
 import { Options, optionalSwitch, optionalText } from "#core/input/decode"
 import type { SearchHit, SearchOptions, SearchResult } from "../../domain/nodes.ts"
 import { byDate } from "../rankers/dates.ts"
+import { byErrors } from "../rankers/errors.ts"
 import { byLiterals, onlyExactly } from "../rankers/exact.ts"
 import { byFootprint } from "../rankers/footprints.ts"
 import type { ReadMeaning } from "../rankers/meaning.ts"
@@ -22,7 +23,7 @@ import { onePerTask } from "./tasks.ts"
 
 /** The rankers that a search follows, in order. A part that not everyone uses can provide a longer list. */
 export const Rankers: Context.Reference<ReadonlyArray<ReadRanker>> = Context.Reference("forkleaf/memory-tree/Rankers", {
-  defaultValue: (): ReadonlyArray<ReadRanker> => [byWords, byLiterals, byFootprint, byDate],
+  defaultValue: (): ReadonlyArray<ReadRanker> => [byWords, byLiterals, byFootprint, byErrors, byDate],
 })
 
 export const SearchInput = Schema.Struct({

@@ -1,4 +1,4 @@
-// Finds sessions by what they did: one file, command or branch that has most of the query's words.
+// Finds sessions by what they did: one file, command, error or branch that has most of the query's words.
 import * as Effect from "effect/Effect"
 import type { Footprint } from "forkleaf/core"
 import type { Span } from "../../text/literal.ts"

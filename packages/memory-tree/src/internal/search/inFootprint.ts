@@ -14,14 +14,15 @@ export const isSameCommit = (a: string, b: string): boolean => {
 
 /** One text of a footprint. A hit on it has its kind for a role. */
 export interface FootprintEntry {
-  readonly role: "file" | "commit" | "command" | "branch"
+  readonly role: "file" | "commit" | "command" | "error" | "branch"
   readonly text: string
 }
 
 /** The texts of a footprint that are searched. */
-export const entriesOf = ({ files, commits, commands, branch }: Footprint): ReadonlyArray<FootprintEntry> => [
+export const entriesOf = ({ files, commits, commands, errors = [], branch }: Footprint): ReadonlyArray<FootprintEntry> => [
   ...files.map((text): FootprintEntry => ({ role: "file", text })),
   ...commits.map((text): FootprintEntry => ({ role: "commit", text })),
   ...commands.map((text): FootprintEntry => ({ role: "command", text })),
+  ...errors.flatMap((error) => error.split("\n")).map((text): FootprintEntry => ({ role: "error", text })),
   ...(branch === undefined ? [] : [{ role: "branch", text: branch } as const]),
 ]

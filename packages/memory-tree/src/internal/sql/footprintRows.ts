@@ -9,7 +9,8 @@ const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every
 /** Checked by hand, as turns are: a search from the command line reads thousands of entries before V8 has warmed up. */
 const isFootprint = (value: unknown): value is Footprint =>
   Predicate.isObject(value) &&
-  [value["files"], value["commands"], value["commits"], [value["branch"] ?? "", value["cwd"] ?? ""]].every(isTexts)
+  [value["files"], value["commands"], value["commits"], value["errors"] ?? []].every(isTexts) &&
+  isTexts([value["branch"] ?? "", value["cwd"] ?? ""])
 
 const parse = (json: string): Option.Option<Footprint> =>
   Option.filter(Option.liftThrowable((): unknown => JSON.parse(json))(), isFootprint)

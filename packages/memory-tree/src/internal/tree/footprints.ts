@@ -2,7 +2,7 @@ import type { Footprint } from "forkleaf/core"
 import { clipBytes } from "../../text/clip.ts"
 import { hasMarker, redacted } from "./wording.ts"
 
-/** Of files, of commands and of commits. The first are kept, so that a copy which has more changes nothing. */
+/** Of each list. The first are kept, so that a copy which has more changes nothing. */
 const MAX_ENTRIES = 2_000
 const ENTRY_BYTES = 8_000
 
@@ -11,6 +11,7 @@ export const mapFootprint = (footprint: Footprint, change: (text: string) => str
   files: [...new Set(footprint.files.map(change))],
   commands: [...new Set(footprint.commands.map(change))],
   commits: [...new Set(footprint.commits.map(change))],
+  ...(footprint.errors !== undefined && { errors: [...new Set(footprint.errors.map(change))] }),
   ...(footprint.branch !== undefined && { branch: change(footprint.branch) }),
   ...(footprint.cwd !== undefined && { cwd: change(footprint.cwd) }),
 })
@@ -30,6 +31,12 @@ const union = (stored: ReadonlyArray<string>, given: ReadonlyArray<string>): Rea
   return [...(mayDifferInRedaction ? new Set([...all].map(safest)) : all)].slice(0, MAX_ENTRIES)
 }
 
+const wordyEntriesOf = ({ files, commands, errors = [] }: Footprint): ReadonlyArray<string> => [
+  ...files,
+  ...commands,
+  ...errors,
+]
+
 /** A session's footprint after one more copy. As with turns, a copy that lacks something takes nothing away. */
 export const growFootprint = (
   stored: Footprint | undefined,
@@ -41,14 +48,16 @@ export const growFootprint = (
   const [newer, older] = isCurrent ? [copy, stored] : [stored, copy]
   const branch = newer?.branch ?? older?.branch
   const cwd = newer?.cwd ?? older?.cwd
+  const errors = union(stored?.errors ?? [], copy.errors ?? [])
   const footprint = {
     files: union(stored?.files ?? [], copy.files),
     commands: union(stored?.commands ?? [], copy.commands),
     commits: union(stored?.commits ?? [], copy.commits),
+    ...(errors.length > 0 && { errors }),
     ...(branch !== undefined && { branch }),
     ...(cwd !== undefined && { cwd }),
   }
-  const kept = new Set([...footprint.files, ...footprint.commands])
-  const isRedacted = [...(stored?.files ?? []), ...(stored?.commands ?? [])].some((entry) => !kept.has(entry))
+  const kept = new Set(wordyEntriesOf(footprint))
+  const isRedacted = stored !== undefined && wordyEntriesOf(stored).some((entry) => !kept.has(entry))
   return { footprint, isRedacted }
 }

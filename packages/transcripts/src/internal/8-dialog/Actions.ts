@@ -2,6 +2,7 @@ import type { Footprint } from "forkleaf/core"
 import { textOf } from "../fields.ts"
 import { mostVaried, shortened } from "./commands.ts"
 import { commitsIn } from "./commits.ts"
+import { Errors } from "./errors.ts"
 
 /** What a tool call sets out to do. An empty command stands for reading the output of an earlier one. */
 export interface Action {
@@ -39,6 +40,7 @@ export class Actions {
   private readonly files = new Set<string>()
   private commands = new Set<string>()
   private readonly commits = new Set<string>()
+  private readonly errors = new Errors()
   private readonly openCalls = new Map<unknown, Action>()
 
   /** Notes a call, which counts only once it has ended: until then it may still be refused. */
@@ -61,8 +63,9 @@ export class Actions {
   add(action: Action | undefined, { status, output = "" }: Outcome = { status: "done" }): void {
     if (action === undefined || status === "refused") return
     if (status === "done") for (const path of action.files ?? []) this.addFile(path)
-    for (const command of action.commands ?? []) {
-      if (typeof command !== "string") continue
+    const commands = (action.commands ?? []).filter((command) => typeof command === "string")
+    if (commands.length > 0) this.errors.add(commands.join("\n"), output, status === "failed")
+    for (const command of commands) {
       this.addCommand(command.trim())
       for (const hash of commitsIn(command, output, status === "failed")) this.addCommit(hash)
     }
@@ -81,8 +84,9 @@ export class Actions {
     const commands = mostVaried([...this.commands], maxCommands)
     const commits = [...this.commits]
     const place = { ...(branch && branch !== "HEAD" && { branch }), ...(cwd && { cwd }) }
-    const isEmpty = files.length + commands.length + commits.length + Object.keys(place).length === 0
-    return isEmpty ? undefined : { files, commands, commits, ...place }
+    const errors = [...this.errors.all]
+    const isEmpty = [files, commands, commits, errors, Object.keys(place)].every(({ length }) => length === 0)
+    return isEmpty ? undefined : { files, commands, commits, ...(errors.length > 0 && { errors }), ...place }
   }
 
   private addFile(given: unknown): void {

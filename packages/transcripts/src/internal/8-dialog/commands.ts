@@ -5,15 +5,19 @@ const maxCommandLength = 2000
 /** One word as a shell sees it, so a quoted text is one word, and the spaces after it. */
 const shellWord = /(?:[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+\s+/gy
 
+/** As many whole words of a line as fit. Redaction comes later, and would not know half a secret. */
+export const firstWords = (line: string, length: number): string =>
+  line.length <= length ? line : (line.slice(0, length).match(shellWord) ?? []).join("").trimEnd()
+
 /**
- * A long command's first lines, or the first words of its first line. Redaction comes later, and would not know half
- * a secret. It also looks at what follows a value, so the mark for the cut stands on a line of its own.
+ * A long command's first lines, or the first words of its first line. Redaction looks at what follows a value, so the
+ * mark for the cut stands on a line of its own.
  */
 export const shortened = (command: string): string => {
   if (command.length <= maxCommandLength) return command
   const start = command.slice(0, maxCommandLength)
   const lastLineEnd = start.lastIndexOf("\n")
-  const kept = lastLineEnd < 0 ? (start.match(shellWord) ?? []).join("") : start.slice(0, lastLineEnd)
+  const kept = lastLineEnd < 0 ? firstWords(command, maxCommandLength) : start.slice(0, lastLineEnd)
   // Through a buffer, since a slice would keep the whole of a huge command in memory.
   return Buffer.from(`${kept.trimEnd()}\n…`).toString()
 }

@@ -36,7 +36,8 @@ const noteShellEscape = (text: string, actions: Actions): void => {
   const command = inside(text, "bash-input")
   if (command !== undefined) actions.start("shell escape", { commands: [command] })
   const output = inside(text, "bash-stdout")
-  if (output !== undefined) actions.finish("shell escape", () => ({ status: "done", output }))
+  if (output === undefined) return
+  actions.finish("shell escape", () => ({ status: "done", output: `${output}\n${inside(text, "bash-stderr") ?? ""}` }))
 }
 
 /** Notes the edits and commands in a record. A `progress` record may wrap one of a sub-agent's. */
