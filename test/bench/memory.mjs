@@ -24,7 +24,8 @@ export const memoriesOf = (name) =>
 
 export const open = (layer) => {
   const runtime = ManagedRuntime.make(Archivist.layer.pipe(Layer.provideMerge(layer)))
-  const archiveOne = ({ sessionId, turns }) => Archivist.use((archivist) => archivist.archiveToTree(sessionId, turns))
+  const archiveOne = ({ sessionId, turns, project, footprint }) =>
+    Archivist.use((archivist) => archivist.archiveToTree(sessionId, turns, { project, footprint }))
   const use = (call) => runtime.runPromise(MemoryTree.use(call))
   return {
     archive: (conversations) => runtime.runPromise(Effect.forEach(conversations, archiveOne, { concurrency: 250 })),

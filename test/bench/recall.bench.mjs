@@ -118,7 +118,9 @@ report("commits whose session list finds, %", (100 * listed) / commits.length, {
 // Commits of that project, many made by hand or rebased. `gold` is empty for those that have no session here.
 const outcomes = { right: 0, wrong: 0, claimed: 0 }
 for (const { commit, subject, authorTime, files, gold } of linesOf(dataDir("recall/coding/commits.jsonl"))) {
-  const [first] = await coding.use((memory) => memory.why({ commit, subject, authorTime: Date.parse(authorTime), files }))
+  const [first] = await coding.use((memory) =>
+    memory.why({ commit, subject, authorTime: Date.parse(authorTime), files }),
+  )
   if (first !== undefined) outcomes[gold.includes(first.sessionId) ? "right" : gold.length > 0 ? "wrong" : "claimed"]++
 }
 report("why, of 224 commits: a right session first", outcomes.right, { atLeast: 150 })
@@ -135,7 +137,10 @@ for (const [name, vary] of [
   ["as printed", (line) => line],
   ["with another folder, line and time", elsewhere],
 ]) {
-  const [first] = await recallOf(coding, errors.map(({ query, gold }) => ({ query: vary(query), gold })))
+  const [first] = await recallOf(
+    coding,
+    errors.map(({ query, gold }) => ({ query: vary(query), gold })),
+  )
   report(`of 40 pasted errors, ${name}: the session first`, (first * errors.length) / 100, { atLeast: 36 })
 }
 await coding.close()

@@ -1,14 +1,18 @@
 import { rmSync } from "node:fs"
 import { join } from "node:path"
+import { pathToFileURL } from "node:url"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
+import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js"
 import { expect, it, onTestFinished } from "vitest"
 import { postgresBin, startPostgres } from "../support/postgres.mjs"
 import { bin, sandbox } from "../support/sandbox.ts"
+import { repository } from "./repository.ts"
 import { claudeSession, save, sessionsWith, turnsLine } from "./sessions.ts"
 
-const connect = async ({ env, home }, ...flags) => {
-  const client = new Client({ name: "test", version: "1" })
+const connect = async ({ env, home, root = "" }, ...flags) => {
+  const client = new Client({ name: "test", version: "1" }, { capabilities: root ? { roots: {} } : {} })
+  if (root) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(root).href }] }))
   // The client reports here any line of stdout that is not protocol.
   const errors: Array<Error> = []
   client.onerror = (error) => errors.push(error)
@@ -19,7 +23,6 @@ const connect = async ({ env, home }, ...flags) => {
     await client.close()
     expect(errors).toEqual([])
   })
-  // Once it has the list, the client checks each result against its tool's schema.
   const { tools } = await client.listTools()
   const call = async (name, args) => {
     const result = await client.callTool({ name, arguments: args })
@@ -45,7 +48,9 @@ it("lists, searches, shows a range and walks the tree, and sees what others arch
     ["show", true],
     ["tree", true],
     ["list", true],
+    ["why", true],
   ])
+  expect(JSON.stringify(tools).length).toBeLessThan(7000)
   expect((await call("search", { query: "heron" })).hits).toEqual([])
 
   await archive(box, turnsLine("birds", birds) + turnsLine("trees", ["Is this an oak?"]))
@@ -223,4 +228,26 @@ it.skipIf(!postgresBin)("serves what sync and hook put in PostgreSQL, and outliv
   server.start()
   expect(await box.json(["sync", ...store])).toMatchObject({ updated: 1, unchangedFiles: 2 })
   expect((await call("search", { query: "bittern" })).hits).toMatchObject([{ sessionId: "c", turn: 5 }])
+})
+
+it.each(["its working folder", "its root"])("takes . and why's files from the client: %s", async (how) => {
+  const box = sandbox()
+  const { repo, git } = repository(box, { "birds.txt": "heron\n" })
+  const footprint = { commits: [git("rev-parse", "HEAD").trim()] }
+  await archive(
+    box,
+    turnsLine("here", birds, { project: repo, footprint }) + turnsLine("there", birds, { project: "/other" }),
+  )
+  const client = how === "its root" ? { ...box, root: repo } : { ...box, home: repo }
+  const { call, failure } = await connect(client)
+  expect((await call("search", { query: "heron", project: "." })).hits).toMatchObject([{ sessionId: "here" }])
+  const { notice, sessions } = await call("why", { target: "birds.txt:1" })
+  expect([notice, sessions]).toMatchObject([
+    expect.stringContaining("quoted"),
+    [{ sessionId: "here", basis: "commit" }],
+  ])
+  expect(await failure("why", { target: "nothing" })).toContain("no file and no commit")
+
+  const confined = await connect(client, "--project", "/other")
+  expect((await confined.call("why", { target: "HEAD" })).sessions).toEqual([])
 })

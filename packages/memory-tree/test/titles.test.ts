@@ -4,6 +4,7 @@ import { TestClock } from "effect/testing"
 import { readTimeBound } from "forkleaf/memory-tree"
 import { isExcluded } from "../src/internal/tree/exclusion.ts"
 import { gistOf, titleOfTurns } from "../src/text/gist.ts"
+import { subjectsIn } from "../src/text/subjects.ts"
 import { rarityAmong, titleOfPeriod } from "../src/text/topics.ts"
 import { at, chat } from "./suite/support.ts"
 
@@ -66,3 +67,15 @@ it.effect.each([
     expect((yield* readTimeBound(side, text, "utc"))?.epochMilliseconds).toBe(time && at(time).epochMilliseconds)
   }),
 )
+
+it.each([
+  ['git add . && git commit -m "Say \\"hi\\"" -m "Body" && git push', ['Say "hi"']],
+  ["git -C shop commit -qam 'Don'\\''t round\n\nBody'", ["Don't round"]],
+  ["git commit -m \"$(cat <<'EOF'\nCache it\n\nBody\nEOF\n)\"", ["Cache it"]],
+  ["git commit -F - <<EOF\nCache it\nEOF", ["Cache it"]],
+  ["git commit --message=wip; gh pr create --title 'Faster cart' --body x", ["wip", "Faster cart"]],
+  ["git commit -m @'\nCache it\n'@", ["Cache it"]],
+  ["git commit --amend --no-edit && git log -m", []],
+])("the subjects in %j are %j", (command, subjects) => {
+  expect(subjectsIn([command])).toEqual(subjects)
+})

@@ -21,6 +21,52 @@ describe("Claude Code", () => {
   ]
   const bash = (command: string, output = "", failed = false) => used("Bash", { command }, output, failed)
 
+  const errorsOf = async (...records: Array<object>) => (await footprintOf(prompt, ...records)).errors
+
+  it.each([
+    "src/a.ts(3,7): error TS2322: Type 'string' is not assignable to type 'number'.",
+    "main.c:4: error: expected ';'",
+    "pkg/a.go:1:2: undefined: x",
+    "error[E0308]: mismatched types",
+    "ModuleNotFoundError: No module named 'yaml'",
+    "FAILED tests/test_a.py::test_b - assert 1 == 2",
+    'Exception in thread "main" java.lang.NullPointerException: it is null',
+    "Error: Cannot find module 'left-pad'",
+    "npm ERR! code ERESOLVE",
+    "bash: line 1: rg: command not found",
+    "[ERROR] Failed to execute goal",
+  ])("keeps the line that tells of a failure, also after a pipe, and no other: %s", async (line) => {
+    const output = `Building 3 targets\r\n  \u001b[31m${line}\u001b[0m\r\nTook 3 s`
+    expect(await errorsOf(...bash("make | tail", output))).toEqual([line])
+    expect(await errorsOf(...bash("make", `Exit code 2\n${output}`, true))).toEqual([line])
+  })
+
+  it("keeps no output of a command that went well, or that only shows a file", async () => {
+    const shown = bash("cat build.log | tail", "error: this is last week's")
+    expect(await errorsOf(...bash("npm test", "12 passed, 0 failed\nno errors"), ...shown)).toBeUndefined()
+    expect(await errorsOf(...bash("./deploy", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC", true))).toBeUndefined()
+    expect(await errorsOf(...bash("./deploy", "Starting\nThe quota is used up", true))).toEqual([
+      "The quota is used up",
+    ])
+  })
+
+  it("keeps 300 characters of a command's errors, no half of a word, and the next ones when it is run again", async () => {
+    const output = Array.from("abcdefghij", (name) => `src/deep/${name}.go:1:2: undefined: ${name.repeat(30)}`).join(
+      "\n",
+    )
+    const long = `error: ${"word ".repeat(56)}ghp_${"a".repeat(36)}`
+    const errors = (await errorsOf(...bash("make", output), ...bash("make", output), ...bash("make", long)))!
+    expect(errors.map((error) => error.length <= 300)).toEqual([true, true, true])
+    expect(
+      errors
+        .slice(0, 2)
+        .join("\n")
+        .match(/\w\.go/g)!
+        .join(""),
+    ).toBe("abcdefghij".replace(/./g, "$&.go"))
+    expect(errors[2]).toMatch(/word$/)
+  })
+
   it("lists what was edited and run once each, with the last branch", async () => {
     const footprint = await footprintOf(
       prompt,

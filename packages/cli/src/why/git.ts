@@ -32,15 +32,22 @@ const LOG = `log -z --format=%x00%x00%H%x20%at%x20%ct%x20%s%n%b --raw --root --n
 
 const parseCommit = (record: string): Commit => {
   const [message = "", ...changes] = record.split("\0")
-  const [, commit = "", authored, committed, subject = "", body = ""] = /^(\S+) (\d*) (\d*) ([^\n]*)\n?([^]*)/.exec(message) ?? []
+  const [, commit = "", authored, committed, subject = "", body = ""] =
+    /^(\S+) (\d*) (\d*) ([^\n]*)\n?([^]*)/.exec(message) ?? []
   // A change is two fields: its modes, ids and status, and then its path.
   const contents = new Map<string, string>()
-  for (let at = 0; at + 1 < changes.length; at += 2) contents.set(changes[at + 1] ?? "", changes[at]?.split(" ")[3] ?? "")
+  for (let at = 0; at + 1 < changes.length; at += 2)
+    contents.set(changes[at + 1] ?? "", changes[at]?.split(" ")[3] ?? "")
   return { commit, authorTime: Number(authored) * 1000, commitTime: Number(committed) * 1000, subject, body, contents }
 }
 
 const log = (cwd: string, args: ReadonlyArray<string>): Asking<ReadonlyArray<Commit>> =>
-  Effect.map(ask(cwd, [...LOG, ...args]), (text = "") => text.split(/\0\0(?=[\da-f])/).slice(1).map(parseCommit))
+  Effect.map(ask(cwd, [...LOG, ...args]), (text = "") =>
+    text
+      .split(/\0\0(?=[\da-f])/)
+      .slice(1)
+      .map(parseCommit),
+  )
 
 export const findCommit = (cwd: string, name: string): Asking<Commit | undefined> =>
   Effect.map(log(cwd, ["-1", "--end-of-options", `${name}^{commit}`, "--"]), ([found]) => found)
@@ -56,7 +63,9 @@ export interface Blamed {
 
 /** Git quotes a path as C does, if it has a quotation mark or a control character. */
 const unquoted = (path: string): string =>
-  path.startsWith('"') ? path.slice(1, -1).replace(/\\(.)/g, (_, next: string) => ({ t: "\t", n: "\n" })[next] ?? next) : path
+  path.startsWith('"')
+    ? path.slice(1, -1).replace(/\\(.)/g, (_, next: string) => ({ t: "\t", n: "\n" })[next] ?? next)
+    : path
 
 /** One line of a file, or all, followed through renames and moves. There are none if git does not have the file. */
 export const blame = (path: string, line?: number): Asking<ReadonlyArray<Blamed>> => {
@@ -64,11 +73,14 @@ export const blame = (path: string, line?: number): Asking<ReadonlyArray<Blamed>
   const flags = ["--line-porcelain", "--no-textconv", "-w", "-M", "-C", ...range]
   const args = ["-c", "core.quotePath=false", "blame", ...flags, "--", basename(path)]
   return Effect.map(ask(dirname(path), args), (text = "") =>
-    Array.from(text.matchAll(/^([\da-f]{40,64}) \d[^]*?\nfilename ([^\n]*)\n\t([^\n]*)/gm), ([, hash = "", file = "", line = ""]) => ({
-      commit: /^0+$/.test(hash) ? undefined : hash,
-      file: unquoted(file),
-      line,
-    })),
+    Array.from(
+      text.matchAll(/^([\da-f]{40,64}) \d[^]*?\nfilename ([^\n]*)\n\t([^\n]*)/gm),
+      ([, hash = "", file = "", line = ""]) => ({
+        commit: /^0+$/.test(hash) ? undefined : hash,
+        file: unquoted(file),
+        line,
+      }),
+    ),
   )
 }
 
@@ -100,6 +112,8 @@ export const originalsOf = Effect.fnUntraced(function* (cwd: string, copy: Commi
   const pathspecs = paths.map((path) => `:(top,literal)${path}`)
   const others = yield* log(cwd, [...period, ...(byLine ?? []), ...elsewhere, "--", ...pathspecs])
   const isSame = ({ contents }: Commit) => paths.some((path) => contents.get(path) === copy.contents.get(path))
-  const alike = (byLine ? others : others.filter(isSame)).slice(-MOST_ORIGINALS).reverse()
+  const alike = (byLine ? others : others.filter(isSame))
+    .toSorted((a, b) => a.authorTime - b.authorTime)
+    .slice(0, MOST_ORIGINALS)
   return yield* Effect.filter(alike, ({ commit }) => Effect.map(isAncestor(cwd, copy.commit, commit), (is) => !is))
 })

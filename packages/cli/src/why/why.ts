@@ -62,10 +62,12 @@ const behind = Effect.fnUntraced(function* (scope: Scope, commit: Commit, blamed
   const ofQuoted = yield* Effect.forEach(quotedIn(commit), (facts) =>
     memory.why(facts, { ...part, project: scope.only ?? scope.project }),
   )
-  const earlier = [...ofOriginals.flat(), ...ofQuoted.flat().filter(({ basis }) => basis !== "edits")].map((session) => ({
-    ...session,
-    evidence: `${session.evidence} The commit ${commit.commit.slice(0, 7)} was made from that.`,
-  }))
+  const earlier = [...ofOriginals.flat(), ...ofQuoted.flat().filter(({ basis }) => basis !== "edits")].map(
+    (session) => ({
+      ...session,
+      evidence: `${session.evidence} The commit ${commit.commit.slice(0, 7)} was made from that.`,
+    }),
+  )
   // Who first wrote a line says more of it than who squashed it.
   const all = blamed === undefined ? [...own, ...earlier] : [...earlier, ...own]
   const [sure, likely] = [all.filter(({ basis }) => basis !== "edits"), all.filter(({ basis }) => basis === "edits")]
@@ -97,7 +99,12 @@ const whyLine = Effect.fnUntraced(function* (scope: Scope, path: string, number:
   const commit = blamed?.commit === undefined ? undefined : yield* findCommit(scope.cwd, blamed.commit)
   if (commit !== undefined) return answer(commit, yield* behind(scope, commit, blamed))
 
-  const lines = Result.getOrElse(Result.try(() => readFileSync(path, "utf8")), () => "").replace(/\n$/, "").split("\n")
+  const lines = Result.getOrElse(
+    Result.try(() => readFileSync(path, "utf8")),
+    () => "",
+  )
+    .replace(/\n$/, "")
+    .split("\n")
   const line = lines[number - 1]
   if (line === undefined) return yield* new UsageError({ message: `${path} has lines 1 to ${lines.length}.` })
   return answer(undefined, yield* editorsOf(scope, path, line, yield* lastCommittedAt(path)))
@@ -112,14 +119,19 @@ const whyFile = Effect.fnUntraced(function* (scope: Scope, path: string) {
     const commit = longest.commit === undefined ? undefined : yield* findCommit(scope.cwd, longest.commit)
     if (commit !== undefined) answers.push([commit, yield* behind(scope, commit, longest)])
   }
-  return answer(answers[0]?.[0], [...answers.flatMap(([, sessions]) => sessions), ...(yield* editorsOf(scope, path, ""))])
+  return answer(answers[0]?.[0], [
+    ...answers.flatMap(([, sessions]) => sessions),
+    ...(yield* editorsOf(scope, path, "")),
+  ])
 })
 
 const whyCommit = Effect.fnUntraced(function* (scope: Scope, name: string, commit: Commit | undefined) {
   if (commit !== undefined) return answer(commit, yield* behind(scope, commit))
   // The memory may know a commit that this repository has lost, or never had.
   const isHash = /^[\da-f]{4,64}$/i.test(name)
-  const sessions = isHash ? yield* MemoryTree.use((memory) => memory.why({ commit: name }, { project: scope.only })) : []
+  const sessions = isHash
+    ? yield* MemoryTree.use((memory) => memory.why({ commit: name }, { project: scope.only }))
+    : []
   if (sessions.length > 0) return { commit: name, subject: null, sessions }
   const message = `${JSON.stringify(name)} is no file and no commit in ${scope.cwd}. Give COMMIT, FILE:LINE or FILE.`
   return yield* new UsageError({ message })
@@ -127,7 +139,9 @@ const whyCommit = Effect.fnUntraced(function* (scope: Scope, name: string, commi
 
 /** Git follows no link. */
 const fileAt = (cwd: string, name: string): string | undefined =>
-  Result.getOrUndefined(Result.try(() => (statSync(resolve(cwd, name)).isFile() ? realpathSync(resolve(cwd, name)) : undefined)))
+  Result.getOrUndefined(
+    Result.try(() => (statSync(resolve(cwd, name)).isFile() ? realpathSync(resolve(cwd, name)) : undefined)),
+  )
 
 const scopeAt = Effect.fnUntraced(function* (cwd: string, only: string | undefined) {
   const scope: Scope = { cwd, only, project: yield* (yield* MemoryTree).projectAt(yield* placeAt(cwd)) }

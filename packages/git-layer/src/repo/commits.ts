@@ -124,7 +124,10 @@ export const withChanges = Effect.fnUntraced(function* <C extends Pick<Commit, "
     if (record.startsWith(":")) current.push(parseChange(record, records))
     else byCommit.set(record, (current = []))
   }
-  return commits.map((commit): C & Pick<CommitChanges, "changes"> => ({ ...commit, changes: byCommit.get(commit.commit) ?? [] }))
+  return commits.map((commit): C & Pick<CommitChanges, "changes"> => ({
+    ...commit,
+    changes: byCommit.get(commit.commit) ?? [],
+  }))
 })
 
 /** What each commit of a branch did to `paths`, oldest first. Commits that `since` has are left out. */

@@ -15,7 +15,7 @@ const text = (description: string) => Schema.String.annotate({ description })
 const integer = (minimum: number, description: string) =>
   Schema.optional(Schema.Int.check(Schema.isGreaterThanOrEqualTo(minimum)).annotate({ description }))
 
-const project = Schema.optional(text("Only this project: its name, or the end of it. \".\" is the one that you are in."))
+const project = Schema.optional(text('Only this project: its name, or the end of it. "." is the one that you are in.'))
 
 const filter = {
   project,

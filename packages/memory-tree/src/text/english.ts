@@ -60,7 +60,7 @@ export const chatter =
   nice perfect fine right alright well hmm oh ah let lets go ahead continue proceed resume retry try next done stop wait
   hang hold commit push help need want like think know see get make look still really maybe actually already anything
   something everything thing stuff way one two first last now today back sound seem bit lot quick quickly worry else
-  also per instead without yet even since though got take give keep put come`)
+  also per instead without yet even since though got take give keep put come via none`)
 
 /** The words of nearly every piece of work with code. They say what kind of work it was, but not what it was about. */
 export const routine =

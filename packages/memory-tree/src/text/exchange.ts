@@ -23,7 +23,8 @@ const stemsIn = (text: string): ReadonlyArray<string> =>
   )
 
 /** "Yes", and "commit and push that", only go on with the exchange before. */
-const opensExchange = ({ role, content }: Spoken): boolean => role === "user" && stemsIn(content.slice(0, 200)).length > 0
+const opensExchange = ({ role, content }: Spoken): boolean =>
+  role === "user" && stemsIn(content.slice(0, 200)).length > 0
 
 /** The index of the highest score, and of equals the last. */
 const bestOf = (scores: ReadonlyArray<number>): number => scores.lastIndexOf(scores.reduce((a, b) => Math.max(a, b), 0))
@@ -46,13 +47,15 @@ export const exchangeBehind = (
   }
   const found = exchanges.map(stemsOf)
   const rarities = new Map(stems.map((stem) => [stem, 1 / Math.sqrt(found.filter((has) => has.includes(stem)).length)]))
-  const weightOf = (some: ReadonlyArray<string>): number => some.reduce((sum, stem) => sum + (rarities.get(stem) ?? 0), 0)
+  const weightOf = (some: ReadonlyArray<string>): number =>
+    some.reduce((sum, stem) => sum + (rarities.get(stem) ?? 0), 0)
 
   const best = bestOf(found.map((has, at) => weightOf(has) * FADING ** (found.length - at)))
   const [prompt, ...rest] = exchanges[best] ?? []
   const replies = rest.filter(({ role }) => role !== "user" && role !== "system")
   const reply = replies[bestOf(replies.map((one) => weightOf(stemsOf([one]))))]
-  const quote = (turn: Spoken | undefined, bytes: number) => (turn ? [`${turn.role}: ${opening(turn.content, bytes)}`] : [])
+  const quote = (turn: Spoken | undefined, bytes: number) =>
+    turn ? [`${turn.role}: ${opening(turn.content, bytes)}`] : []
   return {
     turn: (starts[best] ?? 0) + 1,
     passage: [...quote(prompt, PROMPT_BYTES), ...quote(reply, REPLY_BYTES)].join("\n"),

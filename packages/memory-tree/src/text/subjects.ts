@@ -1,6 +1,7 @@
 // The subjects that a session gave its commits and pull requests, going by how its commands look.
 
-const naming = /\bgit\b[^\n;&|]{0,200}? commit\b[^\n;&|]{0,200}?(?: -[a-z]*m|--message|-F -)|\bgh pr create\b[^\n;&|]{0,200}?(?:--title| -t)/g
+const naming =
+  /\bgit\b[^\n;&|]{0,200}? commit\b[^\n;&|]{0,200}?(?: -[a-z]*m|--message|-F -)|\bgh pr create\b[^\n;&|]{0,200}?(?:--title| -t)/g
 
 /** The first line of a here-document, of a quoted text, or else a word. */
 const firstLine =
@@ -9,7 +10,8 @@ const firstLine =
 export const subjectsIn = (commands: ReadonlyArray<string>): ReadonlyArray<string> =>
   commands.flatMap((command) =>
     Array.from(command.matchAll(naming)).flatMap(({ 0: start, index }) => {
-      const [, here, powerShell, doubleQuoted, singleQuoted, word] = firstLine.exec(command.slice(index + start.length)) ?? []
+      const [, here, powerShell, doubleQuoted, singleQuoted, word] =
+        firstLine.exec(command.slice(index + start.length)) ?? []
       const quoted = doubleQuoted?.replace(/\\(["\\$`])/g, "$1") ?? singleQuoted?.replaceAll("'\\''", "'")
       return (here ?? powerShell ?? quoted ?? word)?.trim() ?? []
     }),

@@ -62,6 +62,19 @@ export const topicsOf = (title: string, isChosen: boolean, dialog: string): Read
   return [...new Set(best)].slice(0, PHRASES_KEPT)
 }
 
+/** "Initial commit" and "wip" do not. */
+const saysEnough = (subject: string): boolean => subject.split(" ").length >= 3
+
+/** The longest phrase of each subject of a commit, without a prefix such as `fix(auth):`. */
+export const topicsOfCommits = (subjects: ReadonlyArray<string>): ReadonlyArray<string> =>
+  [...new Set(subjects)]
+    .filter(saysEnough)
+    .slice(0, PHRASES_KEPT)
+    .flatMap((subject) => {
+      const words = subject.replace(/^\w+(?:\(.*?\))?!?: /, "")
+      return topicsOf(words, true, "").slice(0, 1)
+    })
+
 /** How rare a word is among the project's titles: from nearly 0, if it is in many, to 1. */
 export type Rarity = (term: Term) => number
 

@@ -1,3 +1,4 @@
+import { behind } from "./behind.ts"
 import { correcting } from "./correcting.ts"
 import { everyday } from "./everyday.ts"
 import { growing } from "./growing.ts"
@@ -24,6 +25,7 @@ export const behavesAsAMemoryTree = (newStore: NewStore) => {
     searching,
     literally,
     everyday,
+    behind,
     sealing,
     periods,
     upkeep,

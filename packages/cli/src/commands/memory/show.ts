@@ -43,7 +43,11 @@ const footprintLines = (footprint: Footprint, grep?: string): ReadonlyArray<stri
     ...section("Commits", commits),
     ...section("Files edited", files),
     ...section("Commands run", commands, COMMANDS_SHOWN),
-    ...section("Errors", errors.flatMap((error) => error.split("\n")), ERRORS_SHOWN),
+    ...section(
+      "Errors",
+      errors.flatMap((error) => error.split("\n")),
+      ERRORS_SHOWN,
+    ),
   ]
 }
 
@@ -61,7 +65,11 @@ export const command = Command.make(
   {
     id: Argument.String("id").pipe(Argument.withDescription("The id of a session, a leaf or a summary, or its start")),
     turns: optionalFlag("turns", "A-B", "Only these turns, numbered from 1"),
-    grep: optionalFlag("grep", "TEXT", "Only the turns, files, commands and errors that have this text, in any letter case"),
+    grep: optionalFlag(
+      "grep",
+      "TEXT",
+      "Only the turns, files, commands and errors that have this text, in any letter case",
+    ),
     digest: switchFlag("digest", "Only each prompt, with the last reply to it"),
   },
   Effect.fnUntraced(function* ({ id, turns, grep, digest }) {

@@ -15,7 +15,10 @@ type ToRun = Effect.Success<typeof commandLine>
 const headingOf = ({ commit, subject }: Why): string =>
   commit === null ? "That is not committed yet." : fit(oneLine(`${commit.slice(0, 10)}  ${subject ?? ""}`))
 
-const sessionLines = ({ sessionId, title, evidence, turn, passage }: WhySession, toRun: ToRun): ReadonlyArray<string> => [
+const sessionLines = (
+  { sessionId, title, evidence, turn, passage }: WhySession,
+  toRun: ToRun,
+): ReadonlyArray<string> => [
   "",
   bold(fit(oneLine(title))),
   ...[evidence, ...passage.split("\n")].flatMap((line) => wrap(oneLine(line), "  ")),

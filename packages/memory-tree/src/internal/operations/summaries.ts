@@ -1,17 +1,19 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
-import { composeConversationMd } from "forkleaf/core"
+import { composeConversationMd, type Footprint } from "forkleaf/core"
 import { estimateTokens } from "#archivist/TreeLeafSink"
 import { extractive, type SummaryRequest } from "../../domain/Summariser.ts"
 import { opening } from "../../text/clip.ts"
 import { extractSummary } from "../../text/extract.ts"
 import { type Gist, TITLE_BYTES } from "../../text/gist.ts"
-import { type Rarity, rarityAmong, SEPARATOR, type Subject, titleOfPeriod } from "../../text/topics.ts"
+import { subjectsIn } from "../../text/subjects.ts"
+import { type Rarity, rarityAmong, SEPARATOR, type Subject, titleOfPeriod, topicsOfCommits } from "../../text/topics.ts"
+import { footprintsOf } from "../sql/footprintRows.ts"
 import { gistsOf } from "../sql/gistRows.ts"
 import { partsOf } from "../sql/leafRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
 import { ancestorsOf, childrenOf, deleteNodes, latestTitles, saveNodes, summaryTexts } from "../sql/nodeRows.ts"
-import { type Node, oldestFirst } from "../tree/Node.ts"
+import { keysOf, type Node, oldestFirst } from "../tree/Node.ts"
 import { fromParts } from "../tree/parts.ts"
 import { extentOf, SUMMARY_TOKENS, withinBudget } from "../tree/sealing.ts"
 
@@ -46,6 +48,19 @@ const titleOver = (children: ReadonlyArray<Subject & { readonly title: string }>
   return phrases || opening(children[0]?.title ?? "", TITLE_BYTES)
 }
 
+/** A phrase from a prompt is often an aside, or a piece of something pasted. */
+const OF_A_PROMPT = 0.25
+
+/** A title that was chosen and the subjects of commits were written to say what the work was. They count most. */
+const subjectOf = ({ title, tokens, size }: Node, about: Gist | string, footprint: Footprint | undefined): Subject => {
+  if (typeof about === "string") return { topics: title.split(SEPARATOR), weight: size }
+  const weight = Math.sqrt(tokens)
+  const ofCommits = topicsOfCommits(subjectsIn(footprint?.commands ?? []))
+  const isChosen = !about.asked.startsWith(title.slice(0, 20))
+  if (isChosen) return { topics: [...about.topics.slice(0, 1), ...ofCommits], weight }
+  return ofCommits.length > 0 ? { topics: ofCommits, weight } : { topics: about.topics, weight: weight * OF_A_PROMPT }
+}
+
 /** A summary's text, and the name of the summariser that wrote it. */
 interface Written {
   readonly text: string
@@ -66,15 +81,11 @@ export const makeSaveSummary = (db: Namespace): SaveSummary => {
 
     const abouts: ReadonlyMap<number, Gist | string> =
       summary.level === 1 ? yield* gistsOf(db, children) : yield* summaryTexts(db, children)
+    const footprints = yield* footprintsOf(db, summary.level === 1 ? keysOf(children) : [])
     const entries = children.toSorted(oldestFirst).map((child) => {
       const about = abouts.get(child.key) ?? ""
-      return {
-        title: child.title,
-        timestamp: DateTime.makeUnsafe(child.endedAt),
-        about,
-        topics: typeof about === "string" ? child.title.split(SEPARATOR) : about.topics,
-        weight: Math.sqrt(child.tokens),
-      }
+      const subject = subjectOf(child, about, footprints.get(child.key))
+      return { title: child.title, timestamp: DateTime.makeUnsafe(child.endedAt), about, ...subject }
     })
     const text = withinBudget(written?.text ?? extractSummary(entries, SUMMARY_TOKENS))
     yield* saveNodes(db, [

@@ -46,7 +46,9 @@ const havingWordsOf = Effect.fnUntraced(function* (db: Namespace, subject: strin
   const words = parseQuery(withoutNumber(subject)).words.slice(0, WORDS_LOOKED_UP)
   const terms = words.map((word) => inFootprint(word.terms[0]))
   const runs = yield* runsOf(db, new Set(terms))
-  const [rarest = [], ...others] = terms.map((term) => holdersIn(runs.get(term) ?? [])).sort((a, b) => a.length - b.length)
+  const [rarest = [], ...others] = terms
+    .map((term) => holdersIn(runs.get(term) ?? []))
+    .sort((a, b) => a.length - b.length)
   const sets = others.map((holders) => new Set(holders))
   return rarest.filter((leaf) => sets.every((holders) => holders.has(leaf)))
 })
@@ -86,7 +88,9 @@ export const why = Effect.fnUntraced(
       if (evidence !== undefined && (hasTheFile || evidence.basis !== "edits"))
         found.push({ ...evidence, node, turns, hasTheFile })
     }
-    found.sort((a, b) => Number(b.hasTheFile) - Number(a.hasTheFile) || b.strength - a.strength || b.node.key - a.node.key)
+    found.sort(
+      (a, b) => Number(b.hasTheFile) - Number(a.hasTheFile) || b.strength - a.strength || b.node.key - a.node.key,
+    )
 
     const names = (file === undefined ? files.slice(0, FILES_IN_CLUE) : [file]).map(lastName)
     const clue = [subject, line, ...names].join("\n")

@@ -32,7 +32,8 @@ export const byErrors: ReadRanker = (query) =>
     const wanted = new Set(query.split("\n", LINES_READ).filter(mayBeError).flatMap(termsIn))
     if (wanted.size === 0) return undefined
     const scores = new Map<number, number>()
-    const matchesIn = (line: string): number => errorTerms(readErrorLine(line)).filter((term) => wanted.has(term)).length
+    const matchesIn = (line: string): number =>
+      errorTerms(readErrorLine(line)).filter((term) => wanted.has(term)).length
     return {
       candidates: Effect.fnUntraced(function* ({ db, limit, isAllowed }) {
         for (const runs of (yield* runsOf(db, wanted)).values()) {

@@ -2,7 +2,7 @@
 import type { Footprint } from "forkleaf/core"
 import type { CommitFacts, WhySession } from "../../domain/why.ts"
 import { lastName } from "../../text/paths.ts"
-import { isSameSubject, subjectsIn } from "../../text/subjects.ts"
+import { isSameSubject, subjectsIn, withoutNumber } from "../../text/subjects.ts"
 import { hasFile, isSameCommit } from "./inFootprint.ts"
 
 export interface Evidence extends Pick<WhySession, "basis" | "evidence"> {
@@ -47,11 +47,12 @@ export const evidenceOf = (
   const silence = authorTime === undefined || spokeAt === undefined ? Infinity : Math.max(0, authorTime - spokeAt)
   const recency = 1 / (1 + silence / HALF_LIFE)
   const shared = sharedFiles(footprint, files)
-  const share = shared === 0 ? 0 : (shared / Math.min(files.length, footprint.files.length)) * (shared === 1 ? ONE_FILE : 1)
+  const share =
+    shared === 0 ? 0 : (shared / Math.min(files.length, footprint.files.length)) * (shared === 1 ? ONE_FILE : 1)
   const edited = `edited ${filesInWords(shared, files.length)}`
 
   if (subject !== undefined && subjectsIn(footprint.commands).some((own) => isSameSubject(own, subject))) {
-    const isDistinctive = subject.trim().split(/\s+/).length >= DISTINCTIVE_WORDS
+    const isDistinctive = withoutNumber(subject.trim()).split(/\s+/).length >= DISTINCTIVE_WORDS
     // Without the files or the time to agree, only the subject's own length speaks for it.
     const isUncontested = shared > 0 || footprint.files.length === 0 || files.length === 0
     if (silence <= HALF_LIFE || (isDistinctive && isUncontested)) {

@@ -19,7 +19,13 @@ export interface FootprintEntry {
 }
 
 /** The texts of a footprint that are searched. */
-export const entriesOf = ({ files, commits, commands, errors = [], branch }: Footprint): ReadonlyArray<FootprintEntry> => [
+export const entriesOf = ({
+  files,
+  commits,
+  commands,
+  errors = [],
+  branch,
+}: Footprint): ReadonlyArray<FootprintEntry> => [
   ...files.map((text): FootprintEntry => ({ role: "file", text })),
   ...commits.map((text): FootprintEntry => ({ role: "commit", text })),
   ...commands.map((text): FootprintEntry => ({ role: "command", text })),

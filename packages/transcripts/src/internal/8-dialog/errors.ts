@@ -32,6 +32,11 @@ const speaksOfFailure =
 /** What an app, a task runner or a container puts before each line: `[lint] `, `web-1 | `, a time. */
 const label = /^(?:\[[\w:. -]+\] |[\w.-]+ +\| |\d{4}-\d\d-\d\dT[\d:.]+Z? )/
 
+const withoutLabel = (line: string): string => {
+  const rest = line.replace(label, "")
+  return rest !== line && reportsFailure.test(rest) ? rest : line
+}
+
 /** These say only that something failed. */
 const saysNothing =
   /^(?:(?:Error: )?(?:Exit code|exit status|(?:Process|Command) (?:exited|failed) with(?: exit)? code):? \d+\W*|FAIL(?:\t.*)?)$/i
@@ -55,12 +60,14 @@ const tellingLines = (command: string, output: string, hasFailed: boolean): Read
   // What such a command prints is a file's text, whatever that speaks of.
   const looks = command !== "" && onlyLooks(command)
   if (looks && !hasFailed) return []
-  const lines = linesOf(output)
-  const reports = lines.filter((line) => reportsFailure.test(line) || reportsFailure.test(line.replace(label, "")))
-  if (reports.length > 0 || !hasFailed || looks) return reports
-  const likely = lines.filter((line) => speaksOfFailure.test(line) && line.includes(" "))
-  return likely.length > 0 ? likely : lines.filter(isProse).slice(-1)
+  const lines = linesOf(output).map(withoutLabel)
+  const reports = lines.filter((line) => reportsFailure.test(line))
+  if (looks || (reports.length === 0 && !hasFailed)) return reports
+  const telling = [...reports, ...lines.filter((line) => speaksOfFailure.test(line) && line.includes(" "))]
+  return telling.length > 0 ? telling : lines.filter(isProse).slice(-1)
 }
+
+const withoutFolder = (line: string): string => line.replace(/^[^\s"']*[/\\](?=[\w.-]+[:(]\d)/, "")
 
 /** The errors of one session. A line is kept once, so a command that is run again shows its next ones. */
 export class Errors {
@@ -71,11 +78,12 @@ export class Errors {
     if (output === "" || this.all.length === maxErrors) return
     let text = ""
     for (const line of tellingLines(command, output, hasFailed)) {
-      const anyNumbers = line.replace(/\b\d[\d.]*/g, "0")
-      const longer = text === "" ? firstWords(line, maxErrorLength) : `${text}\n${line}`
-      if (this.seen.has(anyNumbers) || longer.length > maxErrorLength) continue
+      const anywhere = withoutFolder(line).replace(/\b\d[\d.]*/g, "0")
+      // After the first line, a file's name is enough, and leaves room for more.
+      const longer = text === "" ? firstWords(line, maxErrorLength) : `${text}\n${withoutFolder(line)}`
+      if (this.seen.has(anywhere) || longer.length > maxErrorLength) continue
       // Through a buffer, since a slice would keep the whole of the output in memory.
-      this.seen.add(Buffer.from(anyNumbers).toString())
+      this.seen.add(Buffer.from(anywhere).toString())
       text = longer
     }
     if (text !== "") this.all.push(Buffer.from(text).toString())
