@@ -133,10 +133,8 @@ const elsewhere = (line) =>
     .replace(/^cmd\/entire\//, "/home/ci/work/")
     .replace(/:\d+:\d+:/, ":1234:5:")
     .replace(/\([\d.]+s\)/, "(7.89s)")
-for (const [name, vary] of [
-  ["as printed", (line) => line],
-  ["with another folder, line and time", elsewhere],
-]) {
+const variants = { "as printed": (line) => line, "with another folder, line and time": elsewhere }
+for (const [name, vary] of Object.entries(variants)) {
   const [first] = await recallOf(
     coding,
     errors.map(({ query, gold }) => ({ query: vary(query), gold })),

@@ -52,10 +52,8 @@ git(["fast-import", "--quiet"], commits.join(""))
 git(["reset", "-q", "--hard"])
 
 const forkleaf = (...args) => runNode([bin, ...args, "--store", path, "--repo", repo], { home })
-for (const [name, targetOf] of [
-  ["COMMIT", (round) => `main~${round * 50}`],
-  ["FILE:LINE", (round) => `${fileOf(round * 7)}:1`],
-]) {
+const targets = { COMMIT: (round) => `main~${round * 50}`, "FILE:LINE": (round) => `${fileOf(round * 7)}:1` }
+for (const [name, targetOf] of Object.entries(targets)) {
   if (!String(forkleaf("why", targetOf(1)).stdout).includes("It edited")) throw new Error("why found no session")
   const [ours, search] = [[], []]
   for (let round = 0; round < 31; round++) {

@@ -1,7 +1,6 @@
-import { execFileSync } from "node:child_process"
 import { expect, it } from "vitest"
 import { answers, calls, family, output, read, repository, say, write } from "../../packages/git-layer/test/support.ts"
-import { expectText, expectTexts, open, serve, visit } from "./support.ts"
+import { expectText, expectTexts, forkleaf, hashOf, open, paste, serve, visit } from "./support.ts"
 
 it("the lineage changes as the agents work", async () => {
   const { home, repo } = repository()
@@ -38,7 +37,7 @@ it("an agent shows what it sees, what the fork kept from it, and its whole histo
   await agents.fork("root", { goal: "Sum up", name: "keeper", role: "compactor" })
 
   const page = await open((await serve(home, "cache", "--repo", repo)).url)
-  await expectText(page).toMatch(/Cache the tax table[^]*Pin style.md[^]*It was told to begin[^]*All done/)
+  await expectText(page).toMatch(/Cache the \*\*tax\*\* table[^]*Pin style.md[^]*It was told to begin[^]*All done/)
   await expectText(page).not.toMatch(/for the root|An early order/)
   await page.getByRole("link", { name: "The fork kept its parent's 1 entry from it" }).click()
   await expectText(page).toContain("for the root")
@@ -80,14 +79,12 @@ it("a diff folds a lockfile, shows conflicts, and gives a command that brings wh
   await expectText(page).toContain("would bring 2 files to main")
   const command = await page.getByRole("group", { name: "Transfer" }).locator("code").innerText()
   await agents.edit(child, { "a.txt": "one\nunseen\n" })
-  execFileSync("sh", ["-c", `forkleaf() { node "$0" "$@"; }; ${command}`, process.env.FORKLEAF_BIN!], {
-    cwd: home,
-    env,
-  })
+  paste(command, { home, env })
   expect(read(repo, "a.txt")).toBe("one\nthree\n")
 
   await agents.edit(root, { "a.txt": "one\nfour\n" })
   await visit(page, "#/agent/count?tab=diff")
+  await page.getByRole("button", { name: "Review the newest commit" }).click()
   await expectText(page).toMatch(/Conflicts would stop it[^]*forkleaf update[^]*a.txt\s+conflict[^]*<<<<<<</)
 })
 
@@ -102,9 +99,32 @@ it("a diff shows a rename as one, and gives both answers for work that was taken
   await visit(page, "#/agent/root?tab=diff")
   await expectText(page).toMatch(/Someone took this work out[^]*cache.js[^]*renamed from old.txt[^]*\+six/)
   const command = await page.getByRole("group", { name: "Only new" }).locator("code").innerText()
-  execFileSync("sh", ["-c", `forkleaf() { node "$0" "$@"; }; ${command}`, process.env.FORKLEAF_BIN!], {
-    cwd: home,
-    env,
-  })
+  paste(command, { home, env })
   expect(tree("main")).toEqual(["new.txt"])
+})
+
+it("a history says who spoke, which results were errors, and what a compaction replaced", async () => {
+  const { agents, home, repo } = await family()
+  const failed = { type: "tool_result", tool_use_id: "c", content: "No such jar", is_error: true } as const
+  await agents.append("root", { ...calls("c"), model: "first-model" })
+  await agents.append("root", { kind: "tool", content: [failed] })
+  await agents.append("root", { ...output({ type: "text", text: "Gone" }), model: "second-model" })
+  await agents.append("root", { kind: "message", sender: "reviewer", text: "Look again" })
+  await agents.compact("root", { summary: "The jar is missing." })
+  const page = await open((await serve(home, "root", "--repo", repo)).url)
+  await expectTexts(page.locator(".state")).toEqual(["waiting"])
+  await page.getByRole("link", { name: "See what its summaries replaced" }).click()
+  await expectText(page).toMatch(
+    /first-model[^]*compacted[^]*Error No such jar[^]*second-model[^]*reviewer[^]*in the place of entries 1–5\s+Summary 001.md The jar/,
+  )
+})
+
+it("a retired agent and its session link to each other", async () => {
+  const { home, repo, root } = await family()
+  forkleaf(home, ["retire", "root", "--repo", repo])
+  const page = await open((await serve(home, root.id, "--repo", repo)).url)
+  await page.getByRole("link", { name: "The agent, with its calls" }).click()
+  await expectTexts(page.locator(".state")).toEqual(["retired"])
+  await page.getByRole("link", { name: "Its session in the memory" }).click()
+  expect(hashOf(page)).toBe(`#/session/${root.id}`)
 })

@@ -19,6 +19,13 @@ export const forkleaf = (home: string, args: Array<string>, input?: string) =>
     encoding: "utf8",
   })
 
+/** Pastes a command that the page shows into a shell. */
+export const paste = (command: string, { home, env }: { home: string; env: NodeJS.ProcessEnv }) =>
+  execFileSync("sh", ["-c", `forkleaf() { node "$0" "$@"; }; ${command}`, bin], { cwd: home, env, encoding: "utf8" })
+
+export const commandIn = (page: Page, label: string) =>
+  page.getByRole("group", { name: label, exact: true }).locator("code").innerText()
+
 export const archive = (home: string, conversations: ReadonlyArray<object>, ...flags: Array<string>) =>
   forkleaf(home, ["archive", "-", ...flags], conversations.map((one) => JSON.stringify(one)).join("\n"))
 

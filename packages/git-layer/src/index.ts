@@ -20,6 +20,7 @@ export type { Compacted, CompactOptions } from "./agents/record/compact.ts"
 export type { Diff } from "./agents/transfer/diff.ts"
 export type { LastRun } from "./agents/reports/progress.ts"
 export type { AgentStatus } from "./agents/reports/status.ts"
+export type { Timeline } from "./agents/record/timeline.ts"
 export type { Withheld } from "./agents/record/withheld.ts"
 export type { GitCommand, GitOutput } from "./runner/command.ts"
 export {

@@ -39,7 +39,7 @@ const optionsOf = {
   start: [{ goal: "g", worktree: false }, "goal from name soul pins worktree nested"],
   fork: [{ goal: "g", worktree: false }, "goal from name soul pins role keepers key once"],
   commitWork: [{}, "since"],
-  diff: [{ into }, "into onlyNew"],
+  diff: [{ into }, "into at onlyNew"],
   transfer: [{ into }, "into at message verify again onlyNew settled"],
   update: [{ from: into }, "from"],
   compact: [{ summary: "s" }, "summary keep through replaces usage"],

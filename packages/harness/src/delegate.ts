@@ -26,7 +26,7 @@ export interface Delegated<A = string> {
 
 const DelegateInput = Options({ answer: Schema.optional(Schema.declare(Schema.isSchema, { expected: "a Schema" })) })
 
-const NO_CHANGES = { files: [], patch: "", conflicts: [], leftOut: [], takenOut: [] }
+const NO_CHANGES = { files: [], patch: "", conflicts: [], unresolved: [], needsCommits: [], leftOut: [], takenOut: [] }
 
 const lastAnswerOf = Effect.fnUntraced(function* (id: string) {
   const history = yield* Agents.use((agents) => agents.history(id))
@@ -44,12 +44,12 @@ export const delegate = Effect.fn("Harness.delegate")(function* <T extends Recor
 
   const agents = yield* Agents
   const { id } = yield* agents.fork(parent, { ...options, once: true })
-  const { retired, work } = yield* agents.get(id)
+  const { retired, work, parent: ownParent } = yield* agents.get(id)
   const text = retired ? yield* lastAnswerOf(id) : (yield* runAgent(id, { ...settings, answerForm })).answer
   const unfit = (problem: string) =>
     invalid(`${id} is retired, and its answer does not fit. ${problem} Use another key.`)
   const answer = answerForm === undefined ? (text as A) : yield* Effect.mapError(answerForm.decode(text), unfit)
-  const diff = retired ? { ...NO_CHANGES, commit: work } : yield* agents.diff(id)
+  const diff = retired ? { ...NO_CHANGES, commit: work, into: ownParent ?? parent } : yield* agents.diff(id)
   const delegated: Delegated<A> = { id, answer, diff, retired }
   return delegated
 })

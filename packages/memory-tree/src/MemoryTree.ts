@@ -32,7 +32,15 @@ import type {
   SessionNode,
   TreeNode,
 } from "./domain/nodes.ts"
-import type { CheckReport, ForgetReport, RedactReport, Resumption, SealReport, Stats } from "./domain/reports.ts"
+import type {
+  CheckReport,
+  Counts,
+  ForgetReport,
+  RedactReport,
+  Resumption,
+  SealReport,
+  Stats,
+} from "./domain/reports.ts"
 import { extractive, Summariser, type SummariserError } from "./domain/Summariser.ts"
 import type { CommitFacts, WhyOptions, WhySession } from "./domain/why.ts"
 import { brief, BriefInput } from "./internal/operations/brief.ts"
@@ -42,7 +50,7 @@ import { resolveId, resolveProject } from "./internal/operations/names.ts"
 import { PlaceInput, projectAt, withCurrentName } from "./internal/operations/projects.ts"
 import { resume } from "./internal/operations/resume.ts"
 import { search, SearchInput } from "./internal/operations/search.ts"
-import { stats, weeks, WeeksInput } from "./internal/operations/stats.ts"
+import { count, CountInput, stats, weeks, WeeksInput } from "./internal/operations/stats.ts"
 import { why, WhyInput } from "./internal/operations/why.ts"
 import { bookmarksUnder, saveBookmarks } from "./internal/sql/bookmarkRows.ts"
 import { type Database, explain, failuresOf } from "./internal/sql/Database.ts"
@@ -92,8 +100,12 @@ export class MemoryTree extends Context.Service<
     readonly brief: (options?: BriefOptions) => Effect.Effect<string, StoreError>
     /** Where the memory is, its size, and its sessions by project, source and week. */
     readonly stats: Effect.Effect<Stats, StoreError>
-    /** The `weeks` of `stats`, for the sessions that pass a filter. */
-    readonly weeks: (filter?: SessionFilter) => Effect.Effect<Stats["weeks"], StoreError>
+    /** The counts of `stats`, for the sessions that pass a filter. */
+    readonly count: (filter?: SessionFilter) => Effect.Effect<Counts, StoreError>
+    /** Its `weeks`, for those sessions. `timeZone` is a name such as `Asia/Tokyo`, and by default this machine's. */
+    readonly weeks: (
+      filter?: SessionFilter & { readonly timeZone?: string | undefined },
+    ) => Effect.Effect<Stats["weeks"], StoreError>
     /** A text that changes with every write, by any process, and is cheap enough to poll. Compare only those of one Layer. */
     readonly revision: Effect.Effect<string, StoreError>
     /** Refreshes stale summaries, and seals buffers that are full or a week old; with `force`, all of them. */
@@ -256,6 +268,7 @@ const makeServices = Effect.fnUntraced(function* (database: Database, options: M
     resume: (id) => call("resume", Schema.String, id, resume),
     brief: (options) => call("brief", BriefInput, options, inProject(brief)),
     stats: run("stats", stats),
+    count: (filter) => call("count", CountInput, filter, inProject(count)),
     weeks: (filter) => call("weeks", WeeksInput, filter, inProject(weeks)),
     revision: run<string>("revision", (db) => db.revisionOf(db.namespaceFilter)),
     exclusions: run("exclusions", allExclusions),

@@ -20,7 +20,15 @@ export {
   SessionNode,
   TreeNode,
 } from "./domain/nodes.ts"
-export type { CheckReport, ForgetReport, RedactReport, Resumption, SealReport, Stats } from "./domain/reports.ts"
+export type {
+  CheckReport,
+  Counts,
+  ForgetReport,
+  RedactReport,
+  Resumption,
+  SealReport,
+  Stats,
+} from "./domain/reports.ts"
 export { Summariser, SummariserError, type SummaryRequest } from "./domain/Summariser.ts"
 export { readTimeBound } from "./domain/timeBound.ts"
 export { type CommitFacts, type WhyOptions, WhySession } from "./domain/why.ts"

@@ -55,3 +55,16 @@ it.effect.each([
     expect((yield* MemoryTree.use((memory) => memory.stats)).weeks).toEqual([{ week, sessions: 1 }])
   }).pipe(using({ layer: MemoryTree.layerMemory })),
 )
+
+it.effect.each([
+  ["Asia/Tokyo", "2025-03-09T15:00:00Z", "2025-03-10"],
+  ["Asia/Tokyo", "2025-03-09T14:59:59Z", "2025-03-03"],
+  // The clocks went forward that Sunday.
+  ["America/New_York", "2025-03-10T04:00:00Z", "2025-03-10"],
+  ["America/New_York", "2025-03-10T03:59:59Z", "2025-03-03"],
+])("in %s, %s is in the week of %s", ([timeZone, time, week]) =>
+  Effect.gen(function* () {
+    yield* archive("s", [{ role: "user", content: "Hello", timestamp: at(time) }])
+    expect(yield* MemoryTree.use((memory) => memory.weeks({ timeZone }))).toEqual([{ week, sessions: 1 }])
+  }).pipe(using({ layer: MemoryTree.layerMemory, tamper: () => {} })),
+)

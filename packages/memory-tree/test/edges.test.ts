@@ -69,6 +69,7 @@ const optionNames = {
     "commit",
     "grep",
     "digest",
+    "timeZone",
     "long",
     "subject",
     "authorTime",

@@ -53,7 +53,7 @@ it("cuts a diff into its files, whatever they hold or are called", async () => {
   ])
 })
 
-it("compares a root with main, else master, and otherwise asks for a branch", async () => {
+it("compares a root with the branch that it started from, else main or master, and otherwise asks for a branch", async () => {
   const box = await family()
   const { get } = await viewerOf(MemoryTree.layerMemory(), box)
   const diff = async (query = {}) => (await get("/api/agents/diff", { id: "root", ...query })).body

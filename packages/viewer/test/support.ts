@@ -10,6 +10,7 @@ import * as Scope from "effect/Scope"
 import { Archivist, type TreeLeafSink } from "forkleaf/archivist"
 import type { Conversation } from "forkleaf/core"
 import { Agents } from "forkleaf/git-layer"
+import { readLog } from "forkleaf/harness"
 import { MemoryTree, type StoreError } from "forkleaf/memory-tree"
 import { type Commands, serve } from "forkleaf/viewer"
 import { onTestFinished } from "vitest"
@@ -30,7 +31,11 @@ export const tokenOf = (url: string) => linkOf(new URL(url).hash).params.get("to
 const commands: Commands = {
   resume: ({ command }) => command.join(" "),
   forget: (id) => `forget ${id}`,
-  transfer: (id, at, into) => `transfer ${id} ${at} ${into}`,
+  sync: "sync",
+  archive: "archive",
+  transfer: (id, { at, into }) => `transfer ${id} ${at} ${into}`,
+  commit: (id) => `commit ${id}`,
+  logs: (id) => `logs ${id}`,
   update: (id, from) => `update ${id} ${from}`,
   retire: (id) => `retire ${id}`,
 }
@@ -61,7 +66,15 @@ export const viewerOf = async (
   const agents = await Effect.runPromise(
     Effect.result<Agents["Service"], { _tag: string; message: string }, never>(opening),
   )
-  const serving = serve({ port: 0, page: standInPage(), first: linkOf(""), agents, commands })
+  const serving = serve({
+    port: 0,
+    page: standInPage(),
+    first: linkOf(""),
+    agents,
+    commands,
+    readLog,
+    why: () => Effect.succeed(null),
+  })
   const viewer = await runtime.runPromise(Effect.provideService(serving, Scope.Scope, runtime.scope))
   onTestFinished(() => runtime.dispose())
   const token = tokenOf(viewer.url)

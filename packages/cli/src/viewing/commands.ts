@@ -32,7 +32,14 @@ export const commandsFor = (repo: string | undefined): Effect.Effect<Commands, n
     return {
       resume: resumeLine,
       forget: (sessionId) => line("forget", sessionId, inMemory),
-      transfer: (agent, at, into) => line("transfer", agent, [...flag("at", at), ...flag("into", into), ...inRepo]),
+      sync: ["forkleaf sync", ...inMemory].join(" "),
+      archive: ["forkleaf archive FILE", ...inMemory].join(" "),
+      transfer: (agent, { at, into, settled = [] }) => {
+        const asSettled = settled.map((path) => `--settled=${shellWord(path)}`)
+        return line("transfer", agent, [...flag("at", at), ...flag("into", into), ...asSettled, ...inRepo])
+      },
+      commit: (agent) => `echo 'The conflicts are settled.' | ${line("append", agent, ["--all", ...inRepo])}`,
+      logs: (agent) => line("logs", agent, inRepo),
       update: (agent, from) => line("update", agent, [...flag("from", from), ...inRepo]),
       retire: (agent) => line("retire", agent, [...inRepo, ...inMemory]),
     }

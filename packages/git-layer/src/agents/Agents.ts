@@ -33,6 +33,7 @@ import { context, type CurrentContext } from "./record/context.ts"
 import { history } from "./record/history.ts"
 import type { NewEntry } from "./record/newEntry.ts"
 import { type SetAside, setAside } from "./record/setAside.ts"
+import { type Timeline, timeline } from "./record/timeline.ts"
 import { type Withheld, withheld } from "./record/withheld.ts"
 import { audit, type Finding } from "./reports/audit.ts"
 import { conversation } from "./reports/conversation.ts"
@@ -109,7 +110,7 @@ export class Agents extends Context.Service<
     /** Exactly what `transfer` would bring. It changes nothing. */
     readonly diff: (
       agent: string,
-      options?: Pick<TransferOptions, "into" | "onlyNew">,
+      options?: Pick<TransferOptions, "into" | "at" | "onlyNew">,
     ) => Effect.Effect<Diff, LookupError | RevisionNotFound | RepositoryFileError | GitError<"merge">>
     /** Brings the agent's work, without its dialog, to its parent or `into` a branch. */
     readonly transfer: (
@@ -138,6 +139,8 @@ export class Agents extends Context.Service<
     ) => Effect.Effect<A, E | LookupError | RepositoryFileError | GitError<"recover">, R>
     /** The agent's own conversation, with what compaction has since removed. It may be retired. */
     readonly history: (agent: string) => Effect.Effect<ReadonlyArray<Turn>, LookupError | MalformedEntry>
+    /** The same as entries, which say who spoke and which results were errors, with what each compaction replaced. */
+    readonly timeline: (agent: string) => Effect.Effect<Timeline, LookupError | MalformedEntry>
     /** The history with the agent's project, goal and parent, ready to archive. If it never spoke, its goal is its one turn. */
     readonly conversation: (
       agent: string,
@@ -227,6 +230,7 @@ const make = Effect.fnUntraced(function* (given: AgentsOptions) {
     commitWork: (agent, options) => commitWork(repo, agent, options),
     conversation: (agent) => Effect.provideService(conversation(repo, agent, limits), GitRunner, runner),
     history: (agent) => history(repo, agent, limits),
+    timeline: (agent) => timeline(repo, agent, limits),
     get: (agent) => get(repo, agent),
     list: () => list(repo),
     revision: () => revision(repo),

@@ -53,3 +53,6 @@ export interface Resumption {
   /** A program and its arguments, for `spawn`. They are not quoted. */
   readonly command: ReadonlyArray<string>
 }
+
+/** How many sessions pass a filter, by project and by source. */
+export type Counts = Pick<Stats, "sessions" | "turns" | "projects" | "sources">

@@ -52,6 +52,7 @@ export const watching = (newStore: NewStore) => {
         { week: "2025-04-07", sessions: 1 },
       ])
       expect(yield* memory.weeks({ project: "blog" })).toEqual([{ week: "1969-12-29", sessions: 1 }])
+      expect(yield* memory.count({ project: "blog" })).toMatchObject({ sessions: 1, projects: [{ project: "blog" }] })
       expect(yield* memory.weeks()).toEqual((yield* memory.stats).weeks)
     }).pipe(using(newStore())),
   )

@@ -19,20 +19,39 @@ const Agent = Schema.Struct({
   updatedAt: Schema.DateTimeUtcFromString,
   uncommitted: Paths,
   untransferred: Paths,
+  usage: Schema.Struct({ inputTokens: Schema.Int, outputTokens: Schema.Int, totalTokens: Schema.Int }),
+  run: Schema.NullOr(
+    Schema.Struct({
+      startedAt: Schema.DateTimeUtcFromString,
+      exitCode: Schema.NullOr(Schema.Int),
+      failure: textOrNull,
+    }),
+  ),
 })
 export type Agent = typeof Agent.Type
 
 /** Words or, with a label, something that is shown folded: a call, a result, reasoning, a pinned file. */
-const Part = Schema.Struct({ label: Schema.optional(Schema.String), text: Schema.String })
+const Part = Schema.Struct({
+  label: Schema.optional(Schema.String),
+  text: Schema.String,
+  isError: Schema.optional(Schema.Boolean),
+})
 export type Part = typeof Part.Type
 
-/** An entry of a context or a turn of a history, ready to show. */
+/** A summary that took the place of some entries, and the numbers of those. */
+const Compaction = Schema.Struct({ summaries: Schema.Array(Part), replaced: Schema.Array(Schema.Int) })
+export type Compaction = typeof Compaction.Type
+
+/** An entry of a context or a history, ready to show. */
 const Message = Schema.Struct({
   number: Schema.Int,
   role: Schema.String,
   speaker: Schema.String,
   parts: Schema.Array(Part),
   timestamp: Schema.optional(Schema.DateTimeUtcFromString),
+  /** In a history: whether it has left the context, and the compactions that came directly after it. */
+  isCompacted: Schema.optional(Schema.Boolean),
+  compactions: Schema.optional(Schema.Array(Compaction)),
 })
 export type Message = typeof Message.Type
 
@@ -53,13 +72,25 @@ const ChangedFile = Schema.Struct({
 export type ChangedFile = typeof ChangedFile.Type
 
 const Changes = Schema.Struct({
+  /** The commit that is shown, and whether the agent has another by now. */
+  commit: Schema.String,
+  hasNewer: Schema.Boolean,
   /** The branch that was compared. Without one, it is the parent. */
   into: Schema.optional(Schema.String),
+  worktree: textOrNull,
   files: Schema.Array(ChangedFile),
   conflicts: Paths,
+  needsCommits: Paths,
   takenOut: Paths,
   leftOut: Paths,
-  commands: Schema.Struct({ transfer: Schema.String, update: Schema.String }),
+  commands: Schema.Struct({
+    transfer: Schema.String,
+    /** These four get past a conflict. An update that would not help is left out, and so is `asSettled` if it would not. */
+    update: Schema.optional(Schema.String),
+    commit: Schema.String,
+    transferLatest: Schema.String,
+    asSettled: Schema.optional(Schema.String),
+  }),
 })
 export type Changes = typeof Changes.Type
 
@@ -81,6 +112,11 @@ export class AgentsApi extends HttpApiGroup.make("agents")
       success: Schema.Struct({ agent: Agent, parentName: textOrNull, retire: Schema.String }),
       error,
     }),
+    HttpApiEndpoint.get("log", "/log", {
+      query: { id },
+      success: Schema.Struct({ text: Schema.String, isCut: Schema.Boolean, command: Schema.String }),
+      error,
+    }),
     HttpApiEndpoint.get("context", "/context", {
       query: { id, last },
       success: Schema.Struct({
@@ -94,7 +130,7 @@ export class AgentsApi extends HttpApiGroup.make("agents")
     HttpApiEndpoint.get("withheld", "/withheld", { query: { id, last }, success: Dialog, error }),
     HttpApiEndpoint.get("history", "/history", { query: { id, last }, success: Dialog, error }),
     HttpApiEndpoint.get("diff", "/diff", {
-      query: { id, into: Schema.optional(Schema.String) },
+      query: { id, into: Schema.optional(Schema.String), at: Schema.optional(Schema.String) },
       success: Changes,
       error,
     }),

@@ -1,21 +1,18 @@
+import { stripVTControlCharacters } from "node:util"
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Result from "effect/Result"
-import type { Agents } from "forkleaf/git-layer"
+import { Agents } from "forkleaf/git-layer"
 import { Api } from "../api/Api.ts"
 import { BadInput, NoRepository, NotFound, Unreadable } from "../api/errors.ts"
 import type { Owner } from "../api/Owner.ts"
 import type { Commands } from "./Commands.ts"
-import { dialogOfContext, dialogOfHistory } from "./dialogs.ts"
+import { dialogOfContext, dialogOfTimeline } from "./dialogs.ts"
+import type { Extras, Failure } from "./Extras.ts"
 import type { Handlers } from "./Handlers.ts"
-import { filesOf } from "./patches.ts"
+import { reviewOf } from "./review.ts"
 
 type Service = Agents["Service"]
-
-interface Failure {
-  readonly _tag: string
-  readonly message: string
-}
 
 /** The repository's agents, or why there are none. The memory can be read either way. */
 export type OpenedAgents = Result.Result<Service, Failure>
@@ -32,23 +29,21 @@ const nameOf = (agents: Service, id: string | null): Effect.Effect<string | null
     ? Effect.succeed(null)
     : Effect.match(agents.get(id), { onSuccess: ({ name }) => name, onFailure: () => null })
 
-const diffInto = (agents: Service, id: string, into: string | undefined) =>
-  Effect.map(agents.diff(id, { into }), (diff) => ({ ...diff, into }))
+/** A page that follows a run asks for this much again and again. */
+const LOG_CHARACTERS = 20_000
 
-/** An agent's work goes to its parent. With no live parent, the usual names of a project's branch are tried. */
-const usualDiff = Effect.fnUntraced(function* (agents: Service, id: string) {
-  const { parent } = yield* agents.get(id)
-  const live = yield* agents.list()
-  if (live.some((agent) => agent.id === parent)) return yield* diffInto(agents, id, undefined)
-  return yield* diffInto(agents, id, "main").pipe(
-    Effect.catchTag("RevisionNotFound", () => diffInto(agents, id, "master")),
-    // Its refusal asks for a branch's name.
-    Effect.catchTag("RevisionNotFound", () => diffInto(agents, id, undefined)),
-  )
+/** The end of a log, as a terminal would leave it: with no colours, and only the last state of a progress bar. */
+const endOf = (log: string): { readonly text: string; readonly isCut: boolean } => ({
+  text: stripVTControlCharacters(log.slice(-LOG_CHARACTERS)).replace(/^[^\n]*\r(?=[^\r\n])/gm, ""),
+  isCut: log.length > LOG_CHARACTERS,
 })
 
 /** Answers from `Agents`. */
-export const layerAgents = (opened: OpenedAgents, commands: Commands): Handlers<"agents", Owner> => {
+export const layerAgents = (
+  opened: OpenedAgents,
+  commands: Commands,
+  readLog: Extras["readLog"],
+): Handlers<"agents", Owner> => {
   const ask = <A>(
     question: (agents: Service) => Effect.Effect<A, Failure>,
   ): Effect.Effect<A, BadInput | NoRepository | NotFound | Unreadable> =>
@@ -78,16 +73,15 @@ export const layerAgents = (opened: OpenedAgents, commands: Commands): Handlers<
       withheld: ({ query: { id, last } }) =>
         ask((agents) => Effect.map(agents.withheld(id), (withheld) => dialogOfContext(withheld, last))),
       history: ({ query: { id, last } }) =>
-        ask((agents) => Effect.map(agents.history(id), (turns) => dialogOfHistory(turns, last))),
-      diff: ({ query: { id, into: named } }) =>
-        ask(
-          Effect.fnUntraced(function* (agents) {
-            const diff = yield* named === undefined ? usualDiff(agents, id) : diffInto(agents, id, named)
-            const { into, commit, conflicts, takenOut, leftOut } = diff
-            const toCopy = { transfer: commands.transfer(id, commit, into), update: commands.update(id, into) }
-            return { into, conflicts, takenOut, leftOut, files: filesOf(diff), commands: toCopy }
-          }),
+        ask((agents) => Effect.map(agents.timeline(id), (timeline) => dialogOfTimeline(timeline, last))),
+      log: ({ query: { id } }) =>
+        ask((agents) =>
+          readLog(id).pipe(
+            Effect.map(({ text }) => ({ ...endOf(text), command: commands.logs(id) })),
+            Effect.provideService(Agents, agents),
+          ),
         ),
+      diff: ({ query }) => ask((agents) => reviewOf(agents, commands, query)),
     }),
   )
 }

@@ -1,9 +1,9 @@
-// Entries and turns, put in the one form that the page shows.
+// Entries, put in the one form that the page shows.
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import type { AgentContext, Block, Entry, Turn } from "forkleaf/core"
-import type { Withheld } from "forkleaf/git-layer"
+import type { AgentContext, Block, Entry } from "forkleaf/core"
+import type { Timeline, Withheld } from "forkleaf/git-layer"
 import type { Dialog, Message, Part } from "../api/agents.ts"
 
 const asText = (value: unknown): string => (Predicate.isString(value) ? value : JSON.stringify(value, null, 2))
@@ -17,9 +17,9 @@ const argumentsOf = (input: unknown): string =>
     : asText(input)
 
 const TextBlocks = Schema.Array(Schema.Struct({ type: Schema.Literal("text"), text: Schema.String }))
-const decodeTextBlocks = Schema.decodeUnknownOption(Schema.Union([TextBlocks, Schema.fromJsonString(TextBlocks)]))
+const decodeTextBlocks = Schema.decodeUnknownOption(TextBlocks)
 
-/** A result is often a list of text blocks, which a history gives as JSON. Their words are what one wants to read. */
+/** A result is often a list of text blocks. Their words are what one wants to read. */
 const resultOf = (content: unknown): string => {
   const blocks = Option.getOrElse(decodeTextBlocks(content), () => [])
   return blocks.length === 0 ? asText(content) : blocks.map(({ text }) => text).join("\n\n")
@@ -28,7 +28,8 @@ const resultOf = (content: unknown): string => {
 const partOf = (block: Block): Part => {
   if (block.type === "text") return { text: block.text }
   if (block.type === "tool_use") return { label: `Calls ${block.name}`, text: argumentsOf(block.input) }
-  if (block.type === "tool_result") return { label: block.is_error ? "Error" : "Result", text: resultOf(block.content) }
+  if (block.type === "tool_result")
+    return { label: block.is_error ? "Error" : "Result", text: resultOf(block.content), isError: block.is_error }
   const { type, ...fields } = block
   return { label: type === "thinking" ? "Reasoning" : type, text: asText("text" in fields ? fields.text : fields) }
 }
@@ -40,14 +41,6 @@ const messageOfEntry = (entry: Entry): Message => {
   }
   const who = entry.kind === "model" ? { role: "assistant", speaker: entry.model } : { role: "tool", speaker: "tool" }
   return { number, ...who, parts: entry.content.map(partOf) }
-}
-
-const messageOfTurn = ({ role, content, toolCallsJson = "[]", timestamp }: Turn, number: number): Message => {
-  const shared = { number, role, speaker: role, timestamp }
-  if (role === "tool") return { ...shared, parts: [{ label: "Result", text: resultOf(content) }] }
-  // `history` wrote this from the entry's own blocks.
-  const calls: ReadonlyArray<Block> = JSON.parse(toolCallsJson)
-  return { ...shared, parts: [...(content === "" ? [] : [{ text: content }]), ...calls.map(partOf)] }
 }
 
 const labelled = (kind: string, documents: AgentContext["pins"] = []): ReadonlyArray<Part> =>
@@ -69,9 +62,25 @@ export const dialogOfContext = (context: Withheld & Partial<AgentContext>, last:
   }
 }
 
-/** The `last` turns of a history. */
-export const dialogOfHistory = (turns: ReadonlyArray<Turn>, last: number): Dialog => {
-  const skipped = Math.max(0, turns.length - last)
-  const messages = turns.slice(skipped).map((turn, index) => messageOfTurn(turn, skipped + index + 1))
-  return { documents: [], messages, total: turns.length }
+/** The `last` entries of a history. They are numbered afresh, since a compaction frees an entry's own number. */
+export const dialogOfTimeline = ({ entries, compactions }: Timeline, last: number): Dialog => {
+  const skipped = Math.max(0, entries.length - last)
+  const compacted = new Set(compactions.flatMap(({ replaced }) => replaced))
+  const messages = entries.slice(skipped).map(({ entry, timestamp }, index): Message => {
+    const number = skipped + index + 1
+    const message = messageOfEntry(entry)
+    return {
+      ...message,
+      number,
+      timestamp: message.timestamp ?? timestamp,
+      isCompacted: compacted.has(number - 1),
+      compactions: compactions
+        .filter(({ after }) => Math.max(1, after) === number)
+        .map(({ summaries, replaced }) => ({
+          summaries: labelled("Summary", summaries),
+          replaced: replaced.map((at) => at + 1),
+        })),
+    }
+  })
+  return { documents: [], messages, total: entries.length }
 }

@@ -11,13 +11,14 @@ import { hashOf, type Link, withParams } from "../api/links.ts"
 import { layerAgents, type OpenedAgents } from "./agents.ts"
 import { layerAuth, layerOwner, newKeys } from "./auth.ts"
 import type { Commands } from "./Commands.ts"
+import type { Extras } from "./Extras.ts"
 import { layerGuard } from "./guard.ts"
 import { type CannotListen, listen } from "./listen.ts"
 import { layerMemory } from "./memory.ts"
 import { layerPageFiles } from "./pageFiles.ts"
 
 /** What to serve, and where. */
-export interface ViewerOptions {
+export interface ViewerOptions extends Extras {
   /** 0 asks for a free one. */
   readonly port: number | undefined
   /** The folder of the built page. */
@@ -42,12 +43,12 @@ export interface Viewer {
 export const serve = Effect.fnUntraced(function* (
   options: ViewerOptions,
 ): Effect.fn.Return<Viewer, CannotListen, MemoryTree | Scope.Scope> {
-  const { port, page, first, agents, commands } = options
+  const { port, page, first, agents, commands, readLog, why } = options
   const keys = yield* newKeys
   const server = yield* listen(port)
 
   const api = HttpApiBuilder.layer(Api).pipe(
-    Layer.provide([layerAuth(keys), layerMemory(commands), layerAgents(agents, commands)]),
+    Layer.provide([layerAuth(keys), layerMemory(commands, why), layerAgents(agents, commands, readLog)]),
     Layer.provide(layerOwner(keys)),
   )
   const routes = Layer.mergeAll(layerGuard, api, layerPageFiles(page))

@@ -30,6 +30,7 @@ export const command = Command.make(
       "BRANCH",
       "The branch or agent that would get the work (default: the parent, or the branch that a root started from)",
     ),
+    at: optionalFlag("at", "COMMIT", "The work as it was at this commit"),
     onlyNew: switchFlag("only-new", "Leave out work that the target received and someone took out"),
     stat: switchFlag("stat", "List the files, without the patch"),
   },
@@ -45,4 +46,4 @@ export const command = Command.make(
   }, Effect.provide(agentsLayer)),
 ).pipe(Command.withDescription("Show exactly what a transfer would bring, and change nothing"))
 
-export const json = "{ commit, files, patch, conflicts, takenOut, leftOut }"
+export const json = "{ commit, into, files, patch, conflicts, unresolved, needsCommits, takenOut, leftOut }"

@@ -35,6 +35,7 @@ export const command = Command.make(
     function* ({ id, port, noOpen }) {
       // Loaded here, since help and completions load every command.
       const { linkTo, serve } = yield* Effect.promise(() => import("forkleaf/viewer"))
+      const { extras } = yield* Effect.promise(() => import("../../viewing/extras.ts"))
       const agents = yield* Effect.result(withAgents(Effect.succeed))
       const { url, oneTimeUrl, revoke } = yield* serve({
         port,
@@ -43,6 +44,7 @@ export const command = Command.make(
         first: yield* linkTo(id, agents),
         agents,
         commands: yield* commandsFor(Result.getOrUndefined(agents)?.repo),
+        ...(yield* extras),
       })
       yield* printResult({ url }, () => [url])
       if (!(yield* Json)) yield* note("Whoever has this link can read the memory and the agents. Ctrl-C stops it.")

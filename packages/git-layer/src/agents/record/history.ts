@@ -29,11 +29,8 @@ const beginningOf = Effect.fnUntraced(function* (repo: Repository, agent: Agent,
   return chain.find((dispatch) => !continuesDialog(dispatch, options)) ?? chain.at(-1)
 })
 
-export const history = Effect.fn("Agents.history")(function* (
-  repo: Repository,
-  wanted: string,
-  options: DialogOptions,
-) {
+/** The commits of an agent's own conversation, oldest first, and the entries that they added. */
+export const readConversation = Effect.fnUntraced(function* (repo: Repository, wanted: string, options: DialogOptions) {
   const agent = yield* findLiveOrRetired(repo, wanted)
   const layout = yield* layoutOfAgent(repo, agent)
   const since = (yield* beginningOf(repo, agent, options))?.parents.slice(0, 1) ?? []
@@ -53,7 +50,16 @@ export const history = Effect.fn("Agents.history")(function* (
     const entry = parseEntry({ path: file.path, text: files[index]?.text ?? "" }, layout)
     if (Result.isSuccess(entry)) said.push({ file, entry: entry.success })
     // Removing a malformed entry is the way to get past it.
-    else if (!file.isRemoved) return yield* entry.failure
+    else if (file.removedBy === undefined) return yield* entry.failure
   }
-  return withoutEchoes(said).map(({ file, entry }) => entryToTurn(entry, timeOf(file.epochSeconds)))
+  return { layout, commits, said: withoutEchoes(said) }
+})
+
+export const history = Effect.fn("Agents.history")(function* (
+  repo: Repository,
+  wanted: string,
+  options: DialogOptions,
+) {
+  const { said } = yield* readConversation(repo, wanted, options)
+  return said.map(({ file, entry }) => entryToTurn(entry, timeOf(file.epochSeconds)))
 })

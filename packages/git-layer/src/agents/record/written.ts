@@ -13,7 +13,8 @@ export interface Written extends TreeFile {
   readonly epochSeconds: number
   /** How many of litany's compactions came before it. */
   readonly era: number
-  isRemoved: boolean
+  /** The commit that deleted it. */
+  removedBy: string | undefined
 }
 
 /** Every entry that was added, in its last form. A number that compaction freed may occur twice. */
@@ -24,9 +25,9 @@ export const entriesWritten = (log: ReadonlyArray<CommitChanges>, layout: Layout
   for (const { changes, commit, epochSeconds, message } of log) {
     for (const { path, before, after } of inReadingOrder(changes)) {
       const known = present.get(path)
-      if (known !== undefined && before !== undefined) Object.assign(known, after ?? { isRemoved: true })
+      if (known !== undefined && before !== undefined) Object.assign(known, after ?? { removedBy: commit })
       else if (before === undefined && after !== undefined && parseEntryPath(path, layout)) {
-        const entry = { path, ...after, commit, epochSeconds, era, isRemoved: false }
+        const entry: Written = { path, ...after, commit, epochSeconds, era, removedBy: undefined }
         present.set(path, entry)
         written.push(entry)
       }

@@ -36,10 +36,9 @@ const firstLineOf = (entry: Entry | undefined): string | null => {
   return /\S.*/.exec(text.join("\n"))?.[0].slice(0, LINE_LENGTH).trim() ?? null
 }
 
-const stateOfDialog = (own: ReadonlyArray<Entry>, { commits }: AgentCommits): Progress["state"] => {
+const stateOfDialog = (own: ReadonlyArray<Entry>): Progress["state"] => {
   const last = own.at(-1)
-  // A compaction may have taken every entry.
-  if (last === undefined) return commits.some(({ message }) => entryNameOf(message)) ? "answered" : "new"
+  if (last === undefined) return "new"
   if (pairToolCalls(own).calls.some(({ result }) => result === undefined)) return "pending"
   return last.kind === "model" && !isPaused(last) ? "answered" : "waiting"
 }
@@ -51,7 +50,7 @@ const isOutdated = ({ record }: RunNote, own: ReadonlyArray<Entry>, { commits }:
   return own.some(({ kind, seq }) => kind === "model" && numbers.has(seq))
 }
 
-/** `own` are the entries that it was not born with. `isHeld` says that a runner has its lock. */
+/** `own` are the entries that it was not born with or, if a compaction took them all, the last of them. `isHeld` says that a runner has its lock. */
 export const progressOf = (
   agent: AgentCommits,
   own: ReadonlyArray<Entry>,
@@ -60,7 +59,7 @@ export const progressOf = (
 ): Progress => {
   const answer = firstLineOf(own.findLast((entry) => entry.kind === "model" && !entry.content.some(isToolUse)))
   const isRunning = isHeld || liveProgramOf(note) !== undefined
-  const state = isRunning ? "running" : stateOfDialog(own, agent)
+  const state = isRunning ? "running" : stateOfDialog(own)
   if (note === undefined) return { state, answer, run: null }
 
   const { startedAt, end } = note

@@ -10,7 +10,8 @@ import { optionalSwitch, Options } from "#core/input/decode"
 import { SENT } from "../../merging/sendings.ts"
 import { type AgentCommits, withCommits } from "../../repo/agentCommits.ts"
 import { type Agent, type Branch, HEADS, isAgent, isLive, RECORDS, REMOTES, RETIRED } from "../../repo/branches.ts"
-import { timeOf } from "../../repo/commits.ts"
+import { entryNameOf } from "../../repo/commitMessages.ts"
+import { timeOf, withChanges } from "../../repo/commits.ts"
 import { bestEffort, onDisk } from "../../repo/disk.ts"
 import { AgentNotFound } from "../../repo/errors.ts"
 import { decodeRequest } from "../../repo/InvalidRequest.ts"
@@ -20,7 +21,8 @@ import type { Repository } from "../../repo/repository.ts"
 import { liveProgramOf, readRunNote, runFolderOf, runnerLockOf } from "../../repo/runs.ts"
 import { readLocks } from "../../writing/lock.ts"
 import { isKeeperChild } from "../record/keepers.ts"
-import { AGENTS_AT_ONCE, inheritedThrough, readTranscripts } from "../record/transcripts.ts"
+import { AGENTS_AT_ONCE, inheritedThrough, readTranscript, readTranscripts } from "../record/transcripts.ts"
+import { entriesWritten } from "../record/written.ts"
 import { uncommittedOf } from "../transfer/leftOut.ts"
 import { listAllBranches } from "../transfer/sides.ts"
 import { untransferredWork } from "../transfer/untransferred.ts"
@@ -43,6 +45,13 @@ type Known = Agent & AgentHeader & AgentCommits
 
 const TRANSCRIPTS = [inLayout("messages", "flat"), inLayout("messages", "nested")]
 
+/** A compaction may have taken every entry. The last of them still says whose turn it is. */
+const lastCompacted = Effect.fnUntraced(function* (repo: Repository, { commits, layout }: Known) {
+  const last = commits.filter(({ message }) => entryNameOf(message) !== undefined).slice(-1)
+  const written = entriesWritten(yield* withChanges(repo, last, TRANSCRIPTS), layout)
+  return (yield* readTranscript(repo, written, layout)).transcript.map(({ entry }) => entry)
+})
+
 const progressOfAll = Effect.fnUntraced(function* (repo: Repository, agents: ReadonlyArray<Known>) {
   const tips = agents.map(({ commits }) => commits.at(-1)?.tree)
   const births = agents.map(({ dispatch }) => (dispatch && isKeeperChild(dispatch, {}) ? dispatch.tree : undefined))
@@ -50,12 +59,16 @@ const progressOfAll = Effect.fnUntraced(function* (repo: Repository, agents: Rea
   const listings = agents.map(({ layout }, index) => ({ layout, files: filesOf(tips[index]) }))
   const transcripts = yield* readTranscripts(repo, listings)
   const isHeld = yield* onDisk(() => readLocks(repo))
-  return agents.map((agent, index) => {
+  const owns = agents.map((agent, index) => {
     const through = inheritedThrough(filesOf(births[index]), filesOf(tips[index]), agent.layout)
     const entries = transcripts[index]?.transcript.map(({ entry }) => entry) ?? []
-    const own = entries.filter(({ seq }) => seq > through)
-    return progressOf(agent, own, readRunNote(runFolderOf(repo, agent.id)), isHeld(runnerLockOf(agent.id)))
+    return entries.filter(({ seq }) => seq > through)
   })
+  return yield* Effect.forEach(Arr.zip(agents, owns), ([agent, own]) =>
+    Effect.map(own.length > 0 ? Effect.succeed(own) : lastCompacted(repo, agent), (entries) =>
+      progressOf(agent, entries, readRunNote(runFolderOf(repo, agent.id)), isHeld(runnerLockOf(agent.id))),
+    ),
+  )
 })
 
 /** One worktree that is broken, or is being deleted, must not hide all the other agents. */

@@ -1,7 +1,10 @@
+import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
+import * as Num from "effect/Number"
+import * as Schema from "effect/Schema"
 import { Options } from "#core/input/decode"
 import type { SessionFilter } from "../../domain/nodes.ts"
-import type { Stats } from "../../domain/reports.ts"
+import type { Counts, Stats } from "../../domain/reports.ts"
 import { countSessions, countSummaries, endTimes, type SessionCount } from "../sql/countRows.ts"
 import type { Namespace, Query } from "../sql/Namespace.ts"
 import { filterFields } from "./list.ts"
@@ -12,10 +15,20 @@ const DAWN_OF_TIME = -8.64e15
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000
 const FIRST_MONDAY = Date.UTC(1970, 0, 5)
 
-/** The Monday of a time's local week, as the start of that date in UTC. */
-const mondayOf = (time: number): number => {
-  const onTheClock = time - new Date(time).getTimezoneOffset() * 60_000
-  return FIRST_MONDAY + Math.floor((onTheClock - FIRST_MONDAY) / WEEK_MS) * WEEK_MS
+const ZONES_KNOWN = { minimum: Date.UTC(1900, 0), maximum: Date.UTC(2200, 0) }
+
+const weekStartOf = (time: number): number => FIRST_MONDAY + Math.floor((time - FIRST_MONDAY) / WEEK_MS) * WEEK_MS
+
+/** Gives the Monday of a time's week in that zone, as the start of that date in UTC. */
+const mondaysIn = (zone: DateTime.TimeZone): ((time: number) => number) => {
+  // A zone's offset is slow to find, and matters only around the start of a week. So it is found once for each.
+  const offsets = new Map<number, number>()
+  return (time) => {
+    const nearest = Num.clamp(weekStartOf(time + WEEK_MS / 2), ZONES_KNOWN)
+    const offset = offsets.get(nearest) ?? DateTime.zonedOffset(DateTime.setZone(DateTime.makeUnsafe(nearest), zone))
+    offsets.set(nearest, offset)
+    return weekStartOf(time + offset)
+  }
 }
 
 const dayOf = (time: number): string => new Date(Math.max(DAWN_OF_TIME, time)).toISOString().replace(/T.*/, "")
@@ -34,31 +47,41 @@ type Named = [name: string | undefined, sessions: number]
 /** Of equals, the first by name, so that both databases give one order. */
 const largestFirst = ([a = "", ofA]: Named, [b = "", ofB]: Named): number => ofB - ofA || Number(a > b) - Number(a < b)
 
-const byWeek = (times: ReadonlyArray<number>): Stats["weeks"] => {
+const byWeek = (times: ReadonlyArray<number>, zone: DateTime.TimeZone): Stats["weeks"] => {
   const counts = new Map<number, number>()
-  for (const monday of times.map(mondayOf)) counts.set(monday, (counts.get(monday) ?? 0) + 1)
+  for (const monday of times.map(mondaysIn(zone))) counts.set(monday, (counts.get(monday) ?? 0) + 1)
   return [...counts].sort(([a], [b]) => a - b).map(([monday, sessions]) => ({ week: dayOf(monday), sessions }))
 }
 
-export const WeeksInput = Options(filterFields)
+export const WeeksInput = Options({ ...filterFields, timeZone: Schema.optional(Schema.TimeZoneFromString) })
 
-/** Counts the sessions that pass a filter by the local week in which they ended. */
-export const weeks = (db: Namespace, filter: SessionFilter): Query<Stats["weeks"]> =>
-  Effect.map(endTimes(db, filter), byWeek)
+/** Counts the sessions that pass a filter by the week in which they ended. */
+export const weeks = (db: Namespace, { timeZone, ...filter }: typeof WeeksInput.Type): Query<Stats["weeks"]> =>
+  Effect.map(endTimes(db, filter), (times) => byWeek(times, timeZone ?? DateTime.zoneMakeLocal()))
+
+export const CountInput = Options(filterFields)
+
+/** Counts the sessions that pass a filter, by project and source. */
+export const count = Effect.fnUntraced(function* (db: Namespace, filter: SessionFilter) {
+  const counts = yield* countSessions(db, filter)
+  const projects = sessionsBy("project", counts).sort(largestFirst)
+  const sources = sessionsBy("source", counts).sort(largestFirst)
+  const report: Counts = {
+    sessions: Num.sumAll(counts.map(({ sessions }) => sessions)),
+    turns: Num.sumAll(counts.map(({ turns }) => turns)),
+    projects: projects.map(([project, sessions]) => ({ ...(project !== undefined && { project }), sessions })),
+    sources: sources.map(([source, sessions]) => ({ ...(source !== undefined && { source }), sessions })),
+  }
+  return report
+})
 
 /** Counts a namespace's sessions by project, source and week. */
 export const stats = Effect.fnUntraced(function* (db: Namespace) {
-  const counts = yield* countSessions(db)
-  const projects = sessionsBy("project", counts).sort(largestFirst)
-  const sources = sessionsBy("source", counts).sort(largestFirst)
   const report: Stats = {
     store: db.location,
     bytes: yield* db.size,
-    sessions: counts.reduce((sum, count) => sum + count.sessions, 0),
-    turns: counts.reduce((sum, count) => sum + count.turns, 0),
     summaries: yield* countSummaries(db),
-    projects: projects.map(([project, sessions]) => ({ ...(project !== undefined && { project }), sessions })),
-    sources: sources.map(([source, sessions]) => ({ ...(source !== undefined && { source }), sessions })),
+    ...(yield* count(db, {})),
     weeks: yield* weeks(db, {}),
   }
   return report

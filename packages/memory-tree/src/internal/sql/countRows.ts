@@ -13,24 +13,25 @@ export interface SessionCount {
   readonly turns: number
 }
 
-export const countSessions = ({ sql, namespaceFilter }: Namespace): Query<ReadonlyArray<SessionCount>> =>
+const passing = (db: Namespace, filter: SessionFilter): Fragment =>
+  db.sql.and([db.namespaceFilter, db.sql`level = 0`, ...conditionsOf(db, filter)])
+
+export const countSessions = (db: Namespace, filter: SessionFilter): Query<ReadonlyArray<SessionCount>> =>
   Effect.map(
-    sql<{ project: string | null; source: string | null; sessions: number; turns: number }>`
+    db.sql<{ project: string | null; source: string | null; sessions: number; turns: number }>`
       SELECT project, source, CAST(count(*) AS INTEGER) AS sessions, CAST(sum(size) AS INTEGER) AS turns
-      FROM forkleaf_nodes WHERE ${namespaceFilter} AND level = 0 GROUP BY project, source`,
+      FROM forkleaf_nodes WHERE ${passing(db, filter)} GROUP BY project, source`,
     (rows) =>
       rows.map((row) => ({ ...row, project: unescapeOptional(row.project), source: unescapeOptional(row.source) })),
   )
 
 /** When each session that passes a filter ended. The database does not know the user's time zone, so it cannot count weeks. */
-export const endTimes = (db: Namespace, filter: SessionFilter): Query<ReadonlyArray<number>> => {
-  const { sql, namespaceFilter } = db
-  return Effect.map(
-    sql<{ times: string | null }>`SELECT string_agg(CAST(CAST(ended_at AS BIGINT) AS TEXT), ',') AS times
-      FROM forkleaf_nodes WHERE ${namespaceFilter} AND ${sql.and([sql`level = 0`, ...conditionsOf(db, filter)])}`,
+export const endTimes = (db: Namespace, filter: SessionFilter): Query<ReadonlyArray<number>> =>
+  Effect.map(
+    db.sql<{ times: string | null }>`SELECT string_agg(CAST(CAST(ended_at AS BIGINT) AS TEXT), ',') AS times
+      FROM forkleaf_nodes WHERE ${passing(db, filter)}`,
     ([row]) => row?.times?.split(",").map(Number) ?? [],
   )
-}
 
 const countOf = ({ sql, namespaceFilter }: Namespace, table: Fragment, condition: Fragment): Query<number> =>
   Effect.map(

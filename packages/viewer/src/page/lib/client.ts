@@ -1,3 +1,4 @@
+import type { TimeoutError } from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as HttpApiClient from "effect/http-api/HttpApiClient"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
@@ -11,7 +12,18 @@ import { hashOf, linkOf, withParams } from "../../api/links.ts"
 import { Owner } from "../../api/Owner.ts"
 
 /** Every way in which a call can fail. */
-export type Failure = BadInput | NoRepository | NotFound | Unauthorized | Unreadable | HttpClientError | SchemaError
+export type Failure =
+  | BadInput
+  | NoRepository
+  | NotFound
+  | Unauthorized
+  | Unreadable
+  | HttpClientError
+  | SchemaError
+  | TimeoutError
+
+/** How long the cheapest of calls may take, before the server is said to hang. */
+export const QUICK_ANSWER = "5 seconds"
 
 const TOKEN = "forkleaf-token"
 
@@ -34,6 +46,7 @@ export const admit: Effect.Effect<void> = Effect.gen(function* () {
   history.replaceState(null, "", hashOf(withParams(link, { token: undefined })))
   localStorage.setItem(TOKEN, yield* api.auth.enter({ payload: { key } }))
 }).pipe(
+  Effect.timeout(QUICK_ANSWER),
   // The first request for data then fails too, and that is what the page reports.
   Effect.ignore,
 )

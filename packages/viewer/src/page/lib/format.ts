@@ -3,6 +3,9 @@ import type * as DateTime from "effect/DateTime"
 // The page's words are English. Its dates follow the reader's own kind of English, if they have one.
 const LOCALE = navigator.languages.find((language) => /^en(?:-[A-Z]{2})?$/.test(language)) ?? "en-GB"
 
+/** The reader's, which need not be the server's. */
+export const timeZone: string = new Intl.DateTimeFormat().resolvedOptions().timeZone
+
 const numbers = new Intl.NumberFormat(LOCALE)
 const days = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium" })
 const daysInUtc = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeZone: "UTC" })

@@ -1,7 +1,7 @@
 // `/` goes to the search box. `j` and `k` move through whatever a view marks with `data-item`.
 
 /** About the height of the bars that stay at the top. */
-const COVERED_PX = 110
+export const COVERED_PX = 110
 
 const isOnScreen = (item: Element): boolean => {
   const { top, bottom } = item.getBoundingClientRect()

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { useLayoutEffect, useState } from "preact/hooks"
 import { hashOf, type Link, linkOf, type Params, withParams } from "../../api/links.ts"
 import { admit } from "./client.ts"
-import { rememberScroll, rememberedScroll, restoreScroll, watchScroll } from "./scroll.ts"
+import { rememberPlace, rememberedPlace, restorePlace, watchScroll } from "./scroll.ts"
 
 /** One arrival at a link. Following the same link again makes a new one. */
 export interface Visit extends Link {
@@ -11,7 +11,7 @@ export interface Visit extends Link {
   readonly isReturn: boolean
 }
 
-const visitNow = (): Visit => ({ ...linkOf(location.hash), isReturn: rememberedScroll() !== undefined })
+const visitNow = (): Visit => ({ ...linkOf(location.hash), isReturn: rememberedPlace() !== undefined })
 
 const MOVED = "forkleaf:moved"
 
@@ -29,7 +29,7 @@ export const useVisit = (): Visit => {
 /** Goes to a `#…`. With `replace`, Back skips the link that is left, as it should each letter that is typed. */
 export const go = (hash: string, how: "push" | "replace" = "push"): void => {
   const [from, to] = [linkOf(location.hash), linkOf(hash)]
-  rememberScroll()
+  rememberPlace(hash)
   if (how === "replace" || hash === location.hash) history.replaceState(null, "", hash)
   else history.pushState(null, "", hash)
   if (from.view !== to.view || from.id !== to.id) scrollTo(0, 0)
@@ -64,7 +64,7 @@ const arrive = (): void => {
   // A new run's link was pasted into this tab.
   if (linkOf(location.hash).params.has("token")) return void Effect.runPromise(admit).then(() => location.reload())
   dispatchEvent(new Event(MOVED))
-  restoreScroll()
+  restorePlace()
 }
 
 /** Takes over the page's own links, Back and Forward. */
@@ -72,5 +72,5 @@ export const startNavigation = (): void => {
   addEventListener("click", followLink)
   addEventListener("popstate", arrive)
   watchScroll()
-  restoreScroll()
+  restorePlace()
 }

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { type Context, createContext } from "preact"
 import { useLayoutEffect, useState } from "preact/hooks"
-import { api, type Failure } from "./client.ts"
+import { api, type Failure, QUICK_ANSWER } from "./client.ts"
 
 /** What can be watched. */
 export type Topic = "memory" | "agents"
@@ -26,7 +26,7 @@ const watch = Effect.fnUntraced(function* (topic: Topic, report: (watched: Watch
   while (true) {
     if (document.hidden && revision !== undefined) gaps++
     else {
-      const answer = yield* Effect.result(api[topic].revision())
+      const answer = yield* Effect.result(Effect.timeout(api[topic].revision(), QUICK_ANSWER))
       if (Result.isSuccess(answer)) revision = `${gaps} ${answer.success}`
       else gaps++
       report({ revision, failure: Result.isFailure(answer) ? answer.failure : undefined })

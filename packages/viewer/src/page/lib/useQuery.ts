@@ -11,6 +11,8 @@ export interface Query<A> {
   readonly isStale: boolean
 }
 
+const SLOWEST_ANSWER = "1 minute"
+
 interface Answer<A> extends Omit<Query<A>, "isStale"> {
   readonly key?: string
   readonly revision?: string
@@ -32,11 +34,11 @@ export const useQuery = <Q, A>(
 
   useLayoutEffect(() => {
     if (isCurrent) return undefined
-    // If the server has stopped, what is on the page can still be read.
+    // If the server has stopped or hangs, what is on the page can still be read.
     const kept = (failure: Failure): A | undefined =>
-      failure._tag === "HttpClientError" && answer.key === key ? answer.value : undefined
+      ["HttpClientError", "TimeoutError"].includes(failure._tag) && answer.key === key ? answer.value : undefined
     const fiber = Effect.runFork(
-      Effect.match(endpoint({ query }), {
+      Effect.match(Effect.timeout(endpoint({ query }), SLOWEST_ANSWER), {
         onSuccess: (value) => setAnswer({ key, revision, value }),
         onFailure: (failure) => setAnswer({ key, revision, failure, value: kept(failure) }),
       }),

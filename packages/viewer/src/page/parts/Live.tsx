@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact"
 import { Revision, type Topic, useWatched } from "../lib/revision.ts"
 import { FailedView, Problem } from "./Problem.tsx"
+import { WithProjects } from "./Project.tsx"
 
 /** Keeps the view inside it current. If the server goes away, the view stays to be read, under a warning. */
 export const Live = ({ topic, children }: { readonly topic: Topic; readonly children: ComponentChildren }): VNode => {
@@ -14,7 +15,7 @@ export const Live = ({ topic, children }: { readonly topic: Topic; readonly chil
           <Problem failure={failure} />
         </div>
       )}
-      {children}
+      {topic === "memory" ? <WithProjects>{children}</WithProjects> : children}
     </Revision.Provider>
   )
 }

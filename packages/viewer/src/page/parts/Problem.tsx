@@ -22,6 +22,8 @@ const explain = (failure: Failure): readonly [title: string, advice: string] => 
     case "HttpClientError":
       if (failure.reason._tag !== "TransportError") return ["Something went wrong", `${UNEXPECTED} ${failure.message}`]
       return ["The server has stopped", 'Run "forkleaf view" again, and open the link that it prints.']
+    case "TimeoutError":
+      return ["The server is not answering", 'It may be busy or suspended. If this stays, start "forkleaf view" again.']
     case "SchemaError":
       return ["Something went wrong", `${UNEXPECTED} ${failure.message}`]
   }

@@ -2,19 +2,20 @@ import * as Arr from "effect/Array"
 import type { SessionNode } from "forkleaf/memory-tree"
 import type { VNode } from "preact"
 import { hrefTo } from "../../api/links.ts"
-import type { Filter } from "../../api/memory.ts"
+import type { Filter, Listed } from "../../api/memory.ts"
 import { api } from "../lib/client.ts"
-import { longDayOf, plural, shortProject, timeOf } from "../lib/format.ts"
+import { longDayOf, plural, timeOf } from "../lib/format.ts"
 import { countIn, setParams, type Visit } from "../lib/navigation.ts"
 import { useQuery } from "../lib/useQuery.ts"
 import { Name } from "../text/Name.tsx"
 import { Answer } from "./Problem.tsx"
+import { Project } from "./Project.tsx"
 
 const AT_A_TIME = 40
 
 /** A session's title, which leads to it. */
-export const SessionLink = ({ session }: { readonly session: SessionNode }): VNode => (
-  <a class="title" href={hrefTo("session", session.sessionId)} data-item>
+export const SessionLink = ({ session }: { readonly session: SessionNode & Partial<Listed> }): VNode => (
+  <a class="title" href={hrefTo("session", session.sessionId, { mark: session.matched })} data-item>
     <Name>{session.title || "Untitled"}</Name>
   </a>
 )
@@ -26,12 +27,25 @@ export const ShowMore = ({ limit, by }: { readonly limit: number; readonly by: n
   </button>
 )
 
-const Row = ({ session }: { readonly session: SessionNode }): VNode => (
+/** The files or commits for which a session passed the filter. */
+export const Matched = ({ entries }: { readonly entries: ReadonlyArray<string> }): VNode | null =>
+  entries.length === 0 ? null : (
+    <p class="passage matched">
+      {entries.map((entry) => (
+        <mark>
+          <Name>{entry}</Name>
+        </mark>
+      ))}
+    </p>
+  )
+
+const Row = ({ session }: { readonly session: Listed }): VNode => (
   <li class="row">
     <SessionLink session={session} />
+    <Matched entries={session.matched} />
     <p class="facts">
       <span>{timeOf(session.timestamp)}</span>
-      {session.project !== undefined && <Name>{shortProject(session.project)}</Name>}
+      {session.project !== undefined && <Project name={session.project} />}
       {session.source !== undefined && <Name>{session.source}</Name>}
       <span>{plural(session.turnCount, "turn")}</span>
       {session.parentSessionId !== undefined && <span>{session.sessionId.includes("/") ? "sub-agent" : "fork"}</span>}

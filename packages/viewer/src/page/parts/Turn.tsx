@@ -13,11 +13,35 @@ interface TurnProps {
   /** The turn before it has the same speaker, who is then not named again. */
   readonly isSequel: boolean
   readonly isTarget?: boolean
+  /** Stands after the time. */
+  readonly remark?: string | undefined
   readonly children: ComponentChildren
 }
 
+type Timed = { readonly timestamp?: DateTime.Utc | undefined }
+
+/** For each turn, the day that begins with it. A dialog of one day has none, unless `namesFirst`. */
+export const daysBegun = (turns: ReadonlyArray<Timed>, namesFirst = false): ReadonlyArray<string | undefined> => {
+  const days = turns.map(({ timestamp }) => timestamp && longDayOf(timestamp))
+  if (!namesFirst && new Set(days.filter(Boolean)).size < 2) return []
+  return days.map((day, at) => (day === days.slice(0, at).findLast(Boolean) ? undefined : day))
+}
+
+export const Day = ({ day }: { readonly day: string | undefined }): VNode | null =>
+  day === undefined ? null : <p class="divider">{day}</p>
+
 /** One turn of a dialog: its number, who spoke, and what. */
-export const Turn = ({ number, role, speaker, timestamp, href, isSequel, isTarget, children }: TurnProps): VNode => (
+export const Turn = ({
+  number,
+  role,
+  speaker,
+  timestamp,
+  href,
+  isSequel,
+  isTarget,
+  remark,
+  children,
+}: TurnProps): VNode => (
   <article
     class={["turn", role === "user" && "prompt", isSequel && "sequel"].filter(Boolean).join(" ")}
     aria-label={`Turn ${number}`}
@@ -34,6 +58,7 @@ export const Turn = ({ number, role, speaker, timestamp, href, isSequel, isTarge
         <p class="facts speaker">
           <Name>{speaker}</Name>
           {timestamp !== undefined && <span title={longDayOf(timestamp)}>{timeOf(timestamp)}</span>}
+          {remark !== undefined && <span>{remark}</span>}
         </p>
       )}
       {children}

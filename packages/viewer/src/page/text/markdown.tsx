@@ -1,16 +1,11 @@
 // Markdown becomes elements, and never HTML, so stored text has no way to be anything but text.
 import * as Option from "effect/Option"
 import type { Block, Inline, List, Table, TableRow } from "effect/ui/html/Markdown"
-import { parseMarkdownLenient } from "effect/ui/html/MarkdownParser"
 import type { ComponentChildren } from "preact"
+import { parseMarkdown, restored, textOfInlines, wordsOf } from "../../api/finding.ts"
 import { visible } from "../lib/visible.ts"
 import { highlighted } from "./code.tsx"
-import { marked, type Marks } from "./marks.tsx"
-
-/** The parser drops HTML comments. With this non-character after their `<` they are text, and it is taken out again. */
-const BREAKER = "\ufdd0"
-
-const restored = (text: string): string => text.replaceAll(BREAKER, "")
+import { type Marker, markerFor, type Marks } from "./marks.tsx"
 
 /** Only a link to the web is live. Any other shows where it would have led. */
 const link = (target: string, title: Option.Option<string>, label: ComponentChildren): ComponentChildren => {
@@ -25,37 +20,49 @@ const link = (target: string, title: Option.Option<string>, label: ComponentChil
   ]
 }
 
-const inlines = (content: ReadonlyArray<Inline>, marks: Marks): ComponentChildren =>
+const pieces = (content: ReadonlyArray<Inline>, mark: Marker): ComponentChildren =>
   content.map((node) => {
     switch (node._tag) {
       case "Text":
-        return marked(restored(node.value), marks)
-      case "InlineCode":
-        return <code>{marked(restored(node.value), marks)}</code>
       case "HardBreak":
-        return <br />
+        return mark(wordsOf(node))
+      case "InlineCode":
+        return <code>{mark(wordsOf(node))}</code>
       case "Emphasis":
-        return <em>{inlines(node.content, marks)}</em>
+        return <em>{pieces(node.content, mark)}</em>
       case "Strong":
-        return <strong>{inlines(node.content, marks)}</strong>
+        return <strong>{pieces(node.content, mark)}</strong>
       case "Strikethrough":
-        return <s>{inlines(node.content, marks)}</s>
+        return <s>{pieces(node.content, mark)}</s>
       case "Link":
-        return link(node.url, node.title, node.content.length === 0 ? "link" : inlines(node.content, marks))
+        return link(node.url, node.title, node.content.length === 0 ? "link" : pieces(node.content, mark))
       case "Image":
-        return link(node.url, node.title, marked(`Image: ${restored(node.alt) || "untitled"}`, marks))
+        return link(node.url, node.title, mark(wordsOf(node)))
       case "InlineIsland":
-        return inlines(node.content, marks)
+        return pieces(node.content, mark)
     }
   })
 
-const list = ({ isOrdered, startNumber, items }: List, marks: Marks): ComponentChildren => {
+/** A text is found as it reads, so "is not wrong" is marked in "is **not** wrong". */
+const inlines = (content: ReadonlyArray<Inline>, marks: Marks): ComponentChildren =>
+  pieces(content, markerFor(marks === undefined ? "" : textOfInlines(content), marks))
+
+/** A list or a quotation takes its direction from its words, unless an element within it has a `dir` of its own. */
+type Direction = "auto" | undefined
+
+const list = ({ isOrdered, startNumber, items }: List, marks: Marks, dir: Direction): ComponentChildren => {
   const rows = items.map(({ checked, blocks: content }) => (
     <li class={Option.match(checked, { onNone: () => undefined, onSome: (isDone) => (isDone ? "done" : "to-do") })}>
       {blocks(content, marks)}
     </li>
   ))
-  return isOrdered ? <ol start={Option.getOrUndefined(startNumber)}>{rows}</ol> : <ul>{rows}</ul>
+  return isOrdered ? (
+    <ol dir={dir} start={Option.getOrUndefined(startNumber)}>
+      {rows}
+    </ol>
+  ) : (
+    <ul dir={dir}>{rows}</ul>
+  )
 }
 
 const table = ({ alignments, headerRow, bodyRows }: Table, marks: Marks): ComponentChildren => {
@@ -67,7 +74,7 @@ const table = ({ alignments, headerRow, bodyRows }: Table, marks: Marks): Compon
     </tr>
   )
   return (
-    <div class="scrolls" tabIndex={0}>
+    <div class="scrolls" dir="auto" tabIndex={0}>
       <table>
         <thead>{row("th", headerRow)}</thead>
         <tbody>{bodyRows.map((cells) => row("td", cells))}</tbody>
@@ -76,21 +83,21 @@ const table = ({ alignments, headerRow, bodyRows }: Table, marks: Marks): Compon
   )
 }
 
-const blocks = (content: ReadonlyArray<Block>, marks: Marks): ComponentChildren =>
+const blocks = (content: ReadonlyArray<Block>, marks: Marks, dir?: Direction): ComponentChildren =>
   content.map((node) => {
     switch (node._tag) {
       case "Paragraph":
-        return <p dir="auto">{inlines(node.content, marks)}</p>
+        return <p dir={dir}>{inlines(node.content, marks)}</p>
       case "Heading":
         // A turn's headings all rank below the page's own.
         return (
-          <h3 dir="auto" data-level={node.level}>
+          <h3 dir={dir} data-level={node.level}>
             {inlines(node.content, marks)}
           </h3>
         )
       case "CodeBlock":
         return (
-          <pre class="scrolls" tabIndex={0}>
+          <pre class="scrolls" dir="ltr" tabIndex={0}>
             <code>
               {highlighted(
                 restored(node.value),
@@ -101,21 +108,17 @@ const blocks = (content: ReadonlyArray<Block>, marks: Marks): ComponentChildren 
           </pre>
         )
       case "List":
-        return list(node, marks)
+        return list(node, marks, dir)
       case "Blockquote":
-        return <blockquote>{blocks(node.blocks, marks)}</blockquote>
+        return <blockquote dir={dir}>{blocks(node.blocks, marks)}</blockquote>
       case "ThematicBreak":
         return <hr />
       case "Table":
         return table(node, marks)
       case "Island":
-        return blocks(node.blocks, marks)
+        return blocks(node.blocks, marks, dir)
     }
   })
 
 /** Stored text, read as Markdown. */
-export const markdown = (text: string, marks: Marks): ComponentChildren => {
-  const source = text.replaceAll("<!--", `<${BREAKER}!--`)
-  // With no islands declared, what looks like one stays text.
-  return blocks(parseMarkdownLenient(source, { islands: {}, inlineIslands: {} }).document.blocks, marks)
-}
+export const markdown = (text: string, marks: Marks): ComponentChildren => blocks(parseMarkdown(text), marks, "auto")

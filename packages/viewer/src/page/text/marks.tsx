@@ -1,4 +1,3 @@
-import { escape } from "effect/RegExp"
 import type { ComponentChildren } from "preact"
 import { visible } from "../lib/visible.ts"
 
@@ -10,15 +9,6 @@ type Range = readonly [number, number]
 
 /** How often one word is marked in one text. One letter in a long turn would otherwise make a million elements. */
 export const MOST_MARKS = 1000
-
-/** Finds any of these texts, in any letter case. */
-export const marksOf = (texts: ReadonlyArray<string>): Marks => {
-  const literals = texts
-    .filter((text) => text !== "")
-    .toSorted((a, b) => b.length - a.length)
-    .map(escape)
-  return literals.length === 0 ? undefined : new RegExp(literals.join("|"), "giu")
-}
 
 /** Whether a text has anything to mark. */
 export const hasMarks = (text: string, marks: Marks): boolean => marks !== undefined && text.search(marks) >= 0
@@ -35,15 +25,35 @@ export const withRanges = (text: string, ranges: ReadonlyArray<Range>): Componen
   return [...pieces, visible(text.slice(done))]
 }
 
-/** Stored text, with whatever `marks` finds in it marked. A common word does not use up a rare one's share. */
-export const marked = (text: string, marks: Marks, most = MOST_MARKS): ComponentChildren => {
-  if (marks === undefined) return visible(text)
+/** A common word does not use up a rare one's share. */
+const rangesIn = (text: string, marks: Marks, most: number): ReadonlyArray<Range> => {
   const ranges: Array<Range> = []
   const counts = new Map<string, number>()
-  for (const { index, 0: word } of text.matchAll(marks)) {
+  for (const { index, 0: word } of marks === undefined ? [] : text.matchAll(marks)) {
     const count = counts.get(word) ?? 0
     counts.set(word, count + 1)
     if (count < most) ranges.push([index, index + word.length])
   }
-  return withRanges(text, ranges)
+  return ranges
+}
+
+/** Stored text, with whatever `marks` finds in it marked. */
+export const marked = (text: string, marks: Marks, most = MOST_MARKS): ComponentChildren =>
+  marks === undefined ? visible(text) : withRanges(text, rangesIn(text, marks, most))
+
+/** Marks the pieces of a text, which must be given in order. One mark may run through several. */
+export type Marker = (piece: string) => ComponentChildren
+
+export const markerFor = (text: string, marks: Marks): Marker => {
+  const ranges = rangesIn(text, marks, MOST_MARKS)
+  let done = 0
+  return (piece) => {
+    const [from, to] = [done, done + piece.length]
+    done = to
+    const within = ranges.filter(([start, end]) => start < to && end > from)
+    return withRanges(
+      piece,
+      within.map(([start, end]) => [Math.max(start, from) - from, Math.min(end, to) - from]),
+    )
+  }
 }

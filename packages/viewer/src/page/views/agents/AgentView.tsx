@@ -2,7 +2,6 @@ import type { VNode } from "preact"
 import type { Agent } from "../../../api/agents.ts"
 import { hrefTo } from "../../../api/links.ts"
 import { api } from "../../lib/client.ts"
-import { momentOf, numberOf } from "../../lib/format.ts"
 import { hrefWith, textIn, type Visit } from "../../lib/navigation.ts"
 import { useQuery } from "../../lib/useQuery.ts"
 import { useTitle } from "../../lib/window.ts"
@@ -11,10 +10,11 @@ import { SwitchField } from "../../parts/Field.tsx"
 import { Folded } from "../../parts/Folded.tsx"
 import { Answer } from "../../parts/Problem.tsx"
 import { Name } from "../../text/Name.tsx"
-import { Prose, SHORT } from "../../text/Prose.tsx"
+import { formOf, Prose, SHORT } from "../../text/Prose.tsx"
 import { Changes } from "./Changes.tsx"
 import { Context, History, type TabProps, Withheld } from "./dialogs.tsx"
-import { labelOf, State, useRound } from "./status.tsx"
+import { Run } from "./Run.tsx"
+import { labelOf, Standing, State, useRound } from "./status.tsx"
 
 interface Tab {
   readonly name: string
@@ -35,8 +35,18 @@ interface AgentProps extends TabProps {
   readonly retire: string
 }
 
+/** An agent's id also starts its children's, so what is read must be checked to be its own. */
+const LinkToSession = ({ id }: { readonly id: string }): VNode | null => {
+  const node = useQuery(api.memory.read, { id, from: 1, to: 0 }, useRound(0)).value?.node
+  return node?.kind === "leaf" && node.sessionId === id ? (
+    <span>
+      <a href={hrefTo("session", id)}>Its session in the memory</a>
+    </span>
+  ) : null
+}
+
 const Heading = ({ visit, agent, parentName, retire }: AgentProps): VNode => {
-  const { id, name, role, parent, goal, worktree, updatedAt, uncommitted, untransferred, retired } = agent
+  const { id, name, role, parent, goal, worktree, retired } = agent
   return (
     <header class="heading">
       <div class="with-state">
@@ -56,14 +66,14 @@ const Heading = ({ visit, agent, parentName, retire }: AgentProps): VNode => {
             </a>
           </span>
         )}
-        {uncommitted.length > 0 && <span>{numberOf(uncommitted.length)} uncommitted</span>}
-        {untransferred.length > 0 && <span>{numberOf(untransferred.length)} untransferred</span>}
-        <span>{momentOf(updatedAt)}</span>
+        <Standing agent={agent} />
+        <LinkToSession id={id} />
       </p>
       <section class="goal-card">
         <h2>Goal</h2>
-        <Prose text={goal} fold={SHORT} isSource={visit.params.has("source")} />
+        <Prose text={goal} fold={SHORT} form={formOf("user", visit.params.has("source"))} />
       </section>
+      <Run agent={agent} />
       <Folded summary={retired ? "Id" : "Id, worktree, and how to retire it"}>
         {() => (
           <>

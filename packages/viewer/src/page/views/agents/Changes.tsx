@@ -1,14 +1,16 @@
 import type { VNode } from "preact"
+import { useRef, useState } from "preact/hooks"
 import type { ChangedFile, Changes as Diff } from "../../../api/agents.ts"
 import { api } from "../../lib/client.ts"
 import { numberOf, plural } from "../../lib/format.ts"
 import { textIn } from "../../lib/navigation.ts"
 import { useQuery } from "../../lib/useQuery.ts"
-import { CopyLine } from "../../parts/CopyLine.tsx"
+import { AreCommandsStale } from "../../parts/CopyLine.tsx"
 import { TextField } from "../../parts/Field.tsx"
 import { Folded } from "../../parts/Folded.tsx"
 import { Answer } from "../../parts/Problem.tsx"
 import { Name } from "../../text/Name.tsx"
+import { Advice, Paths } from "./Advice.tsx"
 import type { TabProps } from "./dialogs.tsx"
 import { Patch } from "./Patch.tsx"
 
@@ -26,23 +28,23 @@ const openAtFirst = (files: ReadonlyArray<ChangedFile>): ReadonlySet<ChangedFile
   return open
 }
 
-const Paths = ({ paths }: { readonly paths: ReadonlyArray<string> }): VNode => (
-  <ul class="entries">
-    {paths.map((path) => (
-      <li>
-        <Name>{path}</Name>
-      </li>
-    ))}
-  </ul>
-)
-
 const FileHeading = ({ file, hasConflict }: { readonly file: ChangedFile; readonly hasConflict: boolean }): VNode => (
   <>
     <span class="path">
       <Name>{file.path}</Name>
     </span>
     {hasConflict && <span class="state conflict">conflict</span>}
-    {file.status !== "modified" && <span class="muted">{file.from ? `renamed from ${file.from}` : file.status}</span>}
+    {file.status !== "modified" && (
+      <span class="muted">
+        {file.status}
+        {file.from !== undefined && (
+          <>
+            {" "}
+            from <Name>{file.from}</Name>
+          </>
+        )}
+      </span>
+    )}
     <span class="size">
       {file.added > 0 && <span class="added">+{numberOf(file.added)}</span>}{" "}
       {file.removed > 0 && <span class="removed">−{numberOf(file.removed)}</span>}
@@ -51,31 +53,16 @@ const FileHeading = ({ file, hasConflict }: { readonly file: ChangedFile; readon
 )
 
 const Review = ({ diff }: { readonly diff: Diff }): VNode => {
-  const { into, files, conflicts, takenOut, leftOut, commands } = diff
+  const { commit, into, files, conflicts, leftOut } = diff
   const target = into === undefined ? "its parent" : <Name>{into}</Name>
   const open = openAtFirst(files)
-  const canLand = conflicts.length === 0 && files.length > 0
   return (
     <>
       <p class="verdict">
-        A transfer would bring {files.length === 0 ? "nothing new" : plural(files.length, "file")} to {target}.
+        At <code>{commit.slice(0, 10)}</code>. A transfer would bring{" "}
+        {files.length === 0 ? "nothing new" : plural(files.length, "file")} to {target}.
       </p>
-      {conflicts.length > 0 && (
-        <div class="problem">
-          <strong>Conflicts would stop it.</strong> Update the agent, and have it resolve them:
-          <Paths paths={conflicts} />
-        </div>
-      )}
-      {conflicts.length > 0 && <CopyLine label="Update" command={commands.update} />}
-      {takenOut.length > 0 && (
-        <div class="problem">
-          <strong>Someone took this work out.</strong> Bring it again, or only what is new:
-          <Paths paths={takenOut} />
-        </div>
-      )}
-      {canLand && takenOut.length === 0 && <CopyLine label="Transfer" command={commands.transfer} />}
-      {canLand && takenOut.length > 0 && <CopyLine label="Again" command={`${commands.transfer} --again`} />}
-      {takenOut.length > 0 && <CopyLine label="Only new" command={`${commands.transfer} --only-new`} />}
+      <Advice diff={diff} />
       {leftOut.length > 0 && (
         <Folded summary={`${plural(leftOut.length, "file")} would stay behind`}>
           {() => <Paths paths={leftOut} />}
@@ -96,13 +83,41 @@ const Review = ({ diff }: { readonly diff: Diff }): VNode => {
   )
 }
 
-/** Exactly what a transfer would bring, to the parent or into another branch. */
-export const Changes = ({ visit, agent }: TabProps): VNode => {
-  const diff = useQuery(api.agents.diff, { id: agent.id, into: textIn(visit, "into") }, agent.uncommitted.length)
+const hasWork = ({ files, conflicts, takenOut }: Diff): boolean => files.length + conflicts.length + takenOut.length > 0
+
+/** Stays on the first commit that has something to review, whatever the agent does next. */
+const OneCommit = ({ visit, agent, onNewer }: TabProps & { readonly onNewer: () => void }): VNode => {
+  const reviewed = useRef<string | undefined>(undefined)
+  const diff = useQuery(
+    ({ query }) => api.agents.diff({ query: { ...query, at: reviewed.current } }),
+    { id: agent.id, into: textIn(visit, "into") },
+    agent.uncommitted.length,
+  )
+  const { value, failure, isStale } = diff
+  if (value !== undefined && hasWork(value)) reviewed.current ??= value.commit
+  // A commit that the worker has rewritten can no longer be shown, or transferred.
+  const mayBeGone = failure?._tag === "BadInput" && reviewed.current !== undefined
   return (
-    <div class="changes">
-      <TextField visit={visit} name="into" label="Into" hint={diff.value?.into ?? "its parent"} />
-      <Answer to={diff}>{(found) => <Review diff={found} />}</Answer>
+    <div class="changes" aria-busy={isStale}>
+      <TextField visit={visit} name="into" label="Into" hint={value?.into ?? "its parent"} />
+      {reviewed.current !== undefined && (value?.hasNewer || mayBeGone) && (
+        <p class="problem newer" role="status">
+          {value !== undefined &&
+            "The agent has committed since. This still shows, and would bring, what you were reading. "}
+          <button type="button" onClick={onNewer}>
+            Review the newest commit
+          </button>
+        </p>
+      )}
+      <AreCommandsStale.Provider value={isStale}>
+        <Answer to={diff}>{(found) => <Review diff={found} />}</Answer>
+      </AreCommandsStale.Provider>
     </div>
   )
+}
+
+/** Exactly what a transfer would bring, to the parent or into another branch. */
+export const Changes = (props: TabProps): VNode => {
+  const [review, setReview] = useState(0)
+  return <OneCommit key={review} {...props} onNewer={() => setReview(review + 1)} />
 }

@@ -3,20 +3,20 @@ import { useEffect, useState } from "preact/hooks"
 import type { Agent } from "../../../api/agents.ts"
 import { hrefTo } from "../../../api/links.ts"
 import { api } from "../../lib/client.ts"
-import { momentOf, numberOf, plural } from "../../lib/format.ts"
+import { plural } from "../../lib/format.ts"
 import type { Visit } from "../../lib/navigation.ts"
 import { useQuery } from "../../lib/useQuery.ts"
 import { useTitle } from "../../lib/window.ts"
 import { SwitchField } from "../../parts/Field.tsx"
 import { Answer } from "../../parts/Problem.tsx"
 import { Name } from "../../text/Name.tsx"
-import { labelOf, State, useRound } from "./status.tsx"
+import { labelOf, Standing, State, useRound } from "./status.tsx"
 
 /** More than two lines hold. The agent's own page has all of it. */
 const GOAL_CHARACTERS = 400
 
 const Card = ({ agent }: { readonly agent: Agent }): VNode => {
-  const { id, name, role, goal, updatedAt, uncommitted, untransferred } = agent
+  const { id, name, role, goal, state, run } = agent
   return (
     <div class="agent">
       <a class="title" href={hrefTo("agent", id)} data-item>
@@ -25,13 +25,16 @@ const Card = ({ agent }: { readonly agent: Agent }): VNode => {
       <State agent={agent} />
       <span class="facts">
         {role !== null && role !== "worker" && <Name>{role}</Name>}
-        {uncommitted.length > 0 && <span>{numberOf(uncommitted.length)} uncommitted</span>}
-        {untransferred.length > 0 && <span>{numberOf(untransferred.length)} untransferred</span>}
-        <span>{momentOf(updatedAt)}</span>
+        <Standing agent={agent} />
       </span>
       <p class="goal">
         <Name>{goal.slice(0, GOAL_CHARACTERS)}</Name>
       </p>
+      {state === "failed" && (
+        <p class="goal failure">
+          <Name>{run?.failure ?? ""}</Name>
+        </p>
+      )}
     </div>
   )
 }
@@ -73,8 +76,8 @@ const Lineage = ({ visit, repo, agents }: LineageProps): VNode => {
       </header>
       {agents.length === 0 && (
         <p class="empty">
-          No agents yet. Make one in this repository with <code>forkleaf start --goal "…"</code>, and it will appear
-          here.
+          No agents yet. Make one in this repository with <code>forkleaf run --new "…" --with claude</code> or{" "}
+          <code>forkleaf start --goal "…"</code>, and it will appear here.
         </p>
       )}
       <div class="lineage">

@@ -30,10 +30,18 @@ const linesOf = (patch: string): ReadonlyArray<Line> =>
       return oldStart > 1 ? [{ kind: "hunk", text: "⋯" } satisfies Line, ...numbered] : numbered
     })
 
+/** Whether lines with a carriage return stand beside lines without. A change of them alone would show as none. */
+const mixesLineEnds = (lines: ReadonlyArray<Line>): boolean => {
+  const ends = lines.filter(({ kind }) => kind !== "hunk").map(({ text }) => text.endsWith("\r"))
+  return ends.includes(true) && ends.includes(false)
+}
+
 /** What a patch says of a file beside its lines. */
-const notesOn = ({ patch, isBinary }: ChangedFile): ReadonlyArray<string> => {
+const notesOn = ({ patch, isBinary, status }: ChangedFile, lines: ReadonlyArray<Line>): ReadonlyArray<string> => {
   const [, from, to] = /\nold mode (\d+)\nnew mode (\d+)\n/.exec(patch) ?? []
   return [
+    ...(mixesLineEnds(lines) ? ["Its line ends differ: ␍ marks CRLF."] : []),
+    ...(status === "renamed" && !isBinary && lines.length === 0 ? ["None of its lines changes."] : []),
     ...(isBinary ? ["It is a binary file."] : []),
     ...(from === undefined ? [] : [`Its mode changes from ${from} to ${to}.`]),
     ...(patch.includes("\nnew file mode 100755\n") ? ["It is executable."] : []),
@@ -45,7 +53,9 @@ const notesOn = ({ patch, isBinary }: ChangedFile): ReadonlyArray<string> => {
 export const Patch = ({ file }: { readonly file: ChangedFile }): VNode => {
   const lines = useMemo(() => linesOf(file.patch), [file.patch])
   const [limit, setLimit] = useState(LINES_AT_A_TIME)
-  const notes = notesOn(file)
+  const notes = useMemo(() => notesOn(file, lines), [lines])
+  const showsEnds = useMemo(() => mixesLineEnds(lines), [lines])
+  const shown = (text: string): string => (showsEnds ? text.replace(/\r$/, "␍") : text)
   return (
     <div class="patch">
       {(notes.length > 0 || lines.length === 0) && <p class="muted">{notes.join(" ") || "It is empty."}</p>}
@@ -54,7 +64,13 @@ export const Patch = ({ file }: { readonly file: ChangedFile }): VNode => {
           <span class="count">{before}</span>
           <span class="count">{after}</span>
           {/* A minified file is one very long line. */}
-          <div>{text.length > SHORT.characters ? <Prose text={text} fold={SHORT} isSource /> : visible(text)}</div>
+          <div>
+            {text.length > SHORT.characters ? (
+              <Prose text={shown(text)} fold={SHORT} form="source" />
+            ) : (
+              visible(shown(text))
+            )}
+          </div>
         </div>
       ))}
       {lines.length > limit && (

@@ -33,6 +33,9 @@ export const Context = ({ visit, agent: { id } }: TabProps): VNode => {
               <a href={hrefWith(visit, { tab: "withheld", last: undefined })}>
                 The fork kept its parent's {sizeOf(withheld)} from it.
               </a>
+            )}{" "}
+            {context.documents.some(({ label }) => label?.startsWith("Summary")) && (
+              <a href={hrefWith(visit, { tab: "history", last: undefined })}>See what its summaries replaced.</a>
             )}
           </p>
           <Messages visit={visit} dialog={context} inheritedThrough={context.inheritedThrough} />

@@ -1,6 +1,7 @@
 import type { VNode } from "preact"
 import { useEffect, useState } from "preact/hooks"
 import type { Agent } from "../../../api/agents.ts"
+import { momentOf, numberOf, plural } from "../../lib/format.ts"
 
 const MEANINGS: Record<Agent["state"] | "retired", string> = {
   running: "A program or a harness is running it",
@@ -22,22 +23,40 @@ export const State = ({ agent }: { readonly agent: Agent }): VNode => {
   )
 }
 
+/** What has not come home, what its model has spent, and when it last changed. */
+export const Standing = ({
+  agent: { uncommitted, untransferred, usage, updatedAt },
+}: {
+  readonly agent: Agent
+}): VNode => (
+  <>
+    {uncommitted.length > 0 && <span>{numberOf(uncommitted.length)} uncommitted</span>}
+    {untransferred.length > 0 && <span>{numberOf(untransferred.length)} untransferred</span>}
+    {usage.totalTokens > 0 && (
+      <span title={`${numberOf(usage.inputTokens)} in, ${numberOf(usage.outputTokens)} out`}>
+        {plural(usage.totalTokens, "token")}
+      </span>
+    )}
+    <span>{momentOf(updatedAt)}</span>
+  </>
+)
+
 /** What to call an agent. With no name, the last digits of its id tell it from the others. */
 export const labelOf = (name: string | null, id: string): string => name ?? id.slice(id.lastIndexOf("-") + 1)
 
 const SHORTEST_WAIT_MS = 8000
 const WAIT_PER_WORKTREE_MS = 1500
 
-/**
- * A number that goes up when it is time to look for uncommitted files again, since no revision tells of those. Looking
- * takes a process for each worktree, so the more there are, the longer the wait.
- */
-export const useRound = (worktrees: number): number => {
-  const [round, setRound] = useState(0)
+/** A number that goes up at intervals while the page can be seen, for what no revision tells of. */
+export const useTicks = (intervalMs: number | undefined): number => {
+  const [ticks, setTicks] = useState(0)
   useEffect(() => {
-    const wait = SHORTEST_WAIT_MS + worktrees * WAIT_PER_WORKTREE_MS
-    const timer = setInterval(() => setRound((last) => (document.hidden ? last : last + 1)), wait)
+    if (intervalMs === undefined) return undefined
+    const timer = setInterval(() => setTicks((last) => (document.hidden ? last : last + 1)), intervalMs)
     return () => clearInterval(timer)
-  }, [worktrees])
-  return round
+  }, [intervalMs])
+  return ticks
 }
+
+/** When to look for uncommitted files again. That takes a process for each worktree, so more of them wait longer. */
+export const useRound = (worktrees: number): number => useTicks(SHORTEST_WAIT_MS + worktrees * WAIT_PER_WORKTREE_MS)

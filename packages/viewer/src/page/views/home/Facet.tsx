@@ -1,8 +1,9 @@
 import type { VNode } from "preact"
 import { useState } from "preact/hooks"
-import { numberOf, shortProject } from "../../lib/format.ts"
+import { numberOf } from "../../lib/format.ts"
 import { hrefWith, textIn, type Visit } from "../../lib/navigation.ts"
 import { visible } from "../../lib/visible.ts"
+import { Project } from "../../parts/Project.tsx"
 import { Name } from "../../text/Name.tsx"
 
 const AT_FIRST = 8
@@ -26,7 +27,6 @@ export const Facet = ({ visit, title, name, counts }: FacetProps): VNode | null 
   const [isWhole, setWhole] = useState(false)
   if (counts.length === 0) return null
   const chosen = textIn(visit, name)
-  const values = counts.map(({ value }) => value)
   const shown = counts.filter(({ value }, index) => isWhole || index < AT_FIRST || value === chosen)
   return (
     <section class="facet">
@@ -39,7 +39,8 @@ export const Facet = ({ visit, title, name, counts }: FacetProps): VNode | null 
               title={visible(value)}
               aria-current={value === chosen ? "true" : undefined}
             >
-              <Name>{shortProject(value, values)}</Name> <span class="count">{numberOf(sessions)}</span>
+              {name === "project" ? <Project name={value} /> : <Name>{value}</Name>}{" "}
+              <span class="count">{numberOf(sessions)}</span>
             </a>
           </li>
         ))}

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import type { VNode } from "preact"
-import type { Stats } from "../../../api/memory.ts"
+import type { Counts, Stats } from "../../../api/memory.ts"
 import { api } from "../../lib/client.ts"
-import { mondayOf, plural } from "../../lib/format.ts"
+import { mondayOf, numberOf, plural, timeZone } from "../../lib/format.ts"
 import { hrefWith, textIn, type Visit } from "../../lib/navigation.ts"
 import { useQuery } from "../../lib/useQuery.ts"
 import { isWide, useTitle } from "../../lib/window.ts"
@@ -16,11 +16,17 @@ import { type Count, Facet } from "./Facet.tsx"
 import { Plot } from "./Plot.tsx"
 import { filterOfWeek, isWeek, mondaysOf } from "./weeks.ts"
 
-const projectsOf = ({ projects }: Stats): ReadonlyArray<Count> =>
+const projectsOf = ({ projects }: Counts): ReadonlyArray<Count> =>
   projects.flatMap(({ project, sessions }) => (project === undefined ? [] : { value: project, sessions }))
 
-const appsOf = ({ sources }: Stats): ReadonlyArray<Count> =>
+const appsOf = ({ sources }: Counts): ReadonlyArray<Count> =>
   sources.flatMap(({ source, sessions }) => (source === undefined ? [] : { value: source, sessions }))
+
+/** Every entry keeps its place, so that a list does not shift under the pointer. */
+const recounted = (all: ReadonlyArray<Count>, passing: ReadonlyArray<Count>): ReadonlyArray<Count> => {
+  const counts = new Map(passing.map(({ value, sessions }) => [value, sessions]))
+  return all.map(({ value }) => ({ value, sessions: counts.get(value) ?? 0 }))
+}
 
 const Chip = ({ visit, name, label }: FieldProps): VNode => (
   <a class="chip" href={hrefWith(visit, { [name]: undefined })}>
@@ -32,8 +38,10 @@ const Chip = ({ visit, name, label }: FieldProps): VNode => (
 const Overview = ({ visit, stats }: { readonly visit: Visit; readonly stats: Stats }): VNode => {
   useTitle("Sessions")
   const [project, source, week] = ["project", "source", "week"].map((name) => textIn(visit, name))
-  const isNarrowed = project !== undefined || source !== undefined
-  const narrowed = useQuery(isNarrowed ? api.memory.weeks : () => Effect.undefined, { project, source })
+  const filter = { project, source, ...(isWeek(week) && filterOfWeek(week)) }
+  const isNarrowed = Object.values(filter).some(Boolean)
+  const counts =
+    useQuery(isNarrowed ? api.memory.counts : () => Effect.undefined, { ...filter, timeZone }).value ?? stats
   const mondays = mondaysOf(stats.weeks)
 
   return (
@@ -41,19 +49,27 @@ const Overview = ({ visit, stats }: { readonly visit: Visit; readonly stats: Sta
       <header class="heading">
         <h1>Sessions</h1>
         <p class="facts">
-          <span>{plural(stats.sessions, "session")}</span>
-          <span>{plural(stats.turns, "turn")}</span>
+          <span>
+            {counts !== stats && `${numberOf(counts.sessions)} of `}
+            {plural(stats.sessions, "session")}
+          </span>
+          <span>{plural(counts.turns, "turn")}</span>
           <Name>{stats.store}</Name>
         </p>
       </header>
-      {mondays.length > 0 && <Plot visit={visit} mondays={mondays} weeks={narrowed.value ?? stats.weeks} />}
+      {mondays.length > 0 && <Plot visit={visit} mondays={mondays} weeks={counts.weeks} />}
       <div class="columns">
         <aside aria-label="Filters">
           <Folded summary="Projects and apps" class="open-if-wide" isOpen={isWide()}>
             {() => (
               <div class="facets">
-                <Facet visit={visit} title="Projects" name="project" counts={projectsOf(stats)} />
-                <Facet visit={visit} title="Apps" name="source" counts={appsOf(stats)} />
+                <Facet
+                  visit={visit}
+                  title="Projects"
+                  name="project"
+                  counts={recounted(projectsOf(stats), projectsOf(counts))}
+                />
+                <Facet visit={visit} title="Apps" name="source" counts={recounted(appsOf(stats), appsOf(counts))} />
               </div>
             )}
           </Folded>
@@ -64,7 +80,7 @@ const Overview = ({ visit, stats }: { readonly visit: Visit; readonly stats: Sta
             {project !== undefined && <Chip visit={visit} name="project" label={project} />}
             {source !== undefined && <Chip visit={visit} name="source" label={source} />}
           </p>
-          <SessionList visit={visit} filter={{ project, source, ...(isWeek(week) && filterOfWeek(week)) }} />
+          <SessionList visit={visit} filter={filter} />
         </div>
       </div>
     </>
@@ -73,7 +89,7 @@ const Overview = ({ visit, stats }: { readonly visit: Visit; readonly stats: Sta
 
 /** `#/`: activity by week, the projects and apps, and the recent sessions. */
 export const HomeView = ({ visit }: { readonly visit: Visit }): VNode => (
-  <Answer to={useQuery(() => api.memory.stats(), {})} isView>
+  <Answer to={useQuery(api.memory.stats, { timeZone })} isView>
     {(stats) => (stats.sessions === 0 ? <EmptyMemory /> : <Overview visit={visit} stats={stats} />)}
   </Answer>
 )

@@ -21,8 +21,11 @@ export const mondaysOf = (weeks: Weeks): ReadonlyArray<string> => {
 export const isWeek = (text: string | undefined): text is string =>
   /^\d{4}-\d\d-\d\d$/.test(text ?? "") && !Number.isNaN(Date.parse(text ?? ""))
 
-/** The filter for the seven days from a Monday. The server reads days in the time zone in which it counts weeks. */
+/** A date with a time and no zone is the reader's. */
+const startOf = (day: number): number => Date.parse(`${nameOf(day)}T00:00`)
+
+/** The filter for the seven days from a Monday, in the reader's time zone. */
 export const filterOfWeek = (week: string): Filter => ({
-  since: nameOf(Date.parse(week)),
-  until: nameOf(Date.parse(week) + WEEK_MS - 1),
+  since: new Date(startOf(Date.parse(week))).toISOString(),
+  until: new Date(startOf(Date.parse(week) + WEEK_MS) - 1).toISOString(),
 })

@@ -1,7 +1,8 @@
 import type { VNode } from "preact"
+import { useLayoutEffect } from "preact/hooks"
 import type { Filter } from "../../../api/memory.ts"
 import { api } from "../../lib/client.ts"
-import { textIn, type Visit } from "../../lib/navigation.ts"
+import { hrefWith, textIn, type Visit } from "../../lib/navigation.ts"
 import { useQuery } from "../../lib/useQuery.ts"
 import { isWide, useTitle } from "../../lib/window.ts"
 import { EmptyMemory } from "../../parts/EmptyMemory.tsx"
@@ -9,6 +10,7 @@ import { ChoiceField, SwitchField, TextField } from "../../parts/Field.tsx"
 import { Folded } from "../../parts/Folded.tsx"
 import { SessionList } from "../../parts/SessionList.tsx"
 import { Hits } from "./Hits.tsx"
+import { mayBeCommit, Why } from "./Why.tsx"
 
 const FILTERS = ["project", "source", "since", "until", "file", "commit"] as const
 
@@ -16,7 +18,11 @@ const FILTERS = ["project", "source", "since", "until", "file", "commit"] as con
 export const SearchView = ({ visit }: { readonly visit: Visit }): VNode => {
   const q = textIn(visit, "q") ?? ""
   useTitle(q === "" ? "Search" : `Search: ${q}`)
-  const stats = useQuery(() => api.memory.stats(), {}).value
+  // Other hits are read from their start. More of the same are not.
+  useLayoutEffect(() => {
+    if (!visit.isReturn) scrollTo(0, 0)
+  }, [hrefWith(visit, { limit: undefined })])
+  const stats = useQuery(api.memory.stats, {}).value
   if (stats?.sessions === 0) return <EmptyMemory />
 
   const filter: Filter = Object.fromEntries(FILTERS.map((name) => [name, textIn(visit, name)]))
@@ -47,6 +53,7 @@ export const SearchView = ({ visit }: { readonly visit: Visit }): VNode => {
           </Folded>
         </aside>
         <div>
+          {mayBeCommit(q.trim()) && <Why commit={q.trim()} />}
           {q.trim() === "" ? (
             <>
               <p class="verdict">Type words or a question in the box above. Until then, these are the newest.</p>

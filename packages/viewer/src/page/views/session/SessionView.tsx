@@ -1,9 +1,10 @@
 import type { VNode } from "preact"
 import { useMemo } from "preact/hooks"
+import { marksOf } from "../../../api/finding.ts"
 import { hrefTo } from "../../../api/links.ts"
 import type { Reading } from "../../../api/memory.ts"
 import { api } from "../../lib/client.ts"
-import { periodOf, plural, shortProject } from "../../lib/format.ts"
+import { periodOf, plural } from "../../lib/format.ts"
 import { countIn, hrefWith, textIn, type Visit } from "../../lib/navigation.ts"
 import { useQuery } from "../../lib/useQuery.ts"
 import { visible } from "../../lib/visible.ts"
@@ -11,8 +12,9 @@ import { isWide, useTitle } from "../../lib/window.ts"
 import { CopyLine } from "../../parts/CopyLine.tsx"
 import { Folded } from "../../parts/Folded.tsx"
 import { Answer } from "../../parts/Problem.tsx"
+import { Project } from "../../parts/Project.tsx"
 import { SessionLink } from "../../parts/SessionList.tsx"
-import { marked, type Marks, marksOf } from "../../text/marks.tsx"
+import { marked, type Marks } from "../../text/marks.tsx"
 import { Name } from "../../text/Name.tsx"
 import { SummaryView } from "../tree/SummaryView.tsx"
 import { Dialog, type Session } from "./Dialog.tsx"
@@ -34,6 +36,14 @@ const useMarks = (visit: Visit): Marks => {
   return useMemo(() => marksOf(texts), [JSON.stringify(texts)])
 }
 
+/** The agent may be another repository's, and then there is nothing to link to. */
+const LinkToAgent = ({ id }: { readonly id: string }): VNode | null =>
+  useQuery(api.agents.status, { id }).value === undefined ? null : (
+    <span>
+      <a href={hrefTo("agent", id)}>The agent, with its calls</a>
+    </span>
+  )
+
 const Heading = ({ session, reading, marks }: Omit<SessionProps, "visit"> & { readonly marks: Marks }): VNode => {
   const { title, project, source, startedAt, timestamp, turnCount, footprint, parentSessionId } = session
   return (
@@ -44,13 +54,14 @@ const Heading = ({ session, reading, marks }: Omit<SessionProps, "visit"> & { re
         {project !== undefined && (
           <span>
             <a href={hrefTo("", "", { project })} title={visible(project)}>
-              <Name>{shortProject(project)}</Name>
+              <Project name={project} />
             </a>
           </span>
         )}
         {footprint?.branch !== undefined && <bdi>{marked(footprint.branch, marks)}</bdi>}
         {source !== undefined && <Name>{source}</Name>}
         <span>{plural(turnCount, "turn")}</span>
+        {source === "agent" && <LinkToAgent id={session.sessionId} />}
       </p>
       {parentSessionId !== undefined && (
         <p class="muted">
@@ -109,7 +120,13 @@ const SessionPage = ({ visit, session, reading }: SessionProps): VNode => {
       <Heading session={session} reading={reading} marks={marks} />
       <div class="columns">
         <aside aria-label="About this session">
-          {footprint !== undefined && <Footprint footprint={footprint} marks={marks} isWanted={target === undefined} />}
+          {footprint !== undefined && (
+            <Footprint
+              footprint={footprint}
+              marks={marks}
+              isWanted={target === undefined || visit.params.has("find")}
+            />
+          )}
           <About session={session} reading={reading} />
           <Folded summary="Prompts" isOpen={isWide()}>
             {() => <Outline visit={visit} id={id} from={from} />}
@@ -126,7 +143,7 @@ const SessionPage = ({ visit, session, reading }: SessionProps): VNode => {
             </p>
           )}
           {turns.length > 0 && <Pager visit={visit} from={from} turnCount={turnCount} label="Pages" />}
-          <Dialog visit={visit} turns={turns} marks={marks} />
+          <Dialog visit={visit} session={session} marks={marks} />
           {turns.length > 0 && <Pager visit={visit} from={from} turnCount={turnCount} label="Pages, again" />}
         </section>
       </div>

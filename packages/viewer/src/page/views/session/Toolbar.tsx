@@ -21,7 +21,7 @@ export const Toolbar = ({ visit, session }: { readonly visit: Visit; readonly se
   const isAtTop = useIsHeadingInSight()
   return (
     <div class={isAtTop ? "toolbar" : "toolbar stuck"}>
-      <Find visit={visit} id={session.sessionId} />
+      <Find visit={visit} session={session} />
       {!isAtTop && (
         <button type="button" class="to-top" title="Go to the top" onClick={() => scrollTo(0, 0)}>
           <Name>{session.title || "Untitled"}</Name>

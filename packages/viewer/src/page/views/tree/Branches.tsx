@@ -47,7 +47,7 @@ export const Inside = ({ visit, id, showsText = false }: InsideProps): VNode => 
     {({ text, children }) => (
       <div class="inside">
         <Folded class="summary-text" summary="What the summary says" isOpen={showsText}>
-          {() => <Prose text={text} fold={LONG} isSource />}
+          {() => <Prose text={text} fold={LONG} form="source" />}
         </Folded>
         <Branches visit={visit} nodes={children} />
       </div>
