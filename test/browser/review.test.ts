@@ -118,8 +118,8 @@ it("a diff shows a change of line ends, and a rename that changes no line", asyn
   box.gitIn(box.root.worktree, "mv", "old.txt", "new.txt")
   await box.agents.edit(box.root, { "dos.txt": "one\r\n2\r\n", "unix.txt": "one\r\n" })
   await expectTexts((await diffOf("root", box)).locator(".file")).toEqual([
-    expect.not.stringContaining("␍"),
+    expect.not.stringContaining("⟨CR⟩"),
     expect.stringMatching(/renamed from old.txt\s+None of its lines changes/),
-    expect.stringMatching(/line ends differ[^]*-one\n[^]*\+one␍/),
+    expect.stringMatching(/line ends differ[^]*-one\n[^]*\+one⟨CR⟩/),
   ])
 })

@@ -39,6 +39,7 @@ it("finds the session whose edits a person committed, through a rename and a cha
   commit(29, "Rename")
   commit(30, "Indent", { "src/vat é.ts": `// Rates\n    ${LINE}\n` })
 
+  git("config", "blame.ignoreRevsFile", ".git-blame-ignore-revs")
   const evidence = `It edited both files of the commit ${made.slice(0, 7)}, and spoke 15 minutes before that was made.`
   const passage = "user: The tax table is slow\nassistant: I cached the tax table."
   const sessions = [{ sessionId: "edits", title: "Rename the cart", basis: "edits", evidence, turn: 3, passage }]

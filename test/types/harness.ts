@@ -33,11 +33,14 @@ type OfAgents =
 
 // A tool's own failure joins the run's. What is told to the model does not, and the run provides CurrentAgent.
 const run = harness.run("a", { toolkit: Toolkit.merge(toolkit, DelegationToolkit) })
-expectTypeOf<Effect.Error<typeof run>["_tag"]>().toEqualTypeOf<OfAgents | "RunStopped" | "AiError" | "Offline">()
+expectTypeOf<Effect.Error<typeof run>["_tag"]>().toEqualTypeOf<
+  OfAgents | "RunStopped" | "AiError" | "Offline" | "SinkError"
+>()
 
+const alone = harness.run("a", { toolkit })
 const stream = harness.stream("a", { toolkit, retry: Schedule.recurs(2), budget: { tokens: 1 }, compactAt: 1 })
 expectTypeOf(stream).toEqualTypeOf<
-  Stream.Stream<RunEvent, Effect.Error<typeof run>, LanguageModel | Tool.Handler<"fetch">>
+  Stream.Stream<RunEvent, Effect.Error<typeof alone>, LanguageModel | Tool.Handler<"fetch">>
 >()
 expectTypeOf<RunEvent["agent"]>().toBeString()
 expectTypeOf<Extract<RunEvent, { _tag: "Retry" }>["error"]>().toEqualTypeOf<AiError>()

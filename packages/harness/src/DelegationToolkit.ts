@@ -3,8 +3,9 @@ import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import type { SinkError } from "forkleaf/archivist"
-import { Agents } from "forkleaf/git-layer"
+import { SinkError } from "forkleaf/archivist"
+import { MalformedEntry } from "forkleaf/core"
+import { Agents, GitError, RepositoryFileError } from "forkleaf/git-layer"
 import { listed } from "#git-layer/repo/errors"
 import { CurrentAgent } from "./CurrentAgent.ts"
 import { DelegationError } from "./DelegationError.ts"
@@ -15,7 +16,18 @@ import { RunsLast } from "./run/tools.ts"
 const text = (description: string) => Schema.String.annotate({ description })
 const paths = (description: string) => Schema.Array(Schema.String).annotate({ description })
 const child = text("The id that spawn gave.")
-const shared = { failure: DelegationError, dependencies: [CurrentAgent] }
+
+type OfAgents = ErrorOf<"fork" | "append" | "transfer" | "conversation" | "remove">
+
+/** A model can do nothing about a full disk or a broken git. These end the run, which can be resumed. */
+const Breakdown = Schema.Union([
+  Schema.declare((error): error is Extract<OfAgents, GitError> => error instanceof GitError),
+  RepositoryFileError,
+  MalformedEntry,
+  SinkError,
+])
+
+const shared = { failure: Schema.Union([DelegationError, Breakdown]), dependencies: [CurrentAgent] }
 
 const Report = Schema.Struct({
   child: Schema.String,
@@ -82,7 +94,7 @@ export const DelegationToolkit = Toolkit.make(Spawn, Review, FollowUp, Take, Dis
 /** In characters: about 5,000 tokens. */
 const PAGE_LENGTH = 20_000
 
-type Failure = DelegationError | SinkError | ErrorOf<"fork" | "append" | "transfer" | "conversation" | "remove">
+type Failure = DelegationError | SinkError | OfAgents
 
 /** A refused transfer names commands for a terminal, which a model with these tools must not go and run. */
 const forModel = (error: Failure): string => {
@@ -102,8 +114,10 @@ const forModel = (error: Failure): string => {
   }
 }
 
-/** The model is told of a failure, and can choose another way. */
-const toldToModel = Effect.mapError((error: Failure) => new DelegationError({ message: forModel(error) }))
+/** The model is told of a refusal, and can choose another way. */
+const toldToModel = Effect.mapError((error: Failure) =>
+  Schema.is(Breakdown)(error) ? error : new DelegationError({ message: forModel(error) }),
+)
 
 /** The handlers of `DelegationToolkit`. A model reaches only its own children through them, and the fork limits hold. */
 export const layerDelegationToolkit: Layer.Layer<

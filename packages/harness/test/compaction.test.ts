@@ -79,3 +79,15 @@ it("loses nothing to a summary that is empty", () =>
       expect([stopped.reason._tag, (yield* agents.context("lead")).summaries]).toEqual(["OutputUnfinished", []])
     },
   ))
+
+it("a keeper whose inherited call cannot be compacted still gets on", () =>
+  withHarness(
+    ({ isCompaction, results }) =>
+      isCompaction ? "Summary." : results.length < 2 ? [call("read", { length: 2 })] : "Done.",
+    function* ({ agents, harness }) {
+      const open = { type: "tool_use", id: "c", name: "read", input: { length: 2 } } as const
+      yield* agents.append("lead", { kind: "model", model: "m", content: [open] })
+      const options = { goal: "Look", role: "compactor", toolkit: yield* reader, compactAt: 10, maxSteps: 3 }
+      expect((yield* harness.delegate("lead", options)).answer).toBe("Done.")
+    },
+  ))

@@ -2,9 +2,11 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { RecordingSink } from "forkleaf/archivist"
-import { ScriptedModel, type ScriptedRequest } from "forkleaf/harness"
+import { Agents, GitError } from "forkleaf/git-layer"
+import { layerDelegationToolkit, ScriptedModel, type ScriptedRequest } from "forkleaf/harness"
 import { requests, say, spawn, toolkit, withHarness, write } from "./support.ts"
 
 const onChild = (call: string, report: any, more = {}) => ({ call, params: { child: report.child, ...more } })
@@ -172,5 +174,20 @@ it("a model that never fits its answer runs out of steps, and a text needs no qu
       expect((yield* Effect.flip(never)).reason).toEqual({ _tag: "TooManySteps", limit: 2 })
       const word = harness.delegate("lead", { goal: "g", answer: Schema.Literals(["yes", "maybe"]) })
       expect((yield* word).answer).toBe("maybe")
+    },
+  ))
+
+it("a failure of git ends the run, where a refusal is told to the model, and the next run goes on", () =>
+  withHarness(
+    ({ goal, step }) => (goal === "Lead" && step === 0 ? [spawn("Child")] : "Done."),
+    function* ({ agents, harness }) {
+      const broken = new GitError({ op: "commit", args: [], cwd: ".", reason: { _tag: "TimedOut", afterMillis: 1 } })
+      const withoutForks = Layer.provide(
+        Layer.fresh(layerDelegationToolkit),
+        Layer.succeed(Agents, { ...agents, fork: () => Effect.fail(broken) }),
+      )
+      expect(yield* Effect.flip(Effect.provide(harness.run("lead", { toolkit }), withoutForks))).toBe(broken)
+      yield* harness.run("lead", { toolkit })
+      expect(yield* lastResults).toMatchObject([{ answer: "Done." }])
     },
   ))

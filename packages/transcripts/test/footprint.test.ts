@@ -54,7 +54,7 @@ describe("Claude Code", () => {
     const output = Array.from("abcdefghij", (name) => `src/deep/${name}.go:1:2: undefined: ${name.repeat(30)}`).join(
       "\n",
     )
-    const long = `error: ${"word ".repeat(56)}ghp_${"a".repeat(36)}`
+    const long = `error: can't ${"word ".repeat(55)}ghp_${"a".repeat(36)}`
     const errors = (await errorsOf(...bash("make", output), ...bash("make", output), ...bash("make", long)))!
     expect(errors.map((error) => error.length <= 300)).toEqual([true, true, true])
     expect(

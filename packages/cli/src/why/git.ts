@@ -1,6 +1,7 @@
 // What git knows of a commit or a line, and of the commits that a squash or a rebase made it from.
 import { basename, dirname } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import type { GitError } from "#git-layer/GitError"
 import { GitRunner } from "#git-layer/GitRunner"
 import { lineOf } from "#git-layer/runner/command"
@@ -71,8 +72,11 @@ const unquoted = (path: string): string =>
 export const blame = (path: string, line?: number): Asking<ReadonlyArray<Blamed>> => {
   const range = line === undefined ? [] : ["-L", `${line},${line}`]
   const flags = ["--line-porcelain", "--no-textconv", "-w", "-M", "-C", ...range]
-  const args = ["-c", "core.quotePath=false", "blame", ...flags, "--", basename(path)]
-  return Effect.map(ask(dirname(path), args), (text = "") =>
+  const attempt = (...more: ReadonlyArray<string>) =>
+    ask(dirname(path), ["-c", "core.quotePath=false", "blame", ...flags, ...more, "--", basename(path)])
+  // People name a list of commits to ignore in their global settings, and git refuses where that file is missing.
+  const output = Effect.filterOrElse(attempt(), Predicate.isNotUndefined, () => attempt("--no-ignore-revs-file"))
+  return Effect.map(output, (text = "") =>
     Array.from(
       text.matchAll(/^([\da-f]{40,64}) \d[^]*?\nfilename ([^\n]*)\n\t([^\n]*)/gm),
       ([, hash = "", file = "", line = ""]) => ({

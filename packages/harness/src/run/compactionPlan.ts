@@ -2,6 +2,7 @@ import * as Prompt from "effect/ai/Prompt"
 // What a compactor is shown, and which entries its summary replaces. All of it is pure.
 import * as Arr from "effect/Array"
 import type { AgentContext, Entry } from "forkleaf/core"
+import { pairToolCalls } from "#core/context/pairing"
 import { isPaused, readUsage } from "#core/context/usage"
 import { wellFormed } from "#core/input/json"
 import { printSections, type Section, sectionOf } from "../plainText.ts"
@@ -62,7 +63,9 @@ const olderSteps = (context: AgentContext, limit: number, sizeOf: (context: Agen
   const [bare, withNewest] = [sizeWith([]), sizeWith(steps.slice(newest))]
   // A quarter is for the summary. If the goal and the tools fill the rest, dropping small results would gain nothing.
   const fits = withNewest <= limit * 0.75 || withNewest - bare <= limit / 4
-  return steps.slice(0, fits || isPaused(context.transcript.at(-1)) ? Math.max(0, newest) : newest + 1)
+  const older = steps.slice(0, fits || isPaused(context.transcript.at(-1)) ? Math.max(0, newest) : newest + 1)
+  // A keeper may be born with an open call, which no compaction removes.
+  return older.filter((step) => pairToolCalls(step).calls.every(({ result }) => result !== undefined))
 }
 
 /**

@@ -35,9 +35,9 @@ export const exchangeBehind = (
   clue: string,
   time = Infinity,
 ): { readonly turn: number; readonly passage: string } => {
-  const all = turns.flatMap((turn, at) => (opensExchange(turn) ? at : []))
-  const begun = all.filter((at, index) => index === 0 || (turns[at]?.time ?? time) <= time)
-  const starts = begun.length === 0 ? [0] : begun
+  // An agent's goal is no turn, so its first exchange begins with a reply.
+  const all = turns.flatMap((turn, at) => (at === 0 || opensExchange(turn) ? at : []))
+  const starts = all.filter((at) => at === 0 || (turns[at]?.time ?? time) <= time)
   const exchanges = starts.map((start) => turns.slice(start, all[all.indexOf(start) + 1]))
 
   const stems = [...new Set(stemsIn(clue))]

@@ -1,7 +1,7 @@
 // The sessions of a search or a list, each with what a filter matched in it.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import type { FootprintFilter, MemoryTree, SearchHit, SearchOptions } from "forkleaf/memory-tree"
+import type { FootprintFilter, MemoryTree, SearchHit, SearchOptions, StoreError } from "forkleaf/memory-tree"
 import { hasFile, isSameCommit } from "#memory-tree/internal/search/inFootprint"
 import { lastName } from "#memory-tree/text/paths"
 
@@ -23,7 +23,7 @@ export const withMatched = <A extends { readonly sessionId: string }>(
   memory: Memory,
   sessions: ReadonlyArray<A>,
   filter: FootprintFilter,
-) =>
+): Effect.Effect<ReadonlyArray<A & { readonly matched: ReadonlyArray<string> }>, StoreError> =>
   Effect.forEach(sessions, (session) =>
     Effect.map(matchedIn(memory, session.sessionId, filter), (matched) => ({ ...session, matched })),
   )

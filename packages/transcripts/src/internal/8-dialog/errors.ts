@@ -67,6 +67,10 @@ const tellingLines = (command: string, output: string, hasFailed: boolean): Read
   return telling.length > 0 ? telling : lines.filter(isProse).slice(-1)
 }
 
+/** The apostrophe of "can't" opens no quotation. */
+const startOf = (line: string): string =>
+  line.slice(0, firstWords(line.replace(/(?<=[a-z])'(?=[st]\b)/g, "_"), maxErrorLength).length)
+
 const withoutFolder = (line: string): string => line.replace(/^[^\s"']*[/\\](?=[\w.-]+[:(]\d)/, "")
 
 /** The errors of one session. A line is kept once, so a command that is run again shows its next ones. */
@@ -80,7 +84,7 @@ export class Errors {
     for (const line of tellingLines(command, output, hasFailed)) {
       const anywhere = withoutFolder(line).replace(/\b\d[\d.]*/g, "0")
       // After the first line, a file's name is enough, and leaves room for more.
-      const longer = text === "" ? firstWords(line, maxErrorLength) : `${text}\n${withoutFolder(line)}`
+      const longer = text === "" ? startOf(line) : `${text}\n${withoutFolder(line)}`
       if (this.seen.has(anywhere) || longer.length > maxErrorLength) continue
       // Through a buffer, since a slice would keep the whole of the output in memory.
       this.seen.add(Buffer.from(anywhere).toString())

@@ -40,7 +40,7 @@ const mixesLineEnds = (lines: ReadonlyArray<Line>): boolean => {
 const notesOn = ({ patch, isBinary, status }: ChangedFile, lines: ReadonlyArray<Line>): ReadonlyArray<string> => {
   const [, from, to] = /\nold mode (\d+)\nnew mode (\d+)\n/.exec(patch) ?? []
   return [
-    ...(mixesLineEnds(lines) ? ["Its line ends differ: ␍ marks CRLF."] : []),
+    ...(mixesLineEnds(lines) ? ["Its line ends differ: ⟨CR⟩ marks CRLF."] : []),
     ...(status === "renamed" && !isBinary && lines.length === 0 ? ["None of its lines changes."] : []),
     ...(isBinary ? ["It is a binary file."] : []),
     ...(from === undefined ? [] : [`Its mode changes from ${from} to ${to}.`]),
@@ -55,7 +55,7 @@ export const Patch = ({ file }: { readonly file: ChangedFile }): VNode => {
   const [limit, setLimit] = useState(LINES_AT_A_TIME)
   const notes = useMemo(() => notesOn(file, lines), [lines])
   const showsEnds = useMemo(() => mixesLineEnds(lines), [lines])
-  const shown = (text: string): string => (showsEnds ? text.replace(/\r$/, "␍") : text)
+  const shown = (text: string): string => (showsEnds ? text.replace(/\r$/, "⟨CR⟩") : text)
   return (
     <div class="patch">
       {(notes.length > 0 || lines.length === 0) && <p class="muted">{notes.join(" ") || "It is empty."}</p>}
