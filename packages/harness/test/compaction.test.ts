@@ -80,14 +80,16 @@ it("loses nothing to a summary that is empty", () =>
     },
   ))
 
-it("a keeper whose inherited call cannot be compacted still gets on", () =>
-  withHarness(
-    ({ isCompaction, results }) =>
-      isCompaction ? "Summary." : results.length < 2 ? [call("read", { length: 2 })] : "Done.",
+it("a keeper whose inherited call cannot be compacted still gets on", () => {
+  let steps = 0
+  return withHarness(
+    ({ isCompaction }) => (isCompaction ? "Summary." : steps++ < 2 ? [call("read", { length: 2 })] : "Done."),
     function* ({ agents, harness }) {
       const open = { type: "tool_use", id: "c", name: "read", input: { length: 2 } } as const
       yield* agents.append("lead", { kind: "model", model: "m", content: [open] })
       const options = { goal: "Look", role: "compactor", toolkit: yield* reader, compactAt: 10, maxSteps: 3 }
-      expect((yield* harness.delegate("lead", options)).answer).toBe("Done.")
+      const { id } = yield* harness.delegate("lead", options)
+      expect((yield* agents.history(id)).map(({ role }) => role).join()).toBe("assistant,tool,assistant,tool,assistant")
     },
-  ))
+  )
+})
