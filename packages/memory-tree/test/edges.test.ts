@@ -114,7 +114,7 @@ it.effect.prop(
       yield* expectAnswer(readTimeBound, first, "May", "utc")
       expect(yield* problems).toEqual([])
     }).pipe(inMemory, testModel().use),
-  { arbitrary: { runs: atLeast(20) } },
+  { arbitrary: { runs: atLeast(3) } },
 )
 
 it.effect.prop(

@@ -104,10 +104,12 @@ it("no route changes the store or the repository, or reads another namespace", a
   // Readers take their locks in this file.
   const files = () => ({ ...fingerprint(box.home), "memory.db-shm": "" })
   const before = files()
+  const commit = box.git("rev-parse", child.branch)
   for (const { path } of dataRoutes) {
-    const own = await get(path, { ...queryFor(path.includes("agents") ? child.id : "ours"), namespace: "other" })
+    const id = path.includes("agents") ? child.id : "ours"
+    const own = await get(path, { ...queryFor(id), commit, namespace: "other" })
     expect([path, own.status]).toEqual([path, 200])
-    expect(own.text + (await get(path, queryFor("theirs"))).text).not.toContain("hidden")
+    expect(own.text + (await get(path, { ...queryFor("theirs"), commit })).text).not.toContain("hidden")
   }
   expect(files()).toEqual(before)
 })
