@@ -81,7 +81,7 @@ it("takes a sub-agent through its whole life", async () => {
   expect((await json(["search", "pelican"])).hits).toEqual([])
 })
 
-it("answers bad input with one message, and changes nothing", async () => {
+it("answers bad input with one message, and changes nothing", slow, async () => {
   const { json, run, git, home, forkleaf } = project()
   const { id, branch, worktree } = await json(["start", "--goal", "g", "--no-worktree"])
   expect(worktree).toBeNull()
@@ -133,22 +133,26 @@ it("npm start replays the runaway, and finds the retired agents' words", slow, a
   expect(stdout).toMatch(new RegExp(story.join(".*"), "s"))
 })
 
-it("brief in a child's worktree leaves out its ancestors, what they resumed, and the apps that ran for them", async () => {
-  const { json, run, forkleaf, repo, home } = project()
-  const first = await json(["start", "--goal", "QUINCE"])
-  await json(["archive", "--agent", first.id])
-  const lead = await json(["start", "--from", first.id])
-  await json(["archive", "--agent", lead.id])
-  const child = await json(["fork", lead.id, "--goal", "Help"])
-  const session = (sessionId: string, content: string, cwd: string) => {
-    const footprint = { files: [], commands: [], commits: [], cwd }
-    return JSON.stringify({ sessionId, project: repo, turns: [{ role: "user", content }], footprint })
-  }
-  await json(
-    ["archive", "-"],
-    `${session("app", "QUINCE", join(lead.worktree, "src"))}\n${session("other", "MEDLAR", home)}`,
-  )
-  const wordsIn = ({ stdout }: { stdout: string }) => stdout.match(/> \S+ \w+/g)?.map((line) => line.split(" ")[2]!)
-  expect(wordsIn(await run(["brief"]))?.toSorted()).toEqual(["MEDLAR", "QUINCE", "QUINCE", "QUINCE"])
-  expect(wordsIn(await forkleaf(["brief"], { cwd: child.worktree }))).toEqual(["MEDLAR"])
-})
+it(
+  "brief in a child's worktree leaves out its ancestors, what they resumed, and the apps that ran for them",
+  slow,
+  async () => {
+    const { json, run, forkleaf, repo, home } = project()
+    const first = await json(["start", "--goal", "QUINCE"])
+    await json(["archive", "--agent", first.id])
+    const lead = await json(["start", "--from", first.id])
+    await json(["archive", "--agent", lead.id])
+    const child = await json(["fork", lead.id, "--goal", "Help"])
+    const session = (sessionId: string, content: string, cwd: string) => {
+      const footprint = { files: [], commands: [], commits: [], cwd }
+      return JSON.stringify({ sessionId, project: repo, turns: [{ role: "user", content }], footprint })
+    }
+    await json(
+      ["archive", "-"],
+      `${session("app", "QUINCE", join(lead.worktree, "src"))}\n${session("other", "MEDLAR", home)}`,
+    )
+    const wordsIn = ({ stdout }: { stdout: string }) => stdout.match(/> \S+ \w+/g)?.map((line) => line.split(" ")[2]!)
+    expect(wordsIn(await run(["brief"]))?.toSorted()).toEqual(["MEDLAR", "QUINCE", "QUINCE", "QUINCE"])
+    expect(wordsIn(await forkleaf(["brief"], { cwd: child.worktree }))).toEqual(["MEDLAR"])
+  },
+)

@@ -4,6 +4,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { EpisodicStore } from "forkleaf/archivist"
 import { describe, expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { bin, dataDir, root, sandbox } from "../support/sandbox.ts"
 
 const fixture = (path: string) => join(root, "packages/transcripts/test/fixtures", path)
@@ -70,7 +71,7 @@ it("sums up a folder: one bad file stops nothing, and strangers are only skipped
   })
 })
 
-it("gives the same memory from an export, tombstones included", async () => {
+it("gives the same memory from an export, tombstones included", slow, async () => {
   const { forkleaf, json } = sandbox()
   await json(["archive", fixture("claude-code"), fixture("chatgpt"), fixture("turns"), chat])
   await json(["forget", "dye-1"])
@@ -98,7 +99,7 @@ it("obeys --session, --project and --no-redact", async () => {
   ])
 })
 
-it("takes a session's project from its repository, and archives an agent there", async () => {
+it("takes a session's project from its repository, and archives an agent there", slow, async () => {
   const { forkleaf, json, home, env } = sandbox()
   const git = (...args: Array<string>) =>
     execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...args], { cwd: home, env })
@@ -129,7 +130,7 @@ it("archives a per-turn store's folder", async () => {
   expect((await json(["search", "toolwords"])).hits).toEqual([])
 })
 
-it("gives the same result when there is enough to read on a second thread", async () => {
+it("gives the same result when there is enough to read on a second thread", slow, async () => {
   const { startNode, forkleaf, home } = sandbox()
   cpSync(fixture("."), join(home, "in"), { recursive: true })
   writeFileSync(join(home, "in/cut.json"), readFileSync(chat).subarray(0, 300))

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { root, sandbox } from "../support/sandbox.ts"
 
 const fixture = (path: string) => join(root, "packages/transcripts/test/fixtures", path)
@@ -37,7 +38,7 @@ it("warns of a damaged line on stderr, and succeeds", async () => {
   expect([code, stderr]).toEqual([0, expect.stringMatching(/^warning: .*glued-lines.jsonl: line 3: [^\n]*\n$/)])
 })
 
-it("tells no dialog, a success, from not understood", async () => {
+it("tells no dialog, a success, from not understood", slow, async () => {
   const { forkleaf, home } = sandbox()
   writeFileSync(join(home, "empty.json"), "")
   const clean = (file: string) => forkleaf(["clean", file])

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process"
 import { expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { sandbox } from "../support/sandbox.ts"
 
-it("completes commands and flags in bash, and has scripts for zsh and fish", async () => {
+it("completes commands and flags in bash, and has scripts for zsh and fish", slow, async () => {
   const { forkleaf } = sandbox()
   const { stdout: script } = await forkleaf(["--completions", "bash"])
   const complete = (...words: Array<string>) => {

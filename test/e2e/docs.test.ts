@@ -79,7 +79,7 @@ it("the README's commands run as written", slow, () => {
   expect(script).toHaveLength(2)
 })
 
-it("the docs show only commands and flags that exist", async () => {
+it("the docs show only commands and flags that exist", slow, async () => {
   const commands = await commandHelp()
   const flagsOf = (name: string) => commands.get(name)?.flags.map((flag) => `--${flag.name}`) ?? []
   const shown = pages

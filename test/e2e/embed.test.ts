@@ -39,27 +39,31 @@ const writeSession = (home: string, id: string, content: string) => {
   return file
 }
 
-it("embeds at an endpoint, which sync then uses and hook does not, and whose address is never stored", async () => {
-  const { box, env, url, endpoint, run, found } = await setUp()
-  const report = await run("embed", "--model", "openai:mock", "--query-prefix", "q: ", "--passage-prefix", "p: ")
-  expect(report).toMatchObject({ model: "openai:mock", embedded: 2, pending: 0 })
-  expect(await run("search", "bird")).toMatchObject({ meaning: true, hits: [{ passage: "A grey heron." }] })
-  expect(endpoint.sent.slice(-2)).toEqual([expect.stringMatching(/^p: /), "q: bird"])
+it(
+  "embeds at an endpoint, which sync then uses and hook does not, and whose address is never stored",
+  slow,
+  async () => {
+    const { box, env, url, endpoint, run, found } = await setUp()
+    const report = await run("embed", "--model", "openai:mock", "--query-prefix", "q: ", "--passage-prefix", "p: ")
+    expect(report).toMatchObject({ model: "openai:mock", embedded: 2, pending: 0 })
+    expect(await run("search", "bird")).toMatchObject({ meaning: true, hits: [{ passage: "A grey heron." }] })
+    expect(endpoint.sent.slice(-2)).toEqual([expect.stringMatching(/^p: /), "q: bird"])
 
-  endpoint.sent.length = 0
-  const stdin = JSON.stringify({ transcript_path: writeSession(box.home, "hooked", "A young heron.") })
-  expect(await box.forkleaf(["hook"], { env, stdin })).toMatchObject({ code: 0, stderr: "" })
-  expect([await run("search", "--words", "bird"), endpoint.sent]).toEqual([{ hits: [], meaning: false }, []])
-  writeSession(box.home, "synced", "A young oak.")
-  await run("sync")
-  expect((await found("tree")).sort()).toEqual(["b", "synced"])
-  expect(await run("embed")).toMatchObject({ model: "openai:mock", embedded: 1, pending: 0 })
+    endpoint.sent.length = 0
+    const stdin = JSON.stringify({ transcript_path: writeSession(box.home, "hooked", "A young heron.") })
+    expect(await box.forkleaf(["hook"], { env, stdin })).toMatchObject({ code: 0, stderr: "" })
+    expect([await run("search", "--words", "bird"), endpoint.sent]).toEqual([{ hits: [], meaning: false }, []])
+    writeSession(box.home, "synced", "A young oak.")
+    await run("sync")
+    expect((await found("tree")).sort()).toEqual(["b", "synced"])
+    expect(await run("embed")).toMatchObject({ model: "openai:mock", embedded: 1, pending: 0 })
 
-  const stored = readFileSync(join(box.home, ".local/share/forkleaf/memory.db"), "latin1")
-  expect([stored.includes(url), stored.includes(key)]).toEqual([false, false])
-  await run("embed", "--off")
-  expect(await run("search", "bird")).toEqual({ hits: [], meaning: false })
-})
+    const stored = readFileSync(join(box.home, ".local/share/forkleaf/memory.db"), "latin1")
+    expect([stored.includes(url), stored.includes(key)]).toEqual([false, false])
+    await run("embed", "--off")
+    expect(await run("search", "bird")).toEqual({ hits: [], meaning: false })
+  },
+)
 
 it("gives a typed error for each kind of bad answer, and words still work", slow, async () => {
   const { box, env, endpoint, run } = await setUp()

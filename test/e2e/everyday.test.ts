@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process"
 import { chmodSync, mkdirSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { bin, sandbox } from "../support/sandbox.ts"
 import { save, turnsLine } from "./sessions.ts"
 
@@ -42,7 +43,7 @@ it("list, show, stats, brief and search answer by short names", async () => {
   expect(mended).toMatchObject({ corrected: "password", hits: [{ sessionId: uuid }] })
 })
 
-it("redact, exclude and forget say what they did, and forget takes no start of an id", async () => {
+it("redact, exclude and forget say what they did, and forget takes no start of an id", slow, async () => {
   const { text, json, forkleaf } = await withMemory()
   expect(await json(["redact"], { stdin: "\ufeffhunter2\r\n" })).toMatchObject({ sessionIds: [uuid], erased: true })
   expect(await forkleaf(["redact"], { stdin: "\n" })).toMatchObject({ code: 2 })
@@ -81,7 +82,7 @@ it.skipIf(process.platform === "win32")(
   },
 )
 
-it("on a terminal, lines fit its width", async () => {
+it("on a terminal, lines fit its width", slow, async () => {
   const { env, json } = await withMemory({ title: "北京开会 🚀 and a long title ".repeat(9) })
   await json(["archive", "-"], {
     stdin: turnsLine("long", ["Plums and tax, and more. ".repeat(30)], { project: shop }),

@@ -68,7 +68,7 @@ it("the translation ends the same after being killed again and again", slow, asy
 it.each([
   ["yes", "My sub-agent says: Version 1.2 is out. [940 tokens]", ["RELEASES"]],
   ["Not on a Friday.", "It was not run. Not on a Friday. [940 tokens]", []],
-])("the harness shows a family at work, and asks before it publishes: %s", async (answer, end, files) => {
+])("the harness shows a family at work, and asks before it publishes: %s", slow, async (answer, end, files) => {
   const box = sandbox()
   const { repo } = repository(box, { "a.txt": "" })
   const { code, stdout } = await box.startNode([example("harness"), repo], { stdin: `${answer}\n` }).done
@@ -77,7 +77,7 @@ it.each([
   expect((await box.json(["agents"], { cwd: repo })).agents).toMatchObject([{ untransferred: files }])
 })
 
-it("the chat server recalls a tenant's other chats, and nobody else's", async () => {
+it("the chat server recalls a tenant's other chats, and nobody else's", slow, async () => {
   const box = sandbox()
   const store = join(box.home, "chats.db")
   const { child, done } = box.startNode([example("chatServer"), store])

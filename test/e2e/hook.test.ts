@@ -1,5 +1,6 @@
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { sandbox } from "../support/sandbox.ts"
 import { claudeSession, codexSession, save, sessionsWith } from "./sessions.ts"
 
@@ -27,7 +28,7 @@ it("silently keeps a growing session as one leaf, which sync then need not read"
   expect(await box.json(["sync"])).toMatchObject({ unchanged: 0, unchangedFiles: 1 })
 })
 
-it("archives a sub-agent under its parent, and later the reply that its file did not yet have", async () => {
+it("archives a sub-agent under its parent, and later the reply that its file did not yet have", slow, async () => {
   const { box, path, hook } = setUp()
   const child = (texts) =>
     save(
@@ -66,7 +67,7 @@ it("succeeds when a session has nothing to archive yet", async () => {
   }
 })
 
-it("fails with one line and exit code 1, never the 2 that would block the agent", async () => {
+it("fails with one line and exit code 1, never the 2 that would block the agent", slow, async () => {
   const { box, path, hook } = setUp()
   save(path, claudeSession("s", ["heron"]))
   const junk = save(join(box.home, "junk.jsonl"), "neither a transcript nor a database\n".repeat(20))

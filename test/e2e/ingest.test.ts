@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { root, sandbox } from "../support/sandbox.ts"
 import { claudeSession, codexSession, save } from "./sessions.ts"
 
@@ -21,7 +22,7 @@ const program = `
   )
   for (const { markdown } of leaves) process.stdout.write(markdown)`
 
-it("a program outside the checkout syncs a home into a RecordingSink", async () => {
+it("a program outside the checkout syncs a home into a RecordingSink", slow, async () => {
   const { home, startNode } = sandbox()
   save(join(home, ".claude/projects/-shop/a.jsonl"), claudeSession("a", ["heron"]))
   save(join(home, ".codex/sessions/b.jsonl"), codexSession("b", "egret"))

@@ -1,9 +1,10 @@
 import { expect, it } from "vitest"
 import { projectLabels } from "../../packages/cli/src/memory/render.ts"
+import { slow } from "../support/effort.ts"
 import { sandbox } from "../support/sandbox.ts"
 import { turnsLine } from "./sessions.ts"
 
-it("an empty memory says how to fill it, and a list says when it is cut and tells projects apart", async () => {
+it("an empty memory says how to fill it, and a list says when it is cut and tells projects apart", slow, async () => {
   const { forkleaf, json } = sandbox()
   for (const command of [["search", "plums"], ["list"], ["stats"]]) {
     const { stdout, stderr } = await forkleaf(command)

@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "no
 import { dirname, join } from "node:path"
 import { DatabaseSync } from "@photostructure/sqlite"
 import { describe, expect, it } from "vitest"
+import { slow } from "../support/effort.ts"
 import { bin, root, sandbox } from "../support/sandbox.ts"
 
 const session = (sessionId: string, day: string, ...contents: Array<string>) => ({
@@ -42,7 +43,7 @@ describe("the memory commands", () => {
     expect(await ids("--namespace", "other")).toEqual([])
   })
 
-  it("tree, seal and show walk from the top to a turn", async () => {
+  it("tree, seal and show walk from the top to a turn", slow, async () => {
     const { forkleaf, json } = await withMemory()
     expect((await forkleaf(["tree"])).stdout).toBe(
       "garden\n├─ 2025-04-20  Prune the roses  2 turns  roses\n└─ 2025-03-04  When do I water the ferns?  3 turns  ferns\n",
@@ -57,7 +58,7 @@ describe("the memory commands", () => {
     ])
   })
 
-  it("forget keeps a session out until it is undone, and check reports damage", async () => {
+  it("forget keeps a session out until it is undone, and check reports damage", slow, async () => {
     const { forkleaf, json, home } = await withMemory()
     const stdin = JSON.stringify(session("ferns", "2025-03-04", "Again"))
     expect(await json(["forget", "ferns"])).toEqual({ sessionIds: ["ferns"], erased: true })
@@ -75,7 +76,7 @@ describe("the memory commands", () => {
     })
   })
 
-  it("stored text never reaches the terminal as escape codes", async () => {
+  it("stored text never reaches the terminal as escape codes", slow, async () => {
     const hostile = "\u001b]0;title\u0007\u009b2J\r alarm $(x) '"
     const { forkleaf } = await withMemory({
       sessionId: hostile,
@@ -117,7 +118,7 @@ describe("the memory commands", () => {
 })
 
 describe("every command", () => {
-  it("fails with one message and exit code 1, or 2 for bad usage", async () => {
+  it("fails with one message and exit code 1, or 2 for bad usage", slow, async () => {
     const { forkleaf, home } = await withMemory()
     writeFileSync(join(home, "notes.txt"), "Not a database\n".repeat(20))
     const cases = [
@@ -160,7 +161,7 @@ describe("every command", () => {
     expect(new Set(caches.map((cache) => readFileSync(cache, "latin1") === "spoilt"))).toEqual(new Set([false]))
   })
 
-  it("gives a slow reader all of a result, and fails if the result cannot be written", async () => {
+  it("gives a slow reader all of a result, and fails if the result cannot be written", slow, async () => {
     const { env, home, json } = sandbox()
     const said = "plums ".repeat(50_000)
     await json(["archive", "-"], { stdin: JSON.stringify(session("long", "2026-03-02", said)) })

@@ -4,6 +4,7 @@ import { join } from "node:path"
 import { json as readJson } from "node:stream/consumers"
 import { DatabaseSync } from "@photostructure/sqlite"
 import { expect, it, onTestFinished } from "vitest"
+import { slow } from "../support/effort.ts"
 import { serve } from "../support/loopback.ts"
 import { pgvectorBin, startPostgres } from "../support/postgres.mjs"
 import { root, sandbox, tempDir } from "../support/sandbox.ts"
@@ -43,7 +44,7 @@ const opensWhole = async (store: string) => {
   expect(await run("check")).toMatchObject({ problems: [] })
 }
 
-it("opens on SQLite", async () => {
+it("opens on SQLite", slow, async () => {
   const store = join(tempDir(), "memory.db")
   copyFileSync(`${released}.db`, store)
   await opensWhole(store)
@@ -57,33 +58,37 @@ it.skipIf(!pgvectorBin)("opens on PostgreSQL", async () => {
   await opensWhole(url)
 })
 
-it("joins a project that was split when it gained an origin, and knows a chat that had no reply yet", async () => {
-  const { forkleaf, json, home } = sandbox()
-  const store = join(tempDir(), "memory.db")
-  const run = (...args: Array<string>) => json([...args, "--store", store])
-  const chat = (...texts: Array<string>) =>
-    save(
-      join(home, "chat.json"),
-      JSON.stringify(texts.map((content, at) => ({ role: at ? "assistant" : "user", content }))),
-    )
-  const footprint = { files: [], commands: [], commits: [], cwd: "/srv/shop" }
-  const stdin =
-    turnsLine("before", ["A heron"], { project: "/srv/shop" }) +
-    turnsLine("after", ["An egret"], { project: "https://example.com/shop", footprint })
-  await forkleaf(["archive", "-", chat("An ibis?"), "--store", store], { stdin })
-  await run("seal", "--force")
-  // Format 3 only adds to format 2, so this is what the last release would have written.
-  const old = new DatabaseSync(store)
-  old.exec(`DROP TABLE forkleaf_names; DROP TABLE forkleaf_kept_out; DROP TABLE forkleaf_settings;
+it(
+  "joins a project that was split when it gained an origin, and knows a chat that had no reply yet",
+  slow,
+  async () => {
+    const { forkleaf, json, home } = sandbox()
+    const store = join(tempDir(), "memory.db")
+    const run = (...args: Array<string>) => json([...args, "--store", store])
+    const chat = (...texts: Array<string>) =>
+      save(
+        join(home, "chat.json"),
+        JSON.stringify(texts.map((content, at) => ({ role: at ? "assistant" : "user", content }))),
+      )
+    const footprint = { files: [], commands: [], commits: [], cwd: "/srv/shop" }
+    const stdin =
+      turnsLine("before", ["A heron"], { project: "/srv/shop" }) +
+      turnsLine("after", ["An egret"], { project: "https://example.com/shop", footprint })
+    await forkleaf(["archive", "-", chat("An ibis?"), "--store", store], { stdin })
+    await run("seal", "--force")
+    // Format 3 only adds to format 2, so this is what the last release would have written.
+    const old = new DatabaseSync(store)
+    old.exec(`DROP TABLE forkleaf_names; DROP TABLE forkleaf_kept_out; DROP TABLE forkleaf_settings;
     ALTER TABLE forkleaf_tombstones DROP COLUMN fingerprint; DELETE FROM forkleaf_chunks WHERE id LIKE 'opening:%';
     PRAGMA user_version = 2`)
-  old.close()
+    old.close()
 
-  for (const project of ["shop", "/srv/shop"])
-    expect((await run("list", "--project", project)).sessions).toHaveLength(2)
-  expect(await run("archive", chat("An ibis?", "Yes."))).toMatchObject({ added: 0, updated: 1 })
-  expect(await run("check")).toMatchObject({ sessions: 3, problems: [] })
-})
+    for (const project of ["shop", "/srv/shop"])
+      expect((await run("list", "--project", project)).sessions).toHaveLength(2)
+    expect(await run("archive", chat("An ibis?", "Yes."))).toMatchObject({ added: 0, updated: 1 })
+    expect(await run("check")).toMatchObject({ sessions: 3, problems: [] })
+  },
+)
 
 it("restores its export", async () => {
   const { forkleaf, json } = sandbox()

@@ -38,7 +38,7 @@ const setUp = async (...script) => {
   return { box, url, requests, seal, summary }
 }
 
-it("has the endpoint write the summary, after passing faults", async () => {
+it("has the endpoint write the summary, after passing faults", slow, async () => {
   const { requests, seal, summary } = await setUp(refusal(503, "busy"), refusal(429, "slow"), answer("A bird, a tree."))
   expect(await seal()).toMatchObject({ code: 0, stderr: "" })
   expect(await summary()).toBe("A bird, a tree.")
@@ -76,7 +76,7 @@ it("stores no part of an answer, and no reasoning, and reads content that is a l
   expect(JSON.stringify(requests.at(-1)?.body).length).toBeLessThan(4300)
 })
 
-it("asks again with less when the server has cut the prompt in silence", async () => {
+it("asks again with less when the server has cut the prompt in silence", slow, async () => {
   const choices = [{ finish_reason: "stop", message: { content: "Made up." } }]
   const cut = reply(200, JSON.stringify({ choices, usage: { prompt_tokens: 2050 } }))
   const { box, requests, seal, summary } = await setUp(cut, answer("A bird, a tree."))

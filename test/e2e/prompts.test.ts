@@ -1,5 +1,6 @@
 import { expect, it } from "vitest"
 import { repository } from "../../packages/git-layer/test/support.ts"
+import { slow } from "../support/effort.ts"
 
 const lead = async () => {
   const box = repository()
@@ -9,7 +10,7 @@ const lead = async () => {
   return { run, file: (name: string) => JSON.parse(box.git("show", `${record}:.forkleaf/messages/${name}`)) }
 }
 
-it("takes one SDK's messages, stores them as litany reads them, and prints them for another SDK", async () => {
+it("takes one SDK's messages, stores them as litany reads them, and prints them for another SDK", slow, async () => {
   const { run, file } = await lead()
   const call = { type: "tool_use", id: "a", name: "stock", input: {}, caller: { type: "direct" } }
   const message = { role: "assistant", content: [{ type: "thinking", thinking: "Hm", signature: "s" }, call] }

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { read, repository } from "../../packages/git-layer/test/support.ts"
+import { slow } from "../support/effort.ts"
 import { bin } from "../support/sandbox.ts"
 
 const worker = async () => {
@@ -66,7 +67,7 @@ it("commits a failed program's work, and records no answer", async () => {
   expect(await run("no-such-program")).toMatchObject({ code: 1, error: { _tag: "ProgramNotStarted" } })
 })
 
-it("Ctrl-C ends the program and what it started, and loses nothing", async () => {
+it("Ctrl-C ends the program and what it started, and loses nothing", slow, async () => {
   const { start, run, status, worktree, forkleaf, repo } = await worker()
   const script =
     'trap "echo saved > saved.txt; exit 0" INT; echo b > b.txt; (sleep 20; touch late.txt) & echo $! >&2; wait'
@@ -82,7 +83,7 @@ it("Ctrl-C ends the program and what it started, and loses nothing", async () =>
   expect([isAlive, existsSync(join(worktree, "late.txt"))]).toEqual([false, false])
 })
 
-it("compact takes its summary from standard input, and retire --recursive takes the children along", async () => {
+it("compact takes its summary from standard input, and retire --recursive takes the children along", slow, async () => {
   const { json } = await worker()
   for (const text of ["one", "two"]) await json(["append", "w"], text)
   await json(["compact", "w", "--keep", "1"], "Counted to one.")

@@ -152,7 +152,7 @@ describe("SQLite", () => {
     expect(readdirSync(home)).toEqual(["host=a.db"])
   })
 
-  it("never loads the PostgreSQL driver", async () => {
+  it("never loads the PostgreSQL driver", slow, async () => {
     const { startNode, home } = sandbox()
     const hooks =
       "export const resolve = (name, context, next) => (/sql-pg/.test(name) ? process.exit(9) : next(name, context))"

@@ -64,7 +64,7 @@ it("reads only what grew or was rewritten, and keeps what vanished", async () =>
   expect(await sessionsWith(box, "heron")).toEqual(["gone", "grown", "rewritten", "same"])
 })
 
-it("keeps its place for each store and namespace, and respects forgetting", async () => {
+it("keeps its place for each store and namespace, and respects forgetting", slow, async () => {
   const box = sandbox()
   const path = save(claudeFile(box.home, "a.jsonl"), claudeSession("a", ["heron"]))
   for (const flags of [[], ["--namespace", "other"], ["--store", "other.db"]]) {
@@ -124,20 +124,24 @@ it("goes on where it stopped after being killed", slow, async () => {
   expect(await box.json(["check"])).toMatchObject({ sessions: total, problems: [] })
 })
 
-it("leaves the footprint out with --no-footprint, in sync, hook and archive, until --with-footprint", async () => {
-  const box = sandbox()
-  const path = save(claudeFile(box.home, "a.jsonl"), claudeSession("a", ["heron", ...ranCommand("make nest")]))
-  const stdin = JSON.stringify({ transcript_path: path })
-  const exportAfter = async (args, index) => {
-    await box.forkleaf([...args, "--store", `${index}.db`], { stdin })
-    // A later run that does not ask for them to be left out must not add them.
-    await box.forkleaf(["archive", path, "--store", `${index}.db`])
-    return JSON.parse((await box.forkleaf(["export", "--store", `${index}.db`])).stdout.split("\n")[0])
-  }
-  const without = [["sync"], ["hook"], ["archive", path]].map((args) => [...args, "--no-footprint"])
-  const [usual, ...others] = await Promise.all([["sync"], ...without].map(exportAfter))
-  const { footprint, ...rest } = usual
-  expect(footprint.commands).toEqual(["make nest"])
-  expect(others).toEqual([rest, rest, rest])
-  expect(await exportAfter(["sync", "--with-footprint"], 1)).toEqual(usual)
-})
+it(
+  "leaves the footprint out with --no-footprint, in sync, hook and archive, until --with-footprint",
+  slow,
+  async () => {
+    const box = sandbox()
+    const path = save(claudeFile(box.home, "a.jsonl"), claudeSession("a", ["heron", ...ranCommand("make nest")]))
+    const stdin = JSON.stringify({ transcript_path: path })
+    const exportAfter = async (args, index) => {
+      await box.forkleaf([...args, "--store", `${index}.db`], { stdin })
+      // A later run that does not ask for them to be left out must not add them.
+      await box.forkleaf(["archive", path, "--store", `${index}.db`])
+      return JSON.parse((await box.forkleaf(["export", "--store", `${index}.db`])).stdout.split("\n")[0])
+    }
+    const without = [["sync"], ["hook"], ["archive", path]].map((args) => [...args, "--no-footprint"])
+    const [usual, ...others] = await Promise.all([["sync"], ...without].map(exportAfter))
+    const { footprint, ...rest } = usual
+    expect(footprint.commands).toEqual(["make nest"])
+    expect(others).toEqual([rest, rest, rest])
+    expect(await exportAfter(["sync", "--with-footprint"], 1)).toEqual(usual)
+  },
+)

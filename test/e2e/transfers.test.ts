@@ -22,7 +22,7 @@ describe("the commands in a refusal work as they are printed, from another folde
     return { ...box, advice }
   }
 
-  it("for work that was taken out", async () => {
+  it("for work that was taken out", slow, async () => {
     const { agents, root, git, tree, advice } = await refusing()
     await agents.edit(root, { "cache.js": "" })
     await agents.transfer(root.id, { into: "main" })
@@ -36,7 +36,7 @@ describe("the commands in a refusal work as they are printed, from another folde
     expect(tree("main")).toEqual(["a.txt", "more.js"])
   })
 
-  it("for a conflict, with markers and without", async () => {
+  it("for a conflict, with markers and without", slow, async () => {
     const { agents, root, commit, repo, advice } = await refusing({ "a.txt": "", "my logo": "\0" })
     await agents.edit(root, { "a.txt": "agent\n", "my logo": "\0agent" })
     commit(repo, { "a.txt": "person\n", "my logo": "\0person" })

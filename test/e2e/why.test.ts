@@ -55,7 +55,7 @@ it("finds the session whose edits a person committed, through a rename and a cha
   expect((await forkleaf(["why", "HEAD"])).stdout).toContain("No archived session")
 })
 
-it("says so of a line that is not committed, and refuses what names nothing", async () => {
+it("says so of a line that is not committed, and refuses what names nothing", slow, async () => {
   const { repo, session, why, forkleaf } = project()
   await session("lately", { files: ["a.txt"] }, (Date.now() - NOON) / HOUR + 1)
   write(repo, { "a.txt": "a\nb\n", "new.txt": "c\n" })

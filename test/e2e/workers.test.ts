@@ -3,6 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { read, write } from "../../packages/git-layer/test/support.ts"
+import { slow } from "../support/effort.ts"
 import { shop } from "./workers.ts"
 
 it("takes a task from nothing to landed in two commands, and leaves nothing of its run", async () => {
@@ -20,7 +21,7 @@ it("takes a task from nothing to landed in two commands, and leaves nothing of i
   expect((await json(["run", "--new", "Cache the tax table", "--", "true"])).name).toBe("cache-tax-table-2")
 })
 
-it("says that a worker failed, and why, without obeying its escape codes", async () => {
+it("says that a worker failed, and why, without obeying its escape codes", slow, async () => {
   const { forkleaf, json } = shop()
   const script = String.raw`printf '\033]0;title\007\033[2Jhalf\n' >&2; echo "Credit is too low"; exit 3`
   const run = await forkleaf(["run", "--new", "g", "--name", "w", "--", "sh", "-c", script])
@@ -32,7 +33,7 @@ it("says that a worker failed, and why, without obeying its escape codes", async
   expect((await json(["agents"])).agents).toMatchObject([{ state: "answered", answer: "Done by hand." }])
 })
 
-it("leaves no agent behind if the run cannot begin", async () => {
+it("leaves no agent behind if the run cannot begin", slow, async () => {
   const { forkleaf, json, git, repo } = shop()
   await json(["start", "--goal", "g", "--name", "taken"])
   const before = [git("for-each-ref"), readdirSync(`${repo}.agents`)]
@@ -48,7 +49,7 @@ it("leaves no agent behind if the run cannot begin", async () => {
   expect([git("for-each-ref"), readdirSync(`${repo}.agents`)]).toEqual(before)
 })
 
-it("never commits what belongs to this machine, even if the worker does, and still lands the rest", async () => {
+it("never commits what belongs to this machine, even if the worker does, and still lands the rest", slow, async () => {
   const { json, repo, tree, home } = shop({ ".gitignore": ".env\n", ".worktreeinclude": ".env\n" })
   write(repo, { ".env": "KEY=quince" })
   const script = `: > .gitignore; ln -s ${home} out; ln -s ../.. up; ln -s .gitignore inside; git clone -q ${repo} lib
@@ -63,7 +64,7 @@ it("never commits what belongs to this machine, even if the worker does, and sti
   })
 })
 
-it("gives an app its prompt as text, resumes its session, and finds the task once", async () => {
+it("gives an app its prompt as text, resumes its session, and finds the task once", slow, async () => {
   const { json, home, install } = shop()
   install(
     "claude",

@@ -4,6 +4,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { GitRunner } from "forkleaf/git-layer"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, answers, bothForms, calls, family, oldFamily, output, read, say, write } from "./support.ts"
 
 describe("append, where the record is the branch", () => {
@@ -115,7 +116,7 @@ describe("history", () => {
     },
   )
 
-  it("like context, takes as many processes for 300 entries as for one", async () => {
+  it("like context, takes as many processes for 300 entries as for one", slow, async () => {
     const box = await oldFamily()
     let count = 0
     const counting = GitRunner.useSync(({ run }) =>
@@ -139,7 +140,7 @@ describe("history", () => {
 })
 
 describe("audit", () => {
-  it("names children that were born with a parent's dialog, or merged it in", async () => {
+  it("names children that were born with a parent's dialog, or merged it in", slow, async () => {
     const { agents, root, fork, git, gitIn, commit } = await oldFamily()
     const [merged, squashed, clean] = [await fork(), await fork(), await fork()]
     await agents.append(clean.id, say("for the root"))
@@ -193,7 +194,7 @@ describe("audit", () => {
 })
 
 describe("remove", () => {
-  it("refuses while anything would be lost, and then keeps the tip", async () => {
+  it("refuses while anything would be lost, and then keeps the tip", slow, async () => {
     const { agents, root, fork, git, repo } = await family()
     const refusal = (reason: object) =>
       expect(agents.remove(root.id)).rejects.toMatchObject({ _tag: "RemoveRefused", reason })
@@ -211,7 +212,7 @@ describe("remove", () => {
     expect([await agents.get("root"), await agents.words("root")]).toMatchObject([{ retired: true }, { length: 2 }])
   })
 
-  it("refuses while the worktree holds work that no transfer can take", async () => {
+  it("refuses while the worktree holds work that no transfer can take", slow, async () => {
     const { agents, root, gitIn, commit } = await oldFamily()
     gitIn(root.worktree, "init", "inner")
     commit(join(root.worktree!, "inner"))
@@ -223,7 +224,7 @@ describe("remove", () => {
     await expect(agents.remove(root.id)).rejects.toMatchObject({ reason: { paths: ["messages/notes.txt"] } })
   })
 
-  it("counts work that went to another agent, but not a mere copy of the branch", async () => {
+  it("counts work that went to another agent, but not a mere copy of the branch", slow, async () => {
     const { agents, fork } = await family()
     const [child, sibling] = [await fork(), await fork()]
     await agents.edit(child, { "b.txt": "" })

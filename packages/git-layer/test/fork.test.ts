@@ -5,6 +5,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Agents, GitRunner, RecordingGitRunner } from "forkleaf/git-layer"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, calls, family, oldFamily, read, repository, say, write } from "./support.ts"
 
 describe("fork", () => {
@@ -81,7 +82,7 @@ describe("fork", () => {
     expect((await attempt()).id).not.toBe(first.id)
   })
 
-  it("makes 16 at once", async () => {
+  it("makes 16 at once", slow, async () => {
     const { agents, fork, status } = await family()
     const children = await Promise.all(Array.from({ length: 16 }, () => fork()))
     expect(children.map(({ worktree }) => status(worktree))).toEqual(Array(16).fill(""))

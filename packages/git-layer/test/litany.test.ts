@@ -35,13 +35,13 @@ const read = async ({ repo, runner }, agent: string) => {
   return { said: spoken.map(({ role, content }) => [role, content.trim()]), warnings }
 }
 
-it("gives what every agent of a workspace said, compacted or not, and finds nothing wrong", async () => {
+it("gives what every agent of a workspace said, compacted or not, and finds nothing wrong", slow, async () => {
   const box = await workspace()
   for (const { name, said } of expected) expect(await read(box, name), name).toEqual({ said, warnings: [] })
   expect(await box.agents.audit()).toEqual([])
 })
 
-it("keeps a parent's history when its compactor is retired, and salvages it when that is deleted", async () => {
+it("keeps a parent's history when its compactor is retired, and salvages it when that is deleted", slow, async () => {
   const box = await workspace()
   const { id, ref } = await box.agents.remove("ThicketPlywood", { force: true })
   box.git("update-ref", "-d", `refs/litany/returned/${id}`)
@@ -53,7 +53,7 @@ it("keeps a parent's history when its compactor is retired, and salvages it when
   expect(await read(box, "orchard")).toEqual({ said, warnings: [expect.stringContaining(id)] })
 })
 
-it("keeps title to its agent in a workspace, and nowhere else", async () => {
+it("keeps title to its agent in a workspace, and nowhere else", slow, async () => {
   const box = await workspace()
   box.git(
     "branch",

@@ -2,6 +2,7 @@
 import { renameSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { fingerprint } from "../../../test/support/fingerprint.ts"
 import { agentsOf, bothForms, family, repository, say } from "./support.ts"
 
@@ -22,25 +23,29 @@ it.each(bothForms)("withheld is the parent's dialog at the fork, in %s", async (
     expect(await agents.withheld(id)).toEqual({ transcript: [], summaries: [], skills: [] })
 })
 
-it("the revision changes with a fork, an entry, a commit on main and a removal, and not with a look", async () => {
-  const { agents, root, fork, commit, repo } = await family()
-  const seen = [await agents.revision()]
-  const child = await fork()
-  seen.push(await agents.revision())
-  for (const step of [
-    () => agents.append(root.id, say("more")),
-    async () => commit(repo),
-    () => agents.remove(child.id),
-  ]) {
-    await step()
+it(
+  "the revision changes with a fork, an entry, a commit on main and a removal, and not with a look",
+  slow,
+  async () => {
+    const { agents, root, fork, commit, repo } = await family()
+    const seen = [await agents.revision()]
+    const child = await fork()
     seen.push(await agents.revision())
-  }
-  await agents.status()
-  expect(new Set(seen).size).toBe(5)
-  expect(await agents.revision()).toBe(seen.at(-1))
-})
+    for (const step of [
+      () => agents.append(root.id, say("more")),
+      async () => commit(repo),
+      () => agents.remove(child.id),
+    ]) {
+      await step()
+      seen.push(await agents.revision())
+    }
+    await agents.status()
+    expect(new Set(seen).size).toBe(5)
+    expect(await agents.revision()).toBe(seen.at(-1))
+  },
+)
 
-it("diff and status write no file to the repository, wherever it lies", async () => {
+it("diff and status write no file to the repository, wherever it lies", slow, async () => {
   const box = repository()
   const repo = join(box.home, '#a: "語"')
   renameSync(box.repo, repo)

@@ -1,12 +1,13 @@
 import { cpSync, existsSync, mkdirSync, renameSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, family, read, say, write } from "./support.ts"
 
 it.each([
   ["the repository", ["repo"]],
   ["the repository and its worktrees", ["repo", "repo.agents"]],
-])("refuses to write after a move of %s, until git has repaired the link", async (_, names) => {
+])("refuses to write after a move of %s, until git has repaired the link", slow, async (_, names) => {
   const box = await family()
   const { home, root, gitIn, status } = box
   write(root.worktree, { "b.txt": "unsaved" })

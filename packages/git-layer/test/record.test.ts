@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { digest } from "../src/repo/processes.ts"
 import { agentsOf, family, oldFamily, read, repository, say, write } from "./support.ts"
 
@@ -46,7 +47,7 @@ describe("work and record", () => {
     expect((await agents.words(root.id)).at(-1)).toBe("meanwhile")
   })
 
-  it("a merge that the worker settled and did not commit stays a merge", async () => {
+  it("a merge that the worker settled and did not commit stays a merge", slow, async () => {
     const { agents, root, git, gitIn, commit, repo } = await family()
     git("branch", "release")
     commit(repo, { "next.txt": "" })
@@ -92,7 +93,7 @@ describe("work and record", () => {
     expect((await agents.append(id, say("the same one"))).path).toMatch(/003-user/)
   })
 
-  it("gc loses nothing of a record, or of the work that it names, live or retired", async () => {
+  it("gc loses nothing of a record, or of the work that it names, live or retired", slow, async () => {
     const { agents, root, fork, git, gitIn, commit } = await family()
     const child = await fork()
     const { commit: moment } = await agents.edit(root, { "dropped.txt": "once" })
@@ -122,7 +123,7 @@ describe("work and record", () => {
 })
 
 describe("from", () => {
-  it("resumes an agent or a commit of its record, and any other commit gives only its files", async () => {
+  it("resumes an agent or a commit of its record, and any other commit gives only its files", slow, async () => {
     const { agents, root, git, tree } = await family()
     const { commit: early } = await agents.edit(root, { "early.txt": "" })
     await agents.edit(root, { "late.txt": "" })
@@ -201,7 +202,7 @@ describe(".forkleaf/", () => {
     expect(readdirSync(join(compactor.worktree!, ".forkleaf/messages"))).toHaveLength(2)
   })
 
-  it("that a worker forces onto its branch is found by audit, and crosses to nobody", async () => {
+  it("that a worker forces onto its branch is found by audit, and crosses to nobody", slow, async () => {
     const { agents, root, fork, gitIn, commit } = await family()
     const [keeper, sibling] = [await agents.fork(root.id, { goal: "g", role: "r", keepers: ["r"] }), await fork()]
     write(keeper.worktree, { ".forkleaf/skills/a.md": "the keeper's" })

@@ -2,9 +2,10 @@
 import { existsSync, readlinkSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { family, read, write } from "./support.ts"
 
-it("rescues ignored files and hidden edits, and drops what a tool rebuilds or the project has too", async () => {
+it("rescues ignored files and hidden edits, and drops what a tool rebuilds or the project has too", slow, async () => {
   const ignored = "notes/\n.env*\nnode_modules/\ntarget/\nlink\n"
   const project = { ".gitignore": ignored, ".worktreeinclude": ".env*\n", "a.ini": "1", "b.ini": "1", "c.ini": "1" }
   const { agents, repo, git, gitIn } = await family(project)
@@ -36,7 +37,7 @@ it("rescues ignored files and hidden edits, and drops what a tool rebuilds or th
   expect(git("log", "--all", "--patch")).not.toContain("a day")
 })
 
-it("with force, rescues uncommitted work too, and otherwise has nothing to say", async () => {
+it("with force, rescues uncommitted work too, and otherwise has nothing to say", slow, async () => {
   const { agents, fork } = await family()
   const [idle, busy] = [await fork("compactor"), await fork()]
   write(busy.worktree, { "a.txt": "edited", "new/file": "" })

@@ -66,7 +66,7 @@ it("diff names each kind of change, and the markers that an update left", async 
 })
 
 describe("a transfer", () => {
-  it("is at one of the agent's own commits, and an older one undoes nothing", async () => {
+  it("is at one of the agent's own commits, and an older one undoes nothing", slow, async () => {
     const box = repository()
     const older = box.git("rev-parse", "main")
     box.commit(box.repo)
@@ -105,7 +105,7 @@ describe("a transfer", () => {
     expect([git("rev-parse", "request~"), git("show", "request:a.txt")]).toEqual([git("rev-parse", "main~"), "agent"])
   })
 
-  it("makes a branch from the newest commit of the project that the agent has, with no dialog", async () => {
+  it("makes a branch from the newest commit of the project that the agent has, with no dialog", slow, async () => {
     const { agents, root, fork, git, commit, repo } = await family()
     const child = await fork()
     await agents.edit(child, { b: "" })
@@ -165,7 +165,7 @@ describe("with verify", () => {
     await agents.remove(root.id)
   })
 
-  it("what a hook reformats is not undone, and the commit is signed", async () => {
+  it("what a hook reformats is not undone, and the commit is signed", slow, async () => {
     const box = await checked()
     const { agents, root, git, repo, home, status } = box
     hook(box, "pre-commit", "echo formatted > a.txt; git add a.txt")

@@ -17,6 +17,7 @@ import {
 import type { NewEntry } from "forkleaf/git-layer"
 import OpenAI from "openai"
 import { describe, expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { type Reply, strictModel } from "../../../test/support/strictModel.ts"
 import { agentsOf, output, repository, say } from "./support.ts"
 
@@ -117,7 +118,7 @@ it.each([
   ["Vercel's SDK", [vercel]],
   ["Anthropic's and Vercel's SDKs by turns", [anthropic, vercel]],
   ["Effect AI and OpenAI's SDK by turns", [effect, openAi]],
-])("a run with reasoning, parallel calls and a tool's image is accepted through %s", async (_, steps) => {
+])("a run with reasoning, parallel calls and a tool's image is accepted through %s", slow, async (_, steps) => {
   const { accepted, rejected, agents, id } = await wholeRun(...steps)
   expect(rejected).toEqual([])
   const last = JSON.stringify(accepted[3])

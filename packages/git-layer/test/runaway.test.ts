@@ -1,6 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import * as DateTime from "effect/DateTime"
 import { type AgentContext, contextToPrompt, makeAgentId } from "forkleaf/core"
+import { slow } from "../../../test/support/effort.ts"
 import { family, say } from "./support.ts"
 
 const obeys = (context: AgentContext) => {
@@ -32,7 +33,7 @@ it("with fork, exactly one child is made", async () => {
   ).toBe(1)
 })
 
-it("a model that always spawns twice is stopped by depth and by count", async () => {
+it("a model that always spawns twice is stopped by depth and by count", slow, async () => {
   const { agents, root } = await family(undefined, { maxDepth: 3, maxAgents: 9 })
   const reasons = new Set<string>()
   const spawn = async (parent: string): Promise<unknown> => {

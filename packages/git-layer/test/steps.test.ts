@@ -3,6 +3,7 @@ import { existsSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import type { NewEntry } from "forkleaf/git-layer"
 import { describe, expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, answers, bothForms, calls, family, output, read, say, write } from "./support.ts"
 
 const spent = (input: number): NewEntry => ({
@@ -29,7 +30,7 @@ describe.each(bothForms)("in %s", (_, makeFamily) => {
     expect((await agents.usage(keeper.id)).inputTokens).toBe(100_000)
   })
 
-  it("thinking is stale up to the last change of the prompt, in this process and in another", async () => {
+  it("thinking is stale up to the last change of the prompt, in this process and in another", slow, async () => {
     const box = await makeFamily()
     const { agents, root, own } = box
     const expectStale = async (id: string, through: number | undefined) => {

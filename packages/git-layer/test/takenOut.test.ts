@@ -57,7 +57,7 @@ describe("work that was taken out", () => {
     await expect(agents.remove(agent.id)).rejects.toMatchObject({ reason: { paths } })
   })
 
-  it("stays out with onlyNew, and is not asked about again, even on another machine", async () => {
+  it("stays out with onlyNew, and is not asked about again, even on another machine", slow, async () => {
     const box = await reverted()
     expect(await box.transfer({ onlyNew: true })).toEqual(["more.js"])
     box.git("reset", "--hard", "HEAD~")
@@ -70,14 +70,14 @@ describe("work that was taken out", () => {
     }
   })
 
-  it("stays declined when the transfer and its revert are both dropped", async () => {
+  it("stays declined when the transfer and its revert are both dropped", slow, async () => {
     const { transfer, git } = await reverted()
     await transfer({ onlyNew: true })
     git("reset", "--hard", "release")
     expect(await transfer()).toEqual(["more.js"])
   })
 
-  it("is declined even when nothing else is new, but not while newer work builds on it", async () => {
+  it("is declined even when nothing else is new, but not while newer work builds on it", slow, async () => {
     const { edit, transfer, agents, agent } = await reverted()
     await edit({ "cache.js": "better\n" }, "more.js")
     await expect(transfer({ onlyNew: true })).rejects.toMatchObject({ _tag: "WorkTakenOut", builtOn: ["cache.js"] })
@@ -102,7 +102,7 @@ describe("work that was taken out", () => {
     await asks(["cache.js"])
   })
 
-  it("comes back whole where two transfers that build on each other were backed out at once", async () => {
+  it("comes back whole where two transfers that build on each other were backed out at once", slow, async () => {
     const { edit, transfer, commit, repo, asks } = await shop()
     for (const word of ["first", "second"]) {
       await edit({ "a.txt": lines({ 1: word }) })
@@ -128,22 +128,26 @@ describe("work that was taken out", () => {
 })
 
 describe("a squashed pull request", () => {
-  it("is received, with a reviewer's correction, but a file that the reviewer removed is asked about", async () => {
-    const { edit, request, transfer, git, commit, repo, asks } = await shop()
-    await edit({ "new.txt": lines({ 1: "teh" }), "debug.log": "junk\n" })
-    await request(() => {
-      git("rm", "-q", "debug.log")
-      commit(repo, { "new.txt": lines({ 1: "the" }) })
-    })
-    await edit({ "new.txt": lines({ 1: "teh", 9: "more" }) })
-    await asks(["debug.log"])
-    expect([await transfer({ onlyNew: true }), read(repo, "new.txt")]).toEqual([
-      ["new.txt"],
-      lines({ 1: "the", 9: "more" }),
-    ])
-  })
+  it(
+    "is received, with a reviewer's correction, but a file that the reviewer removed is asked about",
+    slow,
+    async () => {
+      const { edit, request, transfer, git, commit, repo, asks } = await shop()
+      await edit({ "new.txt": lines({ 1: "teh" }), "debug.log": "junk\n" })
+      await request(() => {
+        git("rm", "-q", "debug.log")
+        commit(repo, { "new.txt": lines({ 1: "the" }) })
+      })
+      await edit({ "new.txt": lines({ 1: "teh", 9: "more" }) })
+      await asks(["debug.log"])
+      expect([await transfer({ onlyNew: true }), read(repo, "new.txt")]).toEqual([
+        ["new.txt"],
+        lines({ 1: "the", 9: "more" }),
+      ])
+    },
+  )
 
-  it("is followed by one that restores nothing, also where only the remote has the first", async () => {
+  it("is followed by one that restores nothing, also where only the remote has the first", slow, async () => {
     const { edit, request, transfer, git, commit, repo, tree, agents, agent } = await shop()
     await edit({ "feature.js": "1\n", "shim.js": "old\n" })
     await request()
@@ -159,14 +163,18 @@ describe("a squashed pull request", () => {
     expect(tree("main")).toEqual(["a.txt", "feature.js", "second.js"])
   })
 
-  it("that rewrote every line cannot be told from dropped work, so the conflict offers both answers", async () => {
-    const { edit, request, transfer, commit, repo } = await shop()
-    await edit({ "a.txt": lines({ 1: "agent" }) })
-    await request(() => commit(repo, { "a.txt": lines({ 1: "reviewer" }) }))
-    await edit({ "b.txt": "" })
-    await expect(transfer()).rejects.toMatchObject({ _tag: "TransferConflict", reason: { _tag: "SentBefore" } })
-    expect([await transfer({ onlyNew: true }), await transfer()]).toEqual([["b.txt"], []])
-  })
+  it(
+    "that rewrote every line cannot be told from dropped work, so the conflict offers both answers",
+    slow,
+    async () => {
+      const { edit, request, transfer, commit, repo } = await shop()
+      await edit({ "a.txt": lines({ 1: "agent" }) })
+      await request(() => commit(repo, { "a.txt": lines({ 1: "reviewer" }) }))
+      await edit({ "b.txt": "" })
+      await expect(transfer()).rejects.toMatchObject({ _tag: "TransferConflict", reason: { _tag: "SentBefore" } })
+      expect([await transfer({ onlyNew: true }), await transfer()]).toEqual([["b.txt"], []])
+    },
+  )
 })
 
 describe("a transfer whose every line was rewritten is received", slow, () => {

@@ -4,6 +4,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { GitRunner } from "forkleaf/git-layer"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, answers, bothForms, calls, family, oldFamily, read, say, write } from "./support.ts"
 
 const lines = (changed: Record<number, string> = {}) =>
@@ -90,7 +91,7 @@ describe("transfer", () => {
     expect([git("for-each-ref"), read(root.worktree, ".env")]).toEqual([refs, "mine"])
   })
 
-  it("gives the same with git 2.38, which merges one pair at a time", async () => {
+  it("gives the same with git 2.38, which merges one pair at a time", slow, async () => {
     const box = await family({ "a.txt": lines() })
     const version = { exitCode: 0, stdout: Buffer.from("git version 2.38.0\n") }
     const older = GitRunner.useSync(({ run }) =>
@@ -162,7 +163,7 @@ describe("transfer", () => {
 })
 
 describe("a conflict", () => {
-  it("changes nothing, and update, edit, transfer resolves it", async () => {
+  it("changes nothing, and update, edit, transfer resolves it", slow, async () => {
     const { agents, root, fork, git, status, tree, repo } = await family()
     write(repo, { ".git/info/attributes": "both -diff\n" })
     const child = await fork()
@@ -186,7 +187,7 @@ describe("a conflict", () => {
     expect(await agents.update(child.id)).toEqual({ commit: null, conflicts: [] })
   })
 
-  it("with no markers blocks the transfer until its file is changed, or is said to be settled", async () => {
+  it("with no markers blocks the transfer until its file is changed, or is said to be settled", slow, async () => {
     const { agents, root, commit, repo, git, gitIn } = await family({ bin: "\0", kept: "1", gone: "1", file: "1" })
     git("rm", "-q", "kept", "file")
     commit(repo, { bin: "\0main", gone: "main", "file/inside": "" })
@@ -209,7 +210,7 @@ describe("a conflict", () => {
     expect([(await transfer()).paths, read(repo, "bin")]).toEqual([["more"], "\0agent"])
   })
 
-  it("is not invented when two agents share the work of two others", async () => {
+  it("is not invented when two agents share the work of two others", slow, async () => {
     const { agents, fork } = await family({ x: "0", y: "0" })
     const [ofX, ofY, left, right] = [await fork(), await fork(), await fork(), await fork()]
     await agents.edit(ofX, { x: "1" })
@@ -222,7 +223,7 @@ describe("a conflict", () => {
 })
 
 describe.each(bothForms)("a compactor's transfer in %s", (_, make) => {
-  it("lands its summary and its safe deletions, and nothing else", async () => {
+  it("lands its summary and its safe deletions, and nothing else", slow, async () => {
     const { agents, root, fork, tree, status, own } = await make()
     for (const entry of [calls("a"), answers("a"), calls("b"), answers("b"), calls("open")])
       await agents.append(root.id, entry)
@@ -244,7 +245,7 @@ describe.each(bothForms)("a compactor's transfer in %s", (_, make) => {
     expect((await agents.transfer(compactor.id)).commit).toBeNull()
   })
 
-  it("deletes nothing if its summary would replace another", async () => {
+  it("deletes nothing if its summary would replace another", slow, async () => {
     const { agents, fork, own } = await make()
     const [first, second] = [await fork("compactor"), await fork("compactor")]
     const path = `${own}summary/001.md`

@@ -9,7 +9,7 @@ import { agentsOf, answers, bothForms, calls, family, oldFamily, output, read, s
 const reply = (text: string) => output({ type: "text", text })
 
 describe("status", () => {
-  it("follows a conversation, and a keeper's starts after what it inherited", async () => {
+  it("follows a conversation, and a keeper's starts after what it inherited", slow, async () => {
     const { agents, fork, git } = await family()
     const { id, record } = await fork()
     const states = [(await agents.status(id)).state]
@@ -131,7 +131,7 @@ describe("a new worktree", () => {
     expect(read(worktree, "a.txt")).toBe("uncommitted")
   })
 
-  it("lets agents go on, on another machine, after the fetch that the manual gives", async () => {
+  it("lets agents go on, on another machine, after the fetch that the manual gives", slow, async () => {
     const box = await family()
     const [child, done] = [await box.fork(), await box.fork()]
     await box.agents.edit(child, { "a.txt": "first" })

@@ -5,6 +5,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { type GitCommand, GitRunner } from "forkleaf/git-layer"
+import { slow } from "../../../test/support/effort.ts"
 import { agentsOf, family, oldFamily, read, type Repo, repository, say, write } from "./support.ts"
 
 /** Agents on real git, with a look at each command before it runs. */
@@ -97,7 +98,7 @@ describe("a checkout that fails", () => {
     expect([git("rev-parse", "main"), status(repo)]).toEqual([before, ""])
   })
 
-  it("at the last moment stages no undoing, and is completed after the person's next commit", async () => {
+  it("at the last moment stages no undoing, and is completed after the person's next commit", slow, async () => {
     const box = await filtered()
     const { agents, root, git, home, status, repo, offline, tree } = box
     const unlucky = await watched(box, (_, op) => op === "update worktree" && write(home, { offline: "" }))
@@ -139,7 +140,7 @@ describe("remove", () => {
     expect(existsSync(agent.worktree!)).toBe(false)
   })
 
-  it("refuses for each kind of work that only an inner repository has", async () => {
+  it("refuses for each kind of work that only an inner repository has", slow, async () => {
     const { agents, agent, commit, gitIn, at, submodule } = await withLibrary()
     const refusesFor = (...repositories: Array<string>) =>
       expect(agents.remove(agent.id)).rejects.toMatchObject({
@@ -193,7 +194,7 @@ describe("what stays behind", () => {
     expect((await fork()).leftOut).toEqual(["a.txt", "new/file"])
   })
 
-  it("transfer does not name the summaries that a compaction wrote", async () => {
+  it("transfer does not name the summaries that a compaction wrote", slow, async () => {
     const { agents, root, fork } = await oldFamily()
     const compactor = await fork("compactor")
     await agents.edit(compactor, { "summary/001.md": "in short" })

@@ -6,6 +6,7 @@ import * as Schema from "effect/Schema"
 import { CurrentAgent } from "forkleaf/harness"
 import { expect, it } from "vitest"
 import { expectRoundTrip } from "../../../test/support/anyArguments.ts"
+import { slow } from "../../../test/support/effort.ts"
 import { call, requests, spawn, toolkitWith, withHarness } from "./support.ts"
 
 const parameters = Schema.Struct({ sum: Schema.Number })
@@ -83,7 +84,7 @@ it("keeps what a person edited while it waited, and not what a failed attempt le
     expect(readFileSync(join(worktree, "ledger"), "utf8")).toBe("opening\n5\n")
   }))
 
-it("a child is not spawned before a call of its step has been approved and run", () =>
+it("a child is not spawned before a call of its step has been approved and run", slow, () =>
   withHarness(
     ({ goal, step }) => (goal === "Lead" && step === 0 ? [spawn("Audit"), pay(5)] : "Done."),
     function* ({ agents, harness }) {
@@ -94,4 +95,5 @@ it("a child is not spawned before a call of its step has been approved and run",
       yield* harness.run("lead", options)
       expect(readFileSync(join((yield* agents.list())[1].worktree, "ledger"), "utf8")).toBe("5\n")
     },
-  ))
+  ),
+)

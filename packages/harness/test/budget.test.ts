@@ -1,11 +1,12 @@
 import * as Effect from "effect/Effect"
 import { expect, it } from "vitest"
 import { expectRoundTrip } from "../../../test/support/anyArguments.ts"
+import { slow } from "../../../test/support/effort.ts"
 import { requests, spawn, toolkit, withHarness, write } from "./support.ts"
 
 const usage = { usage: { inputTokens: 90, outputTokens: 10 } }
 
-it("covers the children, is overshot only by steps in flight, and holds in the next run", () =>
+it("covers the children, is overshot only by steps in flight, and holds in the next run", slow, () =>
   withHarness(
     ({ goal, step }) => (goal === "Lead" ? [spawn("a"), spawn("b"), usage] : [write("n", `${step}`), usage]),
     function* ({ agents, harness }) {
@@ -22,9 +23,10 @@ it("covers the children, is overshot only by steps in flight, and holds in the n
       expect([100, 200]).toContain((yield* agents.usage("lead")).totalTokens - spent)
       expect((yield* agents.status("lead")).usage).toEqual({ inputTokens: 90, outputTokens: 10, totalTokens: 100 })
     },
-  ))
+  ),
+)
 
-it("counts a child that is retired, and does not withhold an answer that is paid for", () =>
+it("counts a child that is retired, and does not withhold an answer that is paid for", slow, () =>
   withHarness(
     () => ["Done.", usage],
     function* ({ harness }) {
@@ -33,7 +35,8 @@ it("counts a child that is retired, and does not withhold an answer that is paid
       expect((yield* harness.run("lead", { budget: { tokens: 101 } })).answer).toBe("Done.")
       expect((yield* harness.run("lead", { budget: { tokens: 101 } })).answer).toBe("Done.")
     },
-  ))
+  ),
+)
 
 it("ends, also after a restart, when the provider reports no usage", () =>
   withHarness(

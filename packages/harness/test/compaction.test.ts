@@ -3,13 +3,14 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { strictModel } from "../../../test/support/strictModel.ts"
 import { call, requests, say, toolkitWith, withHarness } from "./support.ts"
 
 const Read = Tool.make("read", { parameters: Schema.Struct({ length: Schema.Int }), success: Schema.String })
 const reader = toolkitWith([Read], { read: ({ length }) => Effect.succeed("é0".repeat(length / 2)) })
 
-it("keeps a long task within a small context, with one summary, and the history whole", async () => {
+it("keeps a long task within a small context, with one summary, and the history whole", slow, async () => {
   // The fifth result alone is larger than the context.
   const lengths = [2000, 2000, 2000, 2000, 60_000, 2000, 2000, 2000, 2000, 2000]
   const model = await strictModel(
@@ -34,7 +35,7 @@ it("keeps a long task within a small context, with one summary, and the history 
   })
 })
 
-it("sums up a dialog of many contexts piece by piece, and keeps the question word for word", () =>
+it("sums up a dialog of many contexts piece by piece, and keeps the question word for word", slow, () =>
   withHarness(
     ({ isCompaction, message }) => (isCompaction ? `Seen: ${message.match(/#\d+/g)!.join(" ")}` : `Re: ${message}`),
     function* ({ agents, harness }) {
@@ -51,7 +52,8 @@ it("sums up a dialog of many contexts piece by piece, and keeps the question wor
         [[], true],
       ])
     },
-  ))
+  ),
+)
 
 it("goes by the provider's count where that is higher, and keeps the newest results", () => {
   let steps = 0
@@ -80,7 +82,7 @@ it("loses nothing to a summary that is empty", () =>
     },
   ))
 
-it("a keeper whose inherited call cannot be compacted still gets on", () => {
+it("a keeper whose inherited call cannot be compacted still gets on", slow, () => {
   let steps = 0
   return withHarness(
     ({ isCompaction }) => (isCompaction ? "Summary." : steps++ < 2 ? [call("read", { length: 2 })] : "Done."),

@@ -7,6 +7,7 @@ import * as Schema from "effect/Schema"
 import { RecordingSink } from "forkleaf/archivist"
 import { Agents, GitError } from "forkleaf/git-layer"
 import { layerDelegationToolkit, ScriptedModel, type ScriptedRequest } from "forkleaf/harness"
+import { slow } from "../../../test/support/effort.ts"
 import { requests, say, spawn, toolkit, withHarness, write } from "./support.ts"
 
 const onChild = (call: string, report: any, more = {}) => ({ call, params: { child: report.child, ...more } })
@@ -21,7 +22,7 @@ it("delegate gives the child's answer and diff, and changes nothing of the paren
     expect(yield* agents.status("lead")).toEqual(before)
   }))
 
-it("a key is delegated once, even after its child is retired", () =>
+it("a key is delegated once, even after its child is retired", slow, () =>
   withHarness(worker, function* ({ agents, harness }) {
     const delegate = harness.delegate("lead", { goal: "x", key: "k", toolkit })
     const first = yield* delegate
@@ -29,7 +30,8 @@ it("a key is delegated once, even after its child is retired", () =>
     yield* harness.retire(first.id, { force: true })
     expect(yield* delegate).toMatchObject({ id: first.id, answer: "Did x", retired: true })
     expect(yield* agents.list()).toHaveLength(1)
-  }))
+  }),
+)
 
 it("the runaway makes one child", () =>
   withHarness(
@@ -45,7 +47,7 @@ it("the runaway makes one child", () =>
     },
   ))
 
-it("a model that always spawns is told of the fork limit, and every run ends", () =>
+it("a model that always spawns is told of the fork limit, and every run ends", slow, () =>
   withHarness(
     ({ results }) => (results.length === 0 ? [spawn("Again")] : JSON.stringify(results)),
     function* ({ agents, harness }) {
@@ -53,9 +55,10 @@ it("a model that always spawns is told of the fork limit, and every run ends", (
       expect(yield* agents.list()).toHaveLength(3)
     },
     { maxDepth: 2 },
-  ))
+  ),
+)
 
-it("a model reviews its children, takes one, has another settle a conflict, and discards a third", () =>
+it("a model reviews its children, takes one, has another settle a conflict, and discards a third", slow, () =>
   withHarness(
     (request) => {
       if (request.message.includes("conflict markers")) return worker({ ...request, goal: "x and y" })
@@ -84,7 +87,8 @@ it("a model reviews its children, takes one, has another settle a conflict, and 
       const [lead, ...others] = yield* agents.list()
       expect([readFileSync(join(lead.worktree, "a.txt"), "utf8"), others]).toEqual(["x and y", []])
     },
-  ))
+  ),
+)
 
 it("a model cannot reach an agent that is not its child", () =>
   withHarness([[onChild("discard", { child: "other" })], "Oh."], function* ({ agents, harness }) {
@@ -94,7 +98,7 @@ it("a model cannot reach an agent that is not its child", () =>
     expect(yield* agents.list()).toHaveLength(2)
   }))
 
-it("retire archives descendants first, and the goal of one that never spoke", () =>
+it("retire archives descendants first, and the goal of one that never spoke", slow, () =>
   withHarness([], function* ({ agents, harness }) {
     const child = yield* agents.fork("lead", { goal: "Feed the otters" })
     const grandchild = yield* agents.fork(child.id, { goal: "Buy fish" })
@@ -104,7 +108,8 @@ it("retire archives descendants first, and the goal of one that never spoke", ()
     const goals = ["Buy fish", "Feed the otters", "Lead"].map((goal) => `## user\n${goal}\n`)
     expect(leaves.slice(-3).map(({ markdown }) => markdown)).toEqual(goals)
     expect(yield* agents.list()).toEqual([])
-  }))
+  }),
+)
 
 it("retire refuses an agent that is being run", () =>
   withHarness([], function* ({ agents, harness }) {
@@ -113,27 +118,33 @@ it("retire refuses an agent that is being run", () =>
     expect(yield* agents.list()).toHaveLength(1)
   }))
 
-it("a model is told in its own terms of a conflict with no markers, and can take the child's file as settled", () =>
-  withHarness(
-    ({ goal, step, results: [child = {}] }) => {
-      if (goal !== "Lead") return step === 0 ? [write("logo", "\0child")] : "Drawn."
-      return [
-        [spawn("Draw")],
-        [write("logo", "\0lead")],
-        [onChild("follow_up", child, { message: "Look again." })],
-        [onChild("take", child)],
-        [onChild("take", child, { settled: ["logo"] })],
-        "Taken.",
-      ][step]
-    },
-    function* ({ harness, agents }) {
-      yield* harness.run("lead", { toolkit })
-      expect((yield* lastResults)[3]).toMatch(/Use follow_up .* No markers show those in logo, .* taken as settled\.$/)
-      expect(readFileSync(join((yield* agents.get("lead")).worktree, "logo"), "utf8")).toBe("\0child")
-    },
-  ))
+it(
+  "a model is told in its own terms of a conflict with no markers, and can take the child's file as settled",
+  slow,
+  () =>
+    withHarness(
+      ({ goal, step, results: [child = {}] }) => {
+        if (goal !== "Lead") return step === 0 ? [write("logo", "\0child")] : "Drawn."
+        return [
+          [spawn("Draw")],
+          [write("logo", "\0lead")],
+          [onChild("follow_up", child, { message: "Look again." })],
+          [onChild("take", child)],
+          [onChild("take", child, { settled: ["logo"] })],
+          "Taken.",
+        ][step]
+      },
+      function* ({ harness, agents }) {
+        yield* harness.run("lead", { toolkit })
+        expect((yield* lastResults)[3]).toMatch(
+          /Use follow_up .* No markers show those in logo, .* taken as settled\.$/,
+        )
+        expect(readFileSync(join((yield* agents.get("lead")).worktree, "logo"), "utf8")).toBe("\0child")
+      },
+    ),
+)
 
-it("a parent's model is told of a child that ran out of steps, and can have it go on", () =>
+it("a parent's model is told of a child that ran out of steps, and can have it go on", slow, () =>
   withHarness(
     ({ goal, step, results: [report] }) => {
       if (goal !== "Lead") return step < 3 ? [write("a.txt", `${step}`)] : "Finished."
@@ -144,11 +155,12 @@ it("a parent's model is told of a child that ran out of steps, and can have it g
       yield* harness.run("lead", { toolkit, maxSteps: 3 })
       expect(yield* lastResults).toMatchObject([expect.stringContaining("after 3 steps"), { answer: "Finished." }])
     },
-  ))
+  ),
+)
 
 const Count = Schema.Struct({ count: Schema.Int, at: Schema.Date })
 
-it("delegate decodes an answer, and tells the model of one that does not fit", () =>
+it("delegate decodes an answer, and tells the model of one that does not fit", slow, () =>
   withHarness(
     ["Three, I think.", '{"count":"3"}', 'Here:\n```json\n{"count":3,"at":"2026-01-02T00:00:00.000Z"}\n```'],
     function* ({ harness }) {
@@ -164,7 +176,8 @@ it("delegate decodes an answer, and tells the model of one that does not fit", (
       const other = harness.delegate("lead", { goal: "Count", key: "k", answer: Schema.Boolean })
       expect((yield* Effect.flip(other)).reason._tag).toBe("InvalidInput")
     },
-  ))
+  ),
+)
 
 it("a model that never fits its answer runs out of steps, and a text needs no quotes", () =>
   withHarness(

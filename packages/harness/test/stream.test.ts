@@ -10,6 +10,7 @@ import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import * as Tracer from "effect/Tracer"
 import { describe, expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { type Reply, strictModel } from "../../../test/support/strictModel.ts"
 import { call, requests, spawn, toolkit, toolkitWith, withHarness, write } from "./support.ts"
 
@@ -59,7 +60,7 @@ describe("stream", () => {
       expect([tags, error.reason._tag]).toEqual([["Step", "Usage", "Call", "Result"], "TooManySteps"])
     }))
 
-  it("when it is interrupted, stops every child and keeps every finished step", () =>
+  it("when it is interrupted, stops every child and keeps every finished step", slow, () =>
     withHarness(
       ({ goal, step }) =>
         goal === "Lead"
@@ -83,7 +84,8 @@ describe("stream", () => {
         yield* harness.run("lead", { toolkit: tools })
         expect([(yield* requests).length, (yield* agents.list()).length]).toEqual([8, 3])
       },
-    ))
+    ),
+  )
 
   it("waits for a slow consumer, so nothing piles up", () => {
     let made = 0
@@ -99,7 +101,7 @@ describe("stream", () => {
 })
 
 describe("retry", () => {
-  it("waits as long as the provider asks, by default", async () => {
+  it("waits as long as the provider asks, by default", slow, async () => {
     const model = await inTurn({ retryAfter: 1 }, { text: "Done." })
     await withHarness(model.layer, function* ({ harness }) {
       const [retry] = ofTag(yield* Stream.runCollect(harness.stream("lead")), "Retry")
@@ -141,7 +143,7 @@ describe("retry", () => {
   )
 })
 
-it("a run's spans nest: steps, tools, and the runs of children", () =>
+it("a run's spans nest: steps, tools, and the runs of children", slow, () =>
   withHarness(family, function* ({ agents, harness }) {
     const spans: Array<any> = []
     const tracer = Tracer.make({ span: (options) => spans[spans.push(new Tracer.NativeSpan(options)) - 1] })
@@ -150,4 +152,5 @@ it("a run's spans nest: steps, tools, and the runs of children", () =>
     const written = spans.find(({ attributes }) => attributes.get("gen_ai.tool.name") === "write")
     expect(pathOf(written)).toBe("/Harness.run/Agents.exclusively/Harness.step/Harness.tool".repeat(2))
     expect(written.attributes.get("forkleaf.agent")).toBe((yield* agents.list())[1].id)
-  }))
+  }),
+)

@@ -9,6 +9,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { CurrentAgent } from "forkleaf/harness"
 import { expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { call, spawn, toolkit, toolkitWith, withHarness, write } from "./support.ts"
 
 const tool = (name: string) => Tool.make(name, { failure: Schema.String, dependencies: [CurrentAgent] })
@@ -16,7 +17,7 @@ const note = (file: string) => CurrentAgent.useSync(({ worktree }) => appendFile
 const read = (worktree: string, ...files: Array<string>) =>
   files.map((file) => readFileSync(join(worktree, file), "utf8"))
 
-it("what a failed call edited is set aside, with the edits of the calls beside it, and none is made twice", () =>
+it("what a failed call edited is set aside, with the edits of the calls beside it, and none is made twice", slow, () =>
   withHarness([[call("flaky"), call("steady")], "Done."], function* ({ agents, harness, git }) {
     let attempts = 0
     const flaky = () => Effect.andThen(note("flaky"), () => (attempts++ === 0 ? Effect.fail("offline") : Effect.void))
@@ -33,15 +34,17 @@ it("what a failed call edited is set aside, with the edits of the calls beside i
       "x",
       "by hand",
     ])
-  }))
+  }),
+)
 
-it("a call that fails without having edited does not hold back another's result", () =>
+it("a call that fails without having edited does not hold back another's result", slow, () =>
   withHarness([[call("fetch"), write("b.txt", "b")]], function* ({ agents, harness }) {
     const tools = yield* toolkitWith([tool("fetch")], { fetch: () => Effect.fail("offline") })
     yield* Effect.flip(harness.run("lead", { toolkit: tools }))
     expect((yield* agents.context("lead")).pending).toMatchObject([{ name: "fetch" }])
     expect(yield* agents.status("lead")).toMatchObject({ uncommitted: [], untransferred: ["b.txt"] })
-  }))
+  }),
+)
 
 it.each([
   ["is recorded at once, if nothing is edited", Effect.void, ["slow"]],
@@ -61,16 +64,17 @@ it.each([
   }),
 )
 
-it("a child has what the other calls of its step wrote", () =>
+it("a child has what the other calls of its step wrote", slow, () =>
   withHarness(
     ({ goal, step }) => (goal === "Lead" && step === 0 ? [spawn("Follow it"), write("SPEC.md", "spec")] : "Done."),
     function* ({ agents, harness }) {
       yield* harness.run("lead", { toolkit })
       expect(read((yield* agents.list())[1].worktree, "SPEC.md")).toEqual(["spec"])
     },
-  ))
+  ),
+)
 
-it("a child's failure ends the parent's run, and a follow-up that is made again is not sent twice", () =>
+it("a child's failure ends the parent's run, and a follow-up that is made again is not sent twice", slow, () =>
   withHarness(
     ({ goal, step, results: [report] }) =>
       goal === "Lead"
@@ -84,4 +88,5 @@ it("a child's failure ends the parent's run, and a follow-up that is made again 
       const history = yield* agents.history((yield* agents.list())[1].id)
       expect(history.filter(({ role }) => role === "user")).toHaveLength(1)
     },
-  ))
+  ),
+)

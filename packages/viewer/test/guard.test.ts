@@ -3,6 +3,7 @@ import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import { MemoryTree } from "forkleaf/memory-tree"
+import { slow } from "../../../test/support/effort.ts"
 import { fingerprint } from "../../../test/support/fingerprint.ts"
 import { family } from "../../git-layer/test/support.ts"
 import { newKeys } from "../src/server/auth.ts"
@@ -91,7 +92,7 @@ it("serves the page's own files under a strict policy, and no other file", async
     expect([path, (await send(path)).status]).toEqual([path, 404])
 })
 
-it("no route changes the store or the repository, or reads another namespace", async () => {
+it("no route changes the store or the repository, or reads another namespace", slow, async () => {
   const box = await family()
   const child = await box.fork()
   await box.agents.edit(child, { "a.txt": "the child's\n", "b.txt": "new\n" })

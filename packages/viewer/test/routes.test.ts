@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { MemoryTree } from "forkleaf/memory-tree"
 import { linkTo } from "forkleaf/viewer"
 import { expect, it } from "vitest"
+import { slow } from "../../../test/support/effort.ts"
 import { calls, family, write } from "../../git-layer/test/support.ts"
 import { hrefTo, linkOf } from "../src/api/links.ts"
 import { viewerOf } from "./support.ts"
@@ -34,7 +35,7 @@ it("reads filters as the command does, and says what is wrong with one", async (
   expect((await get("/api/agents/revision")).body._tag).toBe("NoRepository")
 })
 
-it("cuts a diff into its files, whatever they hold or are called", async () => {
+it("cuts a diff into its files, whatever they hold or are called", slow, async () => {
   const box = await family({ link: "a file\n", "x.txt": "-- one\n" })
   const child = await box.fork()
   rmSync(join(child.worktree!, "link"))
@@ -53,19 +54,23 @@ it("cuts a diff into its files, whatever they hold or are called", async () => {
   ])
 })
 
-it("compares a root with the branch that it started from, else main or master, and otherwise asks for a branch", async () => {
-  const box = await family()
-  const { get } = await viewerOf(MemoryTree.layerMemory(), box)
-  const diff = async (query = {}) => (await get("/api/agents/diff", { id: "root", ...query })).body
-  expect((await diff()).into).toBe("main")
-  box.git("branch", "-m", "master")
-  expect((await diff()).into).toBe("master")
-  box.git("branch", "-m", "trunk")
-  expect(await diff()).toMatchObject({ _tag: "BadInput", message: expect.stringContaining("Name a branch") })
-  expect((await diff({ into: "trunk" })).into).toBe("trunk")
-})
+it(
+  "compares a root with the branch that it started from, else main or master, and otherwise asks for a branch",
+  slow,
+  async () => {
+    const box = await family()
+    const { get } = await viewerOf(MemoryTree.layerMemory(), box)
+    const diff = async (query = {}) => (await get("/api/agents/diff", { id: "root", ...query })).body
+    expect((await diff()).into).toBe("main")
+    box.git("branch", "-m", "master")
+    expect((await diff()).into).toBe("master")
+    box.git("branch", "-m", "trunk")
+    expect(await diff()).toMatchObject({ _tag: "BadInput", message: expect.stringContaining("Name a branch") })
+    expect((await diff({ into: "trunk" })).into).toBe("trunk")
+  },
+)
 
-it("gives the last entries of a dialog, numbered as in the whole", async () => {
+it("gives the last entries of a dialog, numbered as in the whole", slow, async () => {
   const box = await family()
   const content = [{ type: "text", text: "ok" }]
   await box.agents.append("root", calls("c"))
@@ -82,7 +87,7 @@ it("gives the last entries of a dialog, numbered as in the whole", async () => {
   }
 })
 
-it("an id opens a live agent, else a session, else a retired agent", async () => {
+it("an id opens a live agent, else a session, else a retired agent", slow, async () => {
   const box = await family()
   const [archived, removed] = [await box.fork(), await box.fork()]
   const { archive, runtime, agents } = await viewerOf(MemoryTree.layerMemory(), box)
