@@ -21,6 +21,14 @@ it("takes a task from nothing to landed in two commands, and leaves nothing of i
   expect((await json(["run", "--new", "Cache the tax table", "--", "true"])).name).toBe("cache-tax-table-2")
 })
 
+it("says that the conversation was added, also where the work went on after the last entry", slow, async () => {
+  const { json, git } = shop()
+  const { id } = await json(["run", "--new", "Count the jars", "--", "echo", "Nine."])
+  const { worktree } = (await json(["agents"])).agents[0]
+  git("-C", worktree, "commit", "--allow-empty", "-qm", "By hand")
+  expect((await json(["transfer", id, "--retire"])).retired.status).toBe("added")
+})
+
 it("says that a worker failed, and why, without obeying its escape codes", slow, async () => {
   const { forkleaf, json } = shop()
   const script = String.raw`printf '\033]0;title\007\033[2Jhalf\n' >&2; echo "Credit is too low"; exit 3`

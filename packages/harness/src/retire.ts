@@ -37,8 +37,9 @@ const retireOne = Effect.fnUntraced(function* (wanted: string, force: boolean | 
   const { id, commit, retired } = yield* agents.get(wanted)
   const first = yield* archive(id)
   const removed: Removed = retired ? { id, commit, ref: `refs/forkleaf/retired/${id}` } : yield* remove(id, force)
-  // An entry may have been appended between the two.
-  return { ...removed, ...(removed.commit === commit ? first : yield* archive(id)) }
+  // An entry may have been appended between the two. The record also moves to name the last work, which adds no turn.
+  const last = removed.commit === commit ? first : yield* archive(id)
+  return { ...removed, ...(last.status === "unchanged" ? first : last) }
 })
 
 const RetireInput = Options({ recursive: optionalSwitch, force: optionalSwitch })
